@@ -10,12 +10,13 @@ from typing import Annotated, Any
 import typer
 
 from reportgen.errors import InputError, RunError
-from reportgen.findings import count
+from reportgen.findings import Finding, count
 from reportgen.work import Work
 
 EXIT_FAILED, EXIT_BAD_INPUT = 1, 2
 EXPECTED = (InputError, RunError, OSError)
 StudyFolder = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, help="Cores to use; default all.")]
 
 
 def say(text: str = "", *, error: bool = False) -> None:
@@ -31,6 +32,13 @@ def say_table(rows: Sequence[Iterable[str]]) -> None:
     cells = [[" ".join(cell.split()) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+
+
+def say_findings(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        say(f"{'Warning' if finding.serious else 'Note'}: {finding.message}")
+        if finding.code.startswith("excluded") and len(finding.files) > 3:
+            say(f"  {', '.join(finding.files)}")
 
 
 def explain(error: Exception) -> int:

@@ -1,0 +1,47 @@
+"""The command that calls new spectra."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from reportgen.cli.console import (
+    Jobs,
+    exit_on_failure,
+    say,
+    say_table,
+    work_with_progress,
+)
+from reportgen.cli.out_file import check_out, write_table
+
+if TYPE_CHECKING:
+    pass
+
+app = typer.Typer()
+
+
+@app.command()
+def predict(
+    model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="A run's model.json.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Spectra, folders or one sheet.")
+    ],
+    out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Save the calls.")] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Call new spectra with a locked model."""
+    from reportgen.analysis.predicting import call_spectra
+    from reportgen.model.file import load_model
+
+    with exit_on_failure():
+        if out:
+            check_out(out)
+        model = load_model(model_file)
+        predictions = call_spectra(model, paths, work_with_progress(jobs))
+        if out:
+            write_table(predictions.table, out)
+    shown = predictions.table.loc[:, :"reason"].drop(columns="true_group").round(3)
+    say_table([shown.columns, *shown.astype(object).fillna("").map(str).to_numpy()])
+    for note in predictions.notes:
+        say(f"Note: {note}")
+    say(f"Model {model.fingerprint[:12]} ({model.method})." + f" Saved as {out}" * bool(out))
