@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from reportgen.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from reportgen.analysis.predicting import predict
     from reportgen.driver import run
     from reportgen.model.file import load_model
+    from reportgen.prediction import predict
     from reportgen.readers import read_spectra
 
 __version__ = "0.1.0"
@@ -17,7 +17,7 @@ __all__ = ["InputError", "RunError", "load_model", "predict", "read_spectra", "r
 _HOMES = {
     "run": "driver",
     "load_model": "model.file",
-    "predict": "analysis.predicting",
+    "predict": "prediction",
     "read_spectra": "readers",
 }
 

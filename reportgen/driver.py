@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from reportgen.analysis.analyse import analyse
-from reportgen.analysis.intake import Check
-from reportgen.analysis.results import Results
-from reportgen.analysis.results_json import results_json
 from reportgen.csv_file import csv_bytes
 from reportgen.errors import InputError, RunError
 from reportgen.hashing import hash_file
+from reportgen.intake import Check
 from reportgen.model.file import model_bytes
+from reportgen.pipeline import analyse
 from reportgen.report.write import check_presentation, write_report
+from reportgen.results import Results
+from reportgen.results_json import results_json
 from reportgen.runs.writing import NumberTaken, new_run
 from reportgen.study.study import Study
 from reportgen.work import Work

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.analyse import analyse
-from reportgen.analysis.results import Results
+from reportgen.pipeline import analyse
+from reportgen.results import Results
 from validation import public
 
 Draw = Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame]
@@ -78,7 +78,7 @@ def maldiquant_peaks(scratch: Path) -> Iterator[str]:
     script = Path(__file__).with_name("maldiquant.R")
     printed = subprocess.check_output(["Rscript", script, study, "strongest"], text=True)
     theirs, results = np.array(printed.split(), dtype=float), analyse(study)
-    matched = np.abs(theirs[:, None] / results.extraction.features.mz - 1).min(axis=1) <= 0.002
+    matched = np.abs(theirs[:, None] / results.features.mz - 1).min(axis=1) <= 0.002
     yield (
         f"fiedler2009-subset: {matched.sum()} of MALDIquant's {len(theirs)} strongest peaks are "
         f"features; replicate CV {results.quality.replicate_cv:.3f}"

@@ -18,14 +18,14 @@ from sklearn.feature_selection import SelectKBest, VarianceThreshold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from reportgen.analysis.analyse import analyse
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.comparison import ON_ALL_FEATURES, make_estimator
 from reportgen.classify.scaling import signed_root
 from reportgen.explore.clustering import cluster_samples
-from reportgen.explore.hiding import Trial, performance
+from reportgen.explore.hidden_labels import Trial, performance
 from reportgen.explore.learners import Learner, graph_learner
 from reportgen.explore.semi_supervised_results import SUPERVISED
+from reportgen.pipeline import analyse
 from reportgen.study.settings import ClassifierName, ClusteringSettings, GraphName
 from validation import public
 

@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from reportgen.analysis.analyse import analyse
-from reportgen.analysis.recipes import recipes
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.design import Candidate, Design
 from reportgen.classify.metrics import balanced_accuracy
 from reportgen.classify.nested import cross_validate
 from reportgen.classify.performance import assess
 from reportgen.classify.tuning import tune
+from reportgen.model.recipes import recipes
+from reportgen.pipeline import analyse
 from reportgen.study.settings import Settings
 from reportgen.work import Work
 from tests.studies import QUICK, StudyBuilder

@@ -25,8 +25,8 @@ app = typer.Typer()
 @app.command()
 def check(study: StudyFolder, jobs: Jobs = None) -> None:
     """Read everything and list every problem, without a report."""
-    from reportgen.analysis.inspecting import inspect_study
     from reportgen.driver import check_report
+    from reportgen.inspection import inspect_study
 
     with exit_on_failure():
         found = inspect_study(study, work_with_progress(jobs), [check_report])
@@ -46,7 +46,7 @@ def features(
     jobs: Jobs = None,
 ) -> None:
     """Stop at the feature table: a row per sample, a column per feature."""
-    from reportgen.analysis.inspecting import inspect_study
+    from reportgen.inspection import inspect_study
 
     out = out or study / "feature_values.csv"
     with exit_on_failure():

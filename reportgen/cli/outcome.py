@@ -1,7 +1,7 @@
 """A run's result in two lines."""
 
-from reportgen.analysis.results import Results
 from reportgen.findings import count, p_text, percent
+from reportgen.results import Results
 
 
 def _test(results: Results) -> str:

@@ -30,8 +30,8 @@ def predict(
     jobs: Jobs = None,
 ) -> None:
     """Call new spectra with a locked model."""
-    from reportgen.analysis.predicting import call_spectra
     from reportgen.model.file import load_model
+    from reportgen.prediction import call_spectra
 
     with exit_on_failure():
         if out:

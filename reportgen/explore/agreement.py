@@ -35,13 +35,3 @@ def best_jaccard(clusters: Ints, others: Ints, k: int) -> Floats:
     sizes = shared.sum(axis=1)
     overlap = shared / (sizes[:, None] + shared.sum(axis=0) - shared)
     return np.where(sizes > 0, overlap.max(axis=1), np.nan)
-
-
-def cramers_v2(first: Ints, second: Ints) -> float:
-    """Return Cramér's v² of the cross table; 0 when either side has a single cluster."""
-    table = indicators(first).T @ indicators(second)
-    table = table[np.ix_(table.any(axis=1), table.any(axis=0))]
-    if min(table.shape) == 1:
-        return 0.0
-    phi_squared = (table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))).sum() - 1
-    return float(np.clip(phi_squared / (min(table.shape) - 1), 0, 1))

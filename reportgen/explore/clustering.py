@@ -24,6 +24,9 @@ from reportgen.explore.stability import (
     stability_by_size,
 )
 from reportgen.explore.structure import find_outliers, one_cloud_p, parted_by_gaps
+from reportgen.multivariate import (
+    standardised_roots,
+)
 from reportgen.study.settings import ClusteringSettings
 
 MIN_SAMPLES, MAX_FITTED = 4, 300
@@ -45,9 +48,8 @@ def cluster_samples(
     if len(samples) < MIN_SAMPLES:
         return None
     fitting, testing, resampling, halving = np.random.default_rng(seed).spawn(4)
-    scaled = signed_root(values)
-    by_variance = np.argsort(-scaled.var(axis=0), kind="stable")
-    scaled = Scaling.fit(scaled).apply(scaled)
+    by_variance = np.argsort(-signed_root(values).var(axis=0), kind="stable")
+    scaled = standardised_roots(values)
     fitted = subsample(len(samples), MAX_FITTED, fitting)
     points = Points(scaled[fitted], settings.distance)
 

@@ -3,7 +3,9 @@
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.explore.points import squared_distances
+from reportgen.multivariate import (
+    squared_distances,
+)
 
 
 def fuzzy_memberships(values: Floats, centres: Floats, tolerance: float = 1e-3) -> Floats:

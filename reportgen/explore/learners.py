@@ -6,9 +6,11 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.estimators import ShrinkageLDA
-from reportgen.classify.scaling import Scaling, signed_root
 from reportgen.explore.graphs import LLGC, UNLABELLED, BarebonesLLGC, GraphMethod, SparseGraph
 from reportgen.explore.multi_step import MultiStepFeatures
+from reportgen.multivariate import (
+    standardised_roots,
+)
 
 Learner = Callable[[Ints], tuple[Ints, Floats]]
 """From labels, some of them -1, to every sample's call (-1 for none) and its score."""
@@ -18,8 +20,7 @@ def graph_learner(method: str, values: Floats, profiles: Floats) -> Learner:
     if method == "bb_llgc":
         return multi_step_learner(profiles, MultiStepFeatures())
     if method == "llgc":
-        rooted = signed_root(values)
-        return _on_one_graph(LLGC(), Scaling.fit(rooted).apply(rooted))
+        return _on_one_graph(LLGC(), standardised_roots(values))
     return _on_one_graph(SparseGraph(), profiles.astype(float))
 
 
@@ -29,11 +30,9 @@ def multi_step_learner(profiles: Floats, steps: MultiStepFeatures) -> Learner:
 
 
 def supervised_learner(values: Floats) -> Learner:
-    rooted = signed_root(values)
-
     def learn(labels: Ints) -> tuple[Ints, Floats]:
         given = labels != UNLABELLED
-        scaled = Scaling.fit(rooted[given]).apply(rooted)
+        scaled = standardised_roots(values, like=values[given])
         lda = ShrinkageLDA().fit(scaled[given], labels[given])
         return lda.predict(scaled), lda.predict_proba(scaled).max(axis=1)
 

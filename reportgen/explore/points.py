@@ -8,6 +8,11 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from reportgen.arrays import Floats, Ints
+from reportgen.multivariate import (
+    principal_scores,
+    squared_distances,
+    unit_length,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,29 +54,10 @@ class Points:
         return type(self)(mean + frame @ (directions @ (self.values - mean)), self.distance)
 
 
-def principal_scores(values: Floats) -> Floats:
-    """Return the scores on the components that have any variance; always at least one column."""
-    centred = values - values.mean(axis=0)
-    variances, vectors = np.linalg.eigh(centred @ centred.T)
-    rank = max(1, int((variances > 1e-10 * variances[-1]).sum()))
-    return np.asarray((vectors * np.sqrt(np.maximum(variances, 0)))[:, ::-1][:, :rank])
-
-
 def random_frame(n: int, columns: int, rng: np.random.Generator) -> Floats:
     """Return centred orthonormal columns: how a Gaussian sample's principal scores are spread."""
     draws = rng.standard_normal((n, columns))
     return np.asarray(np.linalg.qr(draws - draws.mean(axis=0))[0])
-
-
-def unit_length(rows: Floats) -> Floats:
-    """Scale each row to length 1; a row of zeros stays."""
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    return np.asarray(rows / np.where(lengths > 0, lengths, 1))
-
-
-def squared_distances(a: Floats, b: Floats) -> Floats:
-    squared = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
-    return np.asarray(np.maximum(squared, 0))
 
 
 def correlation_distances(rows: Floats) -> Floats:

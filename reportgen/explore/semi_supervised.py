@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.folds import subjects_per_group, subsample
-from reportgen.explore import hiding
+from reportgen.explore import hidden_labels
 from reportgen.explore.graphs import UNLABELLED
 from reportgen.explore.learners import Learner, graph_learner, supervised_learner
 from reportgen.explore.semi_supervised_results import (
@@ -60,10 +60,13 @@ def learn_from_unlabelled(
     calls, scores = calls[:, unknown], scores[:, unknown]
 
     evaluation = None
-    if subjects_per_group(labels[used], subject_numbers[used]).min() > hiding.MIN_GIVEN_SUBJECTS:
+    if (
+        subjects_per_group(labels[used], subject_numbers[used]).min()
+        > hidden_labels.MIN_GIVEN_SUBJECTS
+    ):
         # The graphs are alike, so the last one built stands for all.
         learners[SUPERVISED] = supervised_learner(values[rows])
-        trial = hiding.Trial.plan(
+        trial = hidden_labels.Trial.plan(
             labels[rows], subject_numbers[rows], settings.hidden_fraction, rng
         )
         evaluation = _evaluate(trial, learners, spectra, has_reference, rng)
@@ -90,14 +93,14 @@ def _named(method: str, calls: Ints, scores: Floats, groups: Sequence[str]) -> C
 
 
 def _evaluate(
-    trial: hiding.Trial,
+    trial: hidden_labels.Trial,
     learners: Mapping[str, Learner],
     profiles: Floats,
     has_reference: bool,
     rng: np.random.Generator,
 ) -> Evaluation:
     outcomes = {method: trial.run(learn) for method, learn in learners.items()}
-    rows = {m: hiding.performance(m, trial, outcomes, has_reference) for m in learners}
+    rows = {m: hidden_labels.performance(m, trial, outcomes, has_reference) for m in learners}
     n_labelled = int((trial.labels != UNLABELLED).sum())
     return Evaluation(
         hidden_fraction=float(trial.hidden.sum(axis=1).mean() / n_labelled),
@@ -107,8 +110,8 @@ def _evaluate(
         supervised=rows.pop(SUPERVISED),
         methods=tuple(rows.values()),
         chance=1 / (int(trial.labels.max()) + 1),
-        curve=hiding.learning_curve(trial, learners, outcomes, rng),
-        ablations=hiding.ablations(trial, profiles, outcomes["bb_llgc"], has_reference)
+        curve=hidden_labels.learning_curve(trial, learners, outcomes, rng),
+        ablations=hidden_labels.ablations(trial, profiles, outcomes["bb_llgc"], has_reference)
         if "bb_llgc" in outcomes
         else (),
     )

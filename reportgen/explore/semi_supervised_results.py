@@ -8,7 +8,7 @@ SUPERVISED = "supervised"
 
 
 @dataclass(frozen=True)
-class Performance:
+class HiddenLabelScore:
     """How one method called samples whose labels were hidden. UNDEFINED counts as wrong."""
 
     method: str
@@ -48,9 +48,9 @@ class Ablation:
     steps: str
     """One of all steps, without the t-test, without wavelets and entropy, without PCA."""
     accuracy: float
-    """As in `Performance`."""
+    """As in `HiddenLabelScore`."""
     sensitivity: float
-    """As in `Performance`."""
+    """As in `HiddenLabelScore`."""
     change: float
     """Accuracy minus that with all steps: negative when the missing step was of use."""
     within_noise: bool
@@ -69,9 +69,9 @@ class Evaluation:
     """Labelled samples that took part: all, or a subsample of a large study."""
     n_unlabelled: int
     """Unlabelled samples that took part, likewise."""
-    methods: tuple[Performance, ...]
+    methods: tuple[HiddenLabelScore, ...]
     """The graph methods, in the order of the settings."""
-    supervised: Performance
+    supervised: HiddenLabelScore
     """Shrinkage LDA on the feature table, given the same labels and no unlabelled sample."""
     chance: float
     """The balanced accuracy of guessing."""
@@ -81,7 +81,7 @@ class Evaluation:
     """All steps first; empty when `bb_llgc` is not among the methods."""
 
     @property
-    def best(self) -> Performance:
+    def best(self) -> HiddenLabelScore:
         """The graph method with the highest balanced accuracy."""
         return max(self.methods, key=lambda method: method.balanced_accuracy)
 

@@ -9,7 +9,10 @@ import math
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.explore.points import nearest, squared_distances
+from reportgen.explore.points import nearest
+from reportgen.multivariate import (
+    squared_distances,
+)
 
 PASSES = 12
 FINAL_RADIUS = 0.7

@@ -10,7 +10,11 @@ from scipy.cluster.hierarchy import linkage
 from scipy.stats import beta
 
 from reportgen.arrays import Floats, Ints, Mask
-from reportgen.explore.points import centres, principal_scores, random_frame, squared_distances
+from reportgen.explore.points import centres, random_frame
+from reportgen.multivariate import (
+    principal_scores,
+    squared_distances,
+)
 
 COMPONENTS = 10
 CLOUDS = 299

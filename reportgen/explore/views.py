@@ -14,8 +14,11 @@ from reportgen.explore.clustering_results import (
     SomMap,
 )
 from reportgen.explore.partitions import tree
-from reportgen.explore.points import Points, correlation_distances, nearest, unit_length
+from reportgen.explore.points import Points, correlation_distances, nearest
 from reportgen.explore.som import neighbour_distances, train_som
+from reportgen.multivariate import (
+    principal_axes,
+)
 
 MIN_CORRELATION = 0.7
 
@@ -45,10 +48,7 @@ def heat_map(values: Floats, samples: Dendrogram, features: Ints) -> HeatMap:
 def projection(values: Floats, fitted: Points) -> Projection:
     """Project every sample on the first two principal components of the fitted ones."""
     mean = fitted.values.mean(axis=0)
-    leading = np.pad(fitted.scores, ((0, 0), (0, 1)))[:, :2]
-    axes = unit_length(leading.T @ (fitted.values - mean))
-    # An axis has no sign of its own; fix one, so that the plot is the same on every machine.
-    axes[axes.sum(axis=1) < 0] *= -1
+    axes = principal_axes(fitted.values, 2)
     scores = values @ axes.T - mean @ axes.T
     first, second = scores.var(axis=0) / (values.var(axis=0).sum() or 1)
     return Projection(scores, (float(first), float(second)))

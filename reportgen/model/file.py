@@ -3,100 +3,76 @@
 import json
 import os
 import re
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from reportgen.classify.classifier import Classifier, Recipe, Selection
+from reportgen.classify.classifier import Classifier
 from reportgen.classify.linear import Linear
 from reportgen.classify.neighbours import Neighbours
 from reportgen.classify.scaling import Scaling
 from reportgen.errors import InputError
-from reportgen.features.windows import FeatureWindows
+from reportgen.extract.profiles.clean import Preprocessing
+from reportgen.extract.profiles.extractor import ProfileExtractor
+from reportgen.features import Features
 from reportgen.hashing import hash_json
-from reportgen.model.extraction import Extraction
-from reportgen.model.familiar import Familiar
 from reportgen.model.fingerprint import METHOD_VERSION
 from reportgen.model.model import Model
-from reportgen.preprocess.clean import Preprocessing
-from reportgen.windows import Window
+from reportgen.model.novelty import NoveltyCheck
+from reportgen.model.stored import FORMAT_VERSION, StoredClassifier, StoredLinear, StoredModel
 
-FORMAT, FORMAT_VERSION = "reportgen model", 1
 MAX_FILE_MB = 500
-_WINDOWS = ("background_window", "noise_window", "peak_width")
 
 
-def _scaling(stored: dict[str, Any]) -> Scaling:
-    return Scaling(np.array(stored["mean"]), np.array(stored["sd"]))
-
-
-def _document(model: Model) -> dict[str, Any]:
-    extraction, classifier = model.extraction, model.classifier
-    steps = extraction.preprocessing
-    return {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
-        "method_version": METHOD_VERSION,
-        "fingerprint": model.fingerprint,
-        "verdict": model.verdict,
-        "groups": model.groups,
-        "condition": model.condition,
-        "p_diff": model.p_diff,
-        "preprocessing": asdict(steps) | {name: str(getattr(steps, name)) for name in _WINDOWS},
-        "median_sum": extraction.median_sum,
-        "alignment": {
-            "required": extraction.needs_alignment,
-            "references_mz": extraction.references_mz,
-        },
-        "features": asdict(extraction.features),
-        "classifier": asdict(classifier),
-        "familiar": asdict(model.familiar),
-    }
-
-
-def _classifier(stored: dict[str, Any]) -> Classifier:
-    recipe = Recipe(**stored["recipe"] | {"selection": Selection(**stored["recipe"]["selection"])})
-    rule: dict[str, Any] = {
-        name: np.array(value) if isinstance(value, list) else value
-        for name, value in stored["rule"].items()
-    }
-    return Classifier(
-        recipe,
-        np.array(stored["columns"]),
-        _scaling(stored["scaling"]),
-        Linear(**rule) if recipe.is_linear else Neighbours(**rule),
+def _stored(model: Model) -> StoredModel:
+    extractor = model.extractor
+    assert isinstance(extractor, ProfileExtractor)
+    alignment = {"required": extractor.needs_alignment, "references_mz": extractor.references_mz}
+    return StoredModel.model_validate(
+        {
+            "method_version": METHOD_VERSION,
+            "fingerprint": model.fingerprint,
+            "verdict": model.verdict,
+            "groups": model.groups,
+            "condition": model.condition,
+            "p_diff": model.p_diff,
+            "preprocessing": extractor.preprocessing,
+            "median_sum": extractor.median_sum,
+            "alignment": alignment,
+            "features": extractor.features,
+            "classifier": model.classifier,
+            "familiar": model.novelty,
+        }
     )
 
 
-def _model(stored: dict[str, Any]) -> Model:
-    steps, features, familiar = stored["preprocessing"], stored["features"], stored["familiar"]
+def _classifier(stored: StoredClassifier) -> Classifier:
+    rule = Linear if isinstance(stored.rule, StoredLinear) else Neighbours
+    scaling = Scaling(**dict(stored.scaling))
+    return Classifier(stored.recipe, stored.columns, scaling, rule(**dict(stored.rule)))
+
+
+def _model(stored: StoredModel) -> Model:
+    novelty = dict(stored.familiar)
+    novelty["scaling"] = Scaling(**dict(stored.familiar.scaling))
     return Model(
-        fingerprint=stored["fingerprint"],
-        groups=tuple(stored["groups"]),
-        condition=stored["condition"],
-        extraction=Extraction(
-            Preprocessing(**steps | {name: Window.parse(steps[name]) for name in _WINDOWS}),
-            stored["median_sum"],
-            np.array(stored["alignment"]["references_mz"]),
-            stored["alignment"]["required"],
-            FeatureWindows(
-                features["method"], np.array(features["mz"]), np.array(features["width_da"])
-            ),
+        fingerprint=stored.fingerprint,
+        groups=stored.groups,
+        condition=stored.condition,
+        extractor=ProfileExtractor(
+            Preprocessing(**dict(stored.preprocessing)),
+            stored.median_sum,
+            stored.alignment.references_mz,
+            stored.alignment.required,
+            Features(**dict(stored.features)),
         ),
-        familiar=Familiar(
-            **familiar
-            | {"scaling": _scaling(familiar["scaling"]), "points": np.array(familiar["points"])}
-        ),
-        classifier=_classifier(stored["classifier"]),
-        p_diff=stored["p_diff"],
-        verdict=stored["verdict"],
+        novelty=NoveltyCheck(**novelty),
+        classifier=_classifier(stored.classifier),
+        p_diff=stored.p_diff,
+        verdict=stored.verdict,
     )
 
 
 def model_bytes(model: Model) -> bytes:
-    document = json.loads(json.dumps(_document(model), default=np.ndarray.tolist))
+    document = _stored(model).model_dump(mode="json")
     text = json.dumps({"checksum": hash_json(document), **document}, indent=1)
     # One line for a list of numbers, so that the structure can be read.
     return (re.sub(r"\n +(?=[-\d\]])", " ", text) + "\n").encode()
@@ -110,7 +86,10 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         if file.stat().st_size > MAX_FILE_MB * 2**20:
             raise InputError(f"{file} is over {MAX_FILE_MB} MB, which no model is. {mend}")
         stored = json.loads(file.read_bytes())
-        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+        if (
+            not isinstance(stored, dict)
+            or stored.get("format") != StoredModel.model_fields["format"].default
+        ):
             raise InputError(f"{file} is not a reportgen model. {mend}")
         if stored["format_version"] > FORMAT_VERSION:
             raise InputError(
@@ -119,7 +98,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
             )
         if stored.pop("checksum") != hash_json(stored):
             raise InputError(f"{file} fails its checksum: it was edited or damaged. {mend}")
-        return _model(stored)
+        return _model(StoredModel.model_validate(stored))
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}. {mend}") from None
     except (ValueError, KeyError, TypeError, RecursionError) as error:

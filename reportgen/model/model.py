@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from reportgen.classify.classifier import NO_CALL, Classifier, assign
+from reportgen.extract.extractor import Extractor
+from reportgen.measurement import Exclusion, Measurement, average, for_call
 from reportgen.model.call import Call
-from reportgen.model.extraction import Extraction, Flaw, Measurement, average
-from reportgen.model.familiar import Familiar
+from reportgen.model.novelty import NoveltyCheck
 from reportgen.spectrum import Spectrum
 from reportgen.study.study import UNDEFINED
 
@@ -17,8 +18,8 @@ class Model:
     groups: tuple[str, ...]
     condition: str
     """The experimental condition it was trained on; "" in a study without conditions."""
-    extraction: Extraction
-    familiar: Familiar
+    extractor: Extractor
+    novelty: NoveltyCheck
     classifier: Classifier
     p_diff: float
     verdict: str
@@ -30,16 +31,16 @@ class Model:
 
     def call(self, *replicates: Spectrum) -> Call:
         """Call one sample from its spectra."""
-        return self.decide([self.extraction.examine_for_call(s) for s in replicates])
+        return self.decide([for_call(self.extractor.measure(s)) for s in replicates])
 
-    def decide(self, examined: Sequence[Measurement | Flaw]) -> Call:
+    def decide(self, measured: Sequence[Measurement | Exclusion]) -> Call:
         """Call one sample from those of its replicates that are usable."""
-        usable = [e for e in examined if isinstance(e, Measurement)]
+        usable = [e for e in measured if isinstance(e, Measurement)]
         if not usable:
-            return Call(UNDEFINED, {}, _reasons(e for e in examined if isinstance(e, Flaw)))
+            return Call(UNDEFINED, {}, _reasons(e for e in measured if isinstance(e, Exclusion)))
         values = average(usable)
-        ratio = self.familiar.distance(values) / max(self.familiar.typical, 1e-12)
-        if not self.familiar.resembles(values):
+        ratio = self.novelty.distance(values) / max(self.novelty.typical, 1e-12)
+        if not self.novelty.resembles(values):
             reason = "far from every training sample"
             return Call(UNDEFINED, {}, reason, ratio)
         probabilities = self.classifier.probabilities(values[None])
@@ -51,5 +52,7 @@ class Model:
         return Call(self.groups[group], by_group, "", ratio)
 
 
-def _reasons(flaws: Iterable[Flaw]) -> str:
-    return "; ".join(sorted({flaw.reason for flaw in flaws})) or "no spectrum to call"
+def _reasons(exclusions: Iterable[Exclusion]) -> str:
+    return (
+        "; ".join(sorted({exclusion.reason for exclusion in exclusions})) or "no spectrum to call"
+    )

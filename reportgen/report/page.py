@@ -11,7 +11,6 @@ from typing import Any
 from markupsafe import Markup
 
 from reportgen import __version__, findings
-from reportgen.analysis.results import Results
 from reportgen.report import branding, formats
 from reportgen.report.blocks import Blocks
 from reportgen.report.colours import legible
@@ -20,6 +19,7 @@ from reportgen.report.sections import SECTIONS, TITLES
 from reportgen.report.sections.summary import Room
 from reportgen.report.tables import Table
 from reportgen.report.vocabulary import method_name
+from reportgen.results import Results
 
 _FILTERS: dict[str, Any] = {
     "count": findings.count,

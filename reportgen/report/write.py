@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from reportgen.analysis.results import Results
 from reportgen.csv_file import csv_bytes
 from reportgen.errors import InputError, RunError, suggest
 from reportgen.report import branding
@@ -18,6 +17,7 @@ from reportgen.report.pdf import Printer
 from reportgen.report.sections import TITLES
 from reportgen.report.sections.summary import Room, rooms
 from reportgen.report.workbook import workbook_bytes
+from reportgen.results import Results
 from reportgen.study.settings import Settings
 from reportgen.work import Work
 

@@ -3,7 +3,6 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
 
-from reportgen.analysis.recipes import recipes
 from reportgen.classify import metrics
 from reportgen.classify.classifier import LEADING, Recipe, Selection
 from reportgen.classify.comparison import compare_classifiers
@@ -14,6 +13,7 @@ from reportgen.classify.nested import cross_validate
 from reportgen.classify.performance import assess
 from reportgen.classify.permutation import permutation_test
 from reportgen.classify.tuning import preferred
+from reportgen.model.recipes import recipes
 from reportgen.study.settings import ComparisonSettings, Settings
 from reportgen.work import Work
 from validation.simulations import covers

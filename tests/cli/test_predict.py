@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from reportgen import read_spectra
-from reportgen.analysis.analyse import analyse
+from reportgen.pipeline import analyse
 from reportgen.simulate import Simulator, write_spectrum
 from reportgen.spectrum import Spectrum
 from tests.commands import reportgen

@@ -11,7 +11,7 @@ from scipy.stats import spearmanr
 from scipy.stats.contingency import association, crosstab
 from sklearn.metrics import adjusted_rand_score
 
-from reportgen.explore.agreement import adjusted_rand, best_jaccard, cramers_v2, silhouette
+from reportgen.explore.agreement import adjusted_rand, best_jaccard, silhouette
 from reportgen.explore.divisive import divisive_tree, splits
 from reportgen.explore.fuzzy import fuzzy_memberships
 from reportgen.explore.medoids import clara, pam
@@ -19,6 +19,9 @@ from reportgen.explore.partitions import METHODS, partition
 from reportgen.explore.points import Points, nearest
 from reportgen.explore.som import neighbour_distances, train_som
 from reportgen.explore.views import dendrogram
+from reportgen.multivariate import (
+    cramers_v2,
+)
 
 R = json.loads(Path(__file__).with_name("cluster_reference.json").read_text())
 R_POINTS, R_KS = np.array(R["points"]), range(2, 7)

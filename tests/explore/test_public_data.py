@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.analysis.analyse import analyse
+from reportgen.pipeline import analyse
 from tests.studies import QUICK
 from validation import public
 

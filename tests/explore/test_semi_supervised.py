@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_circles
 
-from reportgen.explore.hiding import Trial
+from reportgen.explore.hidden_labels import Trial
 from reportgen.explore.semi_supervised import learn_from_unlabelled
 from reportgen.study.settings import SemiSupervisedSettings
 

@@ -2,7 +2,7 @@ from functools import cache
 
 import pytest
 
-from reportgen.analysis.analyse import analyse
+from reportgen.pipeline import analyse
 from reportgen.report.write import write_report
 from reportgen.work import Work
 from tests.report.cases import CASES

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from reportgen.analysis.results import Results
 from reportgen.report import formats
 from reportgen.report.sections import feature_columns as columns
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import yes_no
+from reportgen.results import Results
 
 TITLE = "Appendix: all features"
 
@@ -25,7 +25,7 @@ def build(results: Results) -> dict[str, Any]:
         *([columns.fold_change(rows, results)] if markers.contrasts else []),
         *columns.tests(rows, results),
     ]
-    if 0 < markers.used < len(results.extraction.features):
+    if 0 < markers.used < len(results.features):
         shown.append(Column("Used", "by the classifier", map(yes_no, rows["selected"])))
     cap = len(rows) if len(rows) <= 100 else 40
     return {"features": Table("features", "All features", shown, source="features", print_rows=cap)}

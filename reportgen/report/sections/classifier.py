@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reportgen.analysis.results import Results
 from reportgen.classify.leave_one_out import LeaveOneOut
 from reportgen.report import formats
 from reportgen.report.sections import classifier_evidence as evidence
 from reportgen.report.tables import Column, Table
+from reportgen.results import Results
 
 TITLE = "Classifier"
 _ERRORS = "samples assigned to a wrong group"

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.results import Results
 from reportgen.arrays import Floats
 from reportgen.explore.clustering_results import (
     STABLE_JACCARD,
@@ -31,6 +30,7 @@ from reportgen.report.figures.description import (
 )
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name, yes_no
+from reportgen.results import Results
 
 TITLE = "Clustering"
 
@@ -196,7 +196,7 @@ def _feature_clusters(found: Clustering, results: Results) -> Table | None:
     clusters = found.feature_clusters
     if not clusters:
         return None
-    features = results.extraction.features
+    features = results.features
     mz = dict(zip(features.ids, features.mz, strict=True))
     members = [listing([formats.mz(mz[id_]) for id_ in c.features], 12) for c in clusters]
     columns = [

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from reportgen.analysis.results import Results
 from reportgen.report import formats
 from reportgen.report.tables import Column
+from reportgen.results import Results
 
 _MEAN = "the feature’s mean value in the training samples"
 _CV = "standard deviation over mean; a dash where the mean is not positive"

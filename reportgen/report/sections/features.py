@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.results import Results
-from reportgen.features.statistics import MOST_GROUPS_IN_PAIRS, SIGNIFICANT
+from reportgen.contrasts import MOST_GROUPS_IN_PAIRS
+from reportgen.markers.statistics import SIGNIFICANT
 from reportgen.report import formats
 from reportgen.report.colours import GREY, INK, PALE, Style, group_styles
 from reportgen.report.figures.common import level, points_by, upright
@@ -23,6 +23,7 @@ from reportgen.report.figures.description import (
 )
 from reportgen.report.sections import feature_columns as columns
 from reportgen.report.tables import Column, Table
+from reportgen.results import Results
 
 TITLE = "Features"
 
@@ -32,7 +33,7 @@ def build(results: Results) -> dict[str, Any]:
     compared = bool(markers.contrasts)
     claimed = results.verdict.code in ("difference", "confounded")
     return {
-        "n_features": len(results.extraction.features),
+        "n_features": len(results.features),
         "leading": _leading(results),
         "by_group": _by_group(results) if 2 < len(results.groups) <= MOST_GROUPS_IN_PAIRS else None,
         "markers": _markers(results) if compared and (claimed or markers.significant) else None,

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from reportgen.analysis.results import Results
+from reportgen.extract.profiles.clean import Preprocessing
 from reportgen.findings import listing
-from reportgen.preprocess.clean import Preprocessing
 from reportgen.report.tables import Column, Table
+from reportgen.results import Results
 from reportgen.windows import Window
 
 TITLE = "Methods and provenance"

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.results import Results
 from reportgen.arrays import Floats
 from reportgen.findings import count
 from reportgen.report import formats
@@ -25,6 +24,7 @@ from reportgen.report.figures.description import (
 )
 from reportgen.report.figures.raster import encode_gel
 from reportgen.report.tables import Column, Table
+from reportgen.results import Results
 
 TITLE = "Pre-processing"
 _MOST_PANELS = 24
@@ -53,7 +53,7 @@ def used_spectra(results: Results) -> pd.DataFrame:
 
 
 def _intensity_title(results: Results) -> str:
-    plain = results.extraction.preprocessing.normalization == "none"
+    plain = results.extractor.preprocessing.normalization == "none"
     return "Intensity (a.u.)" if plain else "Normalised intensity"
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.results import Results
 from reportgen.findings import count
 from reportgen.report import formats
 from reportgen.report.colours import INK, Style, group_styles, other_styles
@@ -16,6 +15,7 @@ from reportgen.report.figures.description import Axis, Figure, Mark, Panel, symb
 from reportgen.report.sections import quality_confounding
 from reportgen.report.sections.preprocessing import used_spectra
 from reportgen.report.tables import Column, Table
+from reportgen.results import Results
 
 TITLE = "Quality and confounding"
 _MOST_BATCHES_IN_KEY = 12
@@ -65,7 +65,7 @@ def _flagged(results: Results, used: pd.DataFrame) -> Table | None:
     for row in used.itertuples():
         if row.saturated_points > 0:
             notes[row.file].append(f"saturated at {count(int(row.saturated_points), 'point')}")
-        if len(results.extraction.references_mz) and row.matches == 0:
+        if len(results.extractor.references_mz) and row.matches == 0:
             notes[row.file].append("not aligned")
         if isinstance(row.repairs, str) and row.repairs:
             notes[row.file].append(row.repairs)

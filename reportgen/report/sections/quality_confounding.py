@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen.analysis.results import Results
-from reportgen.audit.apart import SIGN_P
-from reportgen.audit.confounding import Confounding
 from reportgen.findings import listing
+from reportgen.quality.confounding import Confounding
+from reportgen.quality.separation import SIGN_P
 from reportgen.report import formats
 from reportgen.report.colours import group_styles
 from reportgen.report.figures.common import height_for, strips
 from reportgen.report.figures.description import Axis, Figure
 from reportgen.report.tables import Column, Table
+from reportgen.results import Results
 
 _MOST_GROUP_COLUMNS = 4
 

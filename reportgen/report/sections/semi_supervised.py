@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.results import Results
 from reportgen.explore.semi_supervised_results import SUPERVISED, Evaluation, SemiSupervised
 from reportgen.report import formats
 from reportgen.report.colours import INK, Style, other_styles
@@ -12,6 +11,7 @@ from reportgen.report.figures.common import curve
 from reportgen.report.figures.description import Axis, Figure, Panel, symbol_key
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name, yes_no
+from reportgen.results import Results
 
 TITLE = "Semi-supervised learning"
 _ACCURACY = "the share of hidden samples called correctly"

@@ -3,15 +3,16 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from reportgen.analysis.results import Results
-from reportgen.features.statistics import MOST_GROUPS_IN_PAIRS, SIGNIFICANT
+from reportgen.contrasts import MOST_GROUPS_IN_PAIRS
 from reportgen.findings import Finding
+from reportgen.markers.statistics import SIGNIFICANT
 from reportgen.report import formats
 from reportgen.report.colours import GREY, INK, Style, group_styles
 from reportgen.report.figures.common import height_for, ranking, strips
 from reportgen.report.figures.description import Axis, Figure
 from reportgen.report.sections import classifier_evidence, clustering, preprocessing, quality
 from reportgen.report.sections.quality_confounding import run_order
+from reportgen.results import Results
 
 TITLE = "Summary"
 _MOST_FINDINGS = 10
@@ -56,7 +57,7 @@ def build(results: Results) -> dict[str, Any]:
         "n_subjects": used.loc[used["set"] == "train", "subject"].nunique(),
         "other_sets": other_sets,
         "n_excluded": int((results.spectra["excluded"] != "").sum()),
-        "n_features": len(results.extraction.features),
+        "n_features": len(results.features),
         "markers": list(significant.head(4).itertuples()),
         "findings": sorted(results.findings, key=lambda finding: not _is_vital(finding)),
         "plot": _plot(results),
@@ -110,7 +111,7 @@ def _controls(results: Results) -> Figure | None:
 
 
 def _leading_values(results: Results) -> Figure:
-    values, styles = results.feature_values, group_styles(results.groups)
+    values, styles = results.table.to_frame(), group_styles(results.groups)
     values = values[values["set"] == "train"]
     groups, names = list(values["group"]), list(values["sample"])
     columns = 3 if max(map(len, results.groups)) <= 10 else 2

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import Any
 
-from reportgen.analysis.results import Results
-from reportgen.audit.scoring import Scoring, Tally, TestSample, outcome
+from reportgen.blinding.scoring import Scoring, Tally, TestSample, outcome
 from reportgen.findings import listing
 from reportgen.report import formats
 from reportgen.report.tables import Column, Table
+from reportgen.results import Results
 
 TITLE = "Test"
 _STATUS = {

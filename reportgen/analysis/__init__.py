@@ -1,1 +1,0 @@
-"""Runs the stages, and returns one frozen Results."""

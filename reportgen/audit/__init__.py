@@ -1,1 +1,0 @@
-"""Quality, confounding, blinding and the verdict."""

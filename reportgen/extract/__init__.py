@@ -1,0 +1,1 @@
+"""From the spectra of a study to its feature table."""

@@ -1,0 +1,1 @@
+"""Features of profile spectra: range, background, noise, peaks, alignment and areas."""

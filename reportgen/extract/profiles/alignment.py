@@ -1,0 +1,101 @@
+"""Correcting each spectrum's mass scale against peaks that most training spectra share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+from numpy.polynomial import polynomial
+
+from reportgen.arrays import Floats
+from reportgen.extract.profiles.pooling import gather, nearest
+from reportgen.spectrum import PeakList
+from reportgen.windows import Window
+
+MATCH_PPM = 3000.0
+LINEAR_FROM, QUADRATIC_FROM = 3, 6
+
+
+@dataclass(frozen=True)
+class Shift:
+    """How far a spectrum reads high, in ppm, as a polynomial in log m/z."""
+
+    coefficients: tuple[float, ...] = (0.0,)
+    span_mz: tuple[float, float] = (1.0, 1.0)
+    """The outermost matches. Beyond them the shift is held, as a quadratic would run away."""
+    matches: int = 0
+    """Zero for a spectrum that was left as it is."""
+
+    def ppm(self, mz: Floats) -> Floats:
+        position = np.log(np.clip(mz, *self.span_mz) / self.span_mz[0])
+        return np.asarray(polynomial.polyval(position, self.coefficients))
+
+    def aligned(self, measured_mz: Floats) -> Floats:
+        return measured_mz / (1 + 1e-6 * self.ppm(measured_mz))
+
+    def measured(self, aligned_mz: Floats) -> Floats:
+        return aligned_mz * (1 + 1e-6 * self.ppm(aligned_mz))
+
+
+def _landmarks(peaks: PeakList) -> Floats:
+    """Return the peaks that no neighbour of like size could be mistaken for."""
+    close = np.diff(np.log(peaks.mz)) < MATCH_PPM * 1e-6
+    crowded = np.zeros(len(peaks), dtype=bool)
+    crowded[:-1] |= close & (peaks.height[1:] > peaks.height[:-1] / 2)
+    crowded[1:] |= close & (peaks.height[:-1] > peaks.height[1:] / 2)
+    return peaks.mz[~crowded]
+
+
+def _offsets_ppm(found_mz: Floats, references_mz: Floats) -> Floats:
+    if not len(found_mz):
+        return np.full(len(references_mz), np.inf)
+    return np.asarray((found_mz[nearest(found_mz, references_mz)] / references_mz - 1) * 1e6)
+
+
+def fit_shift(peaks: PeakList, references_mz: Floats, peak_width: Window) -> Shift:
+    landmarks = _landmarks(peaks)
+    offsets = _offsets_ppm(landmarks, references_mz)
+    matched = np.abs(offsets) <= MATCH_PPM
+    mz, offsets = references_mz[matched], offsets[matched]
+    if len(mz) < LINEAR_FROM:
+        return Shift()
+    half_width = peak_width.ppm(mz) / 2
+    residual = offsets - median(offsets.tolist())
+    for _ in range(5):
+        # Tukey's biweight, at no less than half a peak width.
+        reach = np.maximum(half_width, 4 * median(np.abs(residual).tolist()))
+        weight = np.maximum(1 - (residual / reach) ** 2, 0)
+        used = mz[weight > 0]
+        if len(used) < LINEAR_FROM:
+            return Shift()
+        degree = 2 if len(used) >= QUADRATIC_FROM else 1
+        powers = np.log(mz.clip(used[0], used[-1]) / used[0])[:, None] ** np.arange(degree + 1)
+        coefficients = np.linalg.lstsq(powers * weight[:, None], offsets * weight)[0]
+        residual = offsets - powers @ coefficients
+    # Any spectrum matches a few references by chance, but such matches are few and do not agree.
+    agreeing = int((np.abs(residual) <= half_width).sum())
+    if agreeing < max(LINEAR_FROM, len(mz) / 2, min(len(landmarks), len(references_mz)) / 4):
+        return Shift()
+    return Shift(tuple(coefficients.tolist()), (float(used[0]), float(used[-1])), agreeing)
+
+
+def choose_references(peak_lists: Sequence[PeakList], peak_width: Window) -> Floats:
+    """Return the m/z of well-separated peaks that more than half of the spectra share."""
+    landmarks = [_landmarks(peaks) for peaks in peak_lists]
+    pooled = np.concatenate(landmarks)
+    reach = Window(peak_width.knots_mz, tuple(max(w, MATCH_PPM) for w in peak_width.knots_ppm))
+    # The mean, since the median of two batches that read apart would jump between them.
+    rough = np.array(
+        [pooled[g].mean() for g in gather(pooled, reach) if len(g) > len(landmarks) / 2]
+    )
+
+    shifts = [fit_shift(peaks, rough, peak_width) for peaks in peak_lists]
+    aligned = [shift.aligned(mz) for shift, mz in zip(shifts, landmarks, strict=True)]
+    offsets = np.array([_offsets_ppm(mz, rough) for mz in aligned])
+    # Unlike organisms have different proteins of nearly one mass; those stay apart when aligned.
+    agree = np.abs(offsets) <= peak_width.ppm(rough) / 2
+    shared = agree.mean(axis=0) > 0.5
+    if shared.sum() < LINEAR_FROM:
+        return np.empty(0)
+    correction = np.nanmedian(np.where(agree, offsets, np.nan)[:, shared], axis=0)
+    return np.asarray(rough[shared] * (1 + 1e-6 * correction))

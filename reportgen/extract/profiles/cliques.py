@@ -1,0 +1,51 @@
+"""Features as maximal cliques of overlapping peak intervals (Gentleman and Vandal 2001)."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.extract.profiles.pooling import nearest
+from reportgen.features import Features
+
+PUBLISHED_TOLERANCE = 0.002
+MIN_SHARE_OF_SPECTRA = 0.1
+SEARCH_TOLERANCE = 0.005
+MIN_PAIRS = 20
+
+
+def define_clique_features(peaks_mz: Sequence[Floats], tolerance: float) -> Features:
+    pooled = np.concatenate(peaks_mz)
+    ends = np.concatenate([pooled * (1 + tolerance), pooled * (1 - tolerance)])
+    # A stable sort puts right ends first on ties, as the intervals are open on the left.
+    order = np.argsort(ends, kind="stable")
+    is_left = order >= len(pooled)
+    opening = np.flatnonzero(is_left[:-1] & ~is_left[1:])
+    centres = (ends[order[opening]] + ends[order[opening + 1]]) / 2
+
+    spectra = np.zeros(len(centres))
+    for mz in map(np.sort, peaks_mz):
+        first = np.searchsorted(mz, centres / (1 + tolerance))
+        spectra += np.searchsorted(mz, centres / (1 - tolerance), side="right") > first
+    centres = centres[spectra / len(peaks_mz) >= MIN_SHARE_OF_SPECTRA]
+    return Features("clique", centres, 2 * tolerance * centres)
+
+
+def estimate_tolerance(replicate_sets: Iterable[Sequence[Floats]]) -> float | None:
+    """Return how far apart one peak reads in repeated measurements: its 95th percentile.
+
+    A peak then lies within the tolerance of its twin 19 times in 20, and two intervals overlap
+    at twice that distance. None when too few peaks could be paired.
+    """
+    apart = [np.empty(0)]
+    for replicates in replicate_sets:
+        for first, second in pairwise(mz for mz in replicates if len(mz)):
+            partner = nearest(second, first)
+            mutual = nearest(first, second)[partner] == np.arange(len(first))
+            apart.append(np.abs(second[partner] / first - 1)[mutual])
+    distances = np.concatenate(apart)
+    distances = distances[distances <= SEARCH_TOLERANCE]
+    if len(distances) < MIN_PAIRS or not (spread := np.quantile(distances, 0.95)):
+        return None
+    return float(f"{spread:.2g}")

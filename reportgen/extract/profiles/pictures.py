@@ -1,0 +1,136 @@
+"""Pictures of profile spectra, and their raw signal."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.arrays import Floats
+from reportgen.contrasts import sides
+from reportgen.extract.pictures import Example, Gel, Profiles, evenly
+from reportgen.extract.profiles.areas import Areas
+from reportgen.extract.profiles.clean import Preprocessing
+from reportgen.extract.profiles.extractor import Prepared
+from reportgen.extract.profiles.raw_signal import raw_signal
+from reportgen.extract.reading import Reading
+from reportgen.feature_table import FeatureTable, Replicate, Sample, number_groups
+
+STEPS_PER_WIDTH, MOST_POINTS = 8, 100_000
+MOST_ROWS, MOST_GEL_CELLS, MOST_PROFILE_CELLS = 400, 3_000_000, 8_000_000
+MOST_RAW_POINTS = 16_384
+LANES = ("test", "unlabelled", "qc")
+
+
+class ProfileDetails:
+    def __init__(self, steps: Preprocessing) -> None:
+        self._steps = steps
+        self._readings: dict[str, Reading] = {}
+        self._prepared: dict[str, Prepared] = {}
+        self._peaks_mz: dict[str, Floats] = {}
+        grid = self._steps.peak_width.steps(self._steps.min_mz, self._steps.max_mz, STEPS_PER_WIDTH)
+        self._grid = grid[:: 1 + len(grid) // MOST_POINTS]
+
+    def add(self, reading: Reading, prepared: Prepared, peaks_mz: Floats) -> None:
+        file = reading.row.file
+        self._readings[file], self._prepared[file], self._peaks_mz[file] = (
+            reading,
+            prepared,
+            peaks_mz,
+        )
+
+    def raw_signals(self, table: FeatureTable) -> Mapping[str, Sequence[Floats | None]]:
+        def mean(signals: Sequence[Floats | None]) -> Floats | None:
+            recorded = [signal for signal in signals if signal is not None]
+            return np.mean(recorded, axis=0) if recorded else None
+
+        raw = [
+            [raw_signal(self._readings[file].spooled.load()) for file in sample.files]
+            for sample in table.samples
+        ]
+        return {
+            "low_mass": [mean([r.low_mass for r in sample]) for sample in raw],
+            "totals": [mean([r.totals for r in sample]) for sample in raw],
+        }
+
+    def _signal(self, replicate: Replicate) -> tuple[Floats, Floats]:
+        spectrum = self._readings[replicate.file].spooled.load()
+        mz, signal = self._steps.signal(spectrum, self._prepared[replicate.file].cleaned)
+        return mz, signal * replicate.measurement.norm_factor
+
+    def _on_grid(self, replicate: Replicate, grid: Floats) -> NDArray[np.float32]:
+        at = self._prepared[replicate.file].shift.measured(grid)
+        return Areas(*self._signal(replicate)).mean_around(at, np.gradient(grid)).astype(np.float32)
+
+    def _of_samples(self, samples: Sequence[Sample], grid: Floats) -> NDArray[np.float32]:
+        profiles = np.empty((len(samples), len(grid)), dtype=np.float32)
+        for profile, sample in zip(profiles, samples, strict=True):
+            profile[:] = np.mean([self._on_grid(r, grid) for r in sample.replicates], axis=0)
+        return profiles
+
+    def whole_spectra(self, table: FeatureTable) -> NDArray[np.float32]:
+        """Return each sample's profile at about the instrument's own spacing."""
+        mz = self._signal(table.training.samples[0].replicates[0])[0]
+        return self._of_samples(table.samples, mz[:: 1 + (len(mz) - 1) // MOST_RAW_POINTS])
+
+    def example(self, table: FeatureTable) -> Example:
+        spectra = table.training.replicates
+        typical = sorted(spectra, key=lambda r: self._prepared[r.file].cleaned.signal_area)[
+            len(spectra) // 2
+        ]
+        file, prepared = typical.file, self._prepared[typical.file]
+        mz, processed = self._signal(typical)
+        peaks_mz = prepared.shift.measured(self._peaks_mz[file])
+        return Example(
+            file=file,
+            mz=mz,
+            raw=self._steps.trimmed(self._readings[file].spooled.load())[1],
+            background=np.interp(mz, self._steps.background_mz, prepared.cleaned.background),
+            processed=processed,
+            peaks_mz=peaks_mz,
+            peak_heights=np.interp(peaks_mz, mz, processed),
+        )
+
+    def gel(self, table: FeatureTable, groups: Sequence[str]) -> Gel:
+        place = {lane: i for i, lane in enumerate(dict.fromkeys([*groups, "train", *LANES]))}
+        spectra = [(s, r) for s in table.samples if s.set != "blank" for r in s.replicates]
+        spectra.sort(key=lambda p: (p[0].set != "train", place[p[0].group or p[0].set]))
+        shown = evenly(spectra, MOST_ROWS)
+        pooled = max(2, 1 + len(shown) * len(self._grid) // MOST_GEL_CELLS)
+        used = len(self._grid) // pooled * pooled
+        rows = [
+            self._on_grid(r, self._grid)[:used].reshape(-1, pooled).max(axis=1) for _, r in shown
+        ]
+        return Gel(
+            mz=self._grid[:used].reshape(-1, pooled).mean(axis=1),
+            intensity=np.array(rows),
+            files=tuple(r.file for _, r in shown),
+            lanes=tuple(s.group or s.set for s, _ in shown),
+            peaks_mz=tuple(self._peaks_mz[r.file] for _, r in shown),
+            of_spectra=len(spectra),
+        )
+
+    def profiles(self, table: FeatureTable, groups: Sequence[str]) -> Profiles:
+        names: Sequence[str | None] = groups or [None]
+        members = [[s for s in table.training.samples if s.group == group] for group in names]
+        most = min(MOST_ROWS, MOST_PROFILE_CELLS // len(self._grid))
+        if sum(map(len, members)) > most:
+            members = [evenly(own, max(most // len(members), 5)) for own in members]
+        samples = [sample for own in members for sample in own]
+        profiles, labels = self._of_samples(samples, self._grid), number_groups(samples, groups)
+        parts = {g: profiles[labels == i] for i, g in enumerate(groups)} or {
+            "all samples": profiles
+        }
+        return Profiles(
+            mz=self._grid,
+            quartiles={name: _quartiles(part) for name, part in parts.items()},
+            differences={
+                (name_1, name_2): _quartiles(profiles[second])[1] - _quartiles(profiles[first])[1]
+                for name_1, name_2, first, second in sides(labels, groups)
+            },
+            samples=len(samples),
+        )
+
+
+def _quartiles(profiles: NDArray[np.float32]) -> Floats:
+    # Sorting first makes the selection several times quicker.
+    return np.asarray(np.quantile(np.sort(profiles.T), [0.25, 0.5, 0.75], axis=1), dtype=float)

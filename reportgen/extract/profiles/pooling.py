@@ -1,0 +1,42 @@
+"""Where the peaks of many spectra gather."""
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.extract.profiles.peaks import local_maxima
+from reportgen.windows import Window
+
+STEPS_PER_WIDTH = 20
+SMOOTHING_WIDTHS = 0.25
+
+
+def nearest(rising: Floats, wanted: Floats) -> Ints:
+    """Return, for each wanted value, the index of the nearest of the rising values."""
+    return np.asarray(np.searchsorted((rising[1:] + rising[:-1]) / 2, wanted))
+
+
+def gather(pooled_mz: Floats, width: Window) -> list[Ints]:
+    """Return the peaks that belong to each mode of their density; modes are a width apart."""
+    if not len(pooled_mz):
+        return []
+    margin = 1 + 2e-6 * max(width.knots_ppm)
+    grid = width.steps(pooled_mz.min() / margin, pooled_mz.max() * margin, STEPS_PER_WIDTH)
+    step = nearest(grid, pooled_mz)
+    offsets = np.linspace(-1, 1, 2 * STEPS_PER_WIDTH + 1)
+    kernel = np.exp(-0.5 * (offsets / SMOOTHING_WIDTHS) ** 2)
+    # Rounded, so that equal modes stay equal on every machine.
+    density = np.convolve(
+        np.bincount(step, minlength=len(grid)).astype(float), kernel, "same"
+    ).round(9)
+
+    tops = local_maxima(density, 1, 0.0)
+    free = np.ones(len(grid), dtype=bool)
+    modes = []
+    for top in tops[np.argsort(-density[tops], kind="stable")]:
+        if free[top]:
+            modes.append(top)
+            free[max(top - STEPS_PER_WIDTH + 1, 0) : top + STEPS_PER_WIDTH] = False
+
+    owner = nearest(np.sort(modes).astype(float), step.astype(float))
+    order = np.argsort(owner, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(owner[order])) + 1)

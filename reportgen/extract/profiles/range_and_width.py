@@ -1,0 +1,63 @@
+"""Settling the range and the peak width on the training spectra."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.extract.pictures import evenly
+from reportgen.extract.profiles.clean import MIN_POINTS, Preprocessing
+from reportgen.extract.profiles.mass_range import CALIBRATION_SLACK, common_range
+from reportgen.extract.profiles.peak_width import TYPICAL_WIDTH, fit_peak_width, measure_widths
+from reportgen.extract.reading import Reading
+from reportgen.findings import Finding
+from reportgen.study.settings import PreprocessingSettings
+from reportgen.windows import Window
+
+SPECTRA_FOR_WIDTH = 24
+
+
+def covers(reading: Reading, low_mz: float, high_mz: float) -> bool:
+    return reading.start_mz <= low_mz and reading.end_mz >= high_mz
+
+
+def fit_preprocessing(
+    training: Sequence[Reading], settings: PreprocessingSettings, findings: list[Finding]
+) -> Preprocessing:
+    sound = [reading for reading in training if not reading.is_flat] or training
+    starts, ends = np.array([(reading.start_mz, reading.end_mz) for reading in sound]).T
+    low, high = common_range(starts, ends, settings)
+    widest = common_range(starts.min(keepdims=True), ends.max(keepdims=True), settings)
+    if widest[0] * CALIBRATION_SLACK < low or widest[1] > high * CALIBRATION_SLACK:
+        findings.append(
+            Finding(
+                "ranges_differ",
+                f"The training spectra were recorded over different ranges, the widest from m/z "
+                f"{widest[0]:.0f} to {widest[1]:.0f}. They were analysed on the common range, "
+                f"{low:.0f} to {high:.0f}.",
+            )
+        )
+    steps = Preprocessing(
+        min_mz=low,
+        max_mz=high,
+        background_window=Window.parse(settings.background_window),
+        noise_window=Window.parse(settings.noise_window),
+        peak_width=TYPICAL_WIDTH,
+        subtract_background=settings.subtract_background,
+        normalization=settings.normalization,
+        snr=settings.snr,
+    )
+    if settings.peak_width != "auto":
+        return replace(steps, peak_width=Window.parse(settings.peak_width))
+
+    chosen = evenly([reading for reading in sound if covers(reading, low, high)], SPECTRA_FOR_WIDTH)
+    widths = [
+        measure_widths(spectrum, low, high, steps.background_window, steps.noise_window)
+        for reading in chosen
+        if len(steps.trimmed(spectrum := reading.spooled.load())[0]) >= MIN_POINTS
+    ]
+    if width := fit_peak_width(widths, low, high):
+        return replace(steps, peak_width=width)
+    message = f"No peak was strong enough to measure a width on, so {TYPICAL_WIDTH} was assumed."
+    findings.append(Finding("peak_width_assumed", message, serious=True))
+    return steps

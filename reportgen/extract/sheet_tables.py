@@ -1,0 +1,66 @@
+"""The tables that account for every row of the sheet."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from reportgen.extract.extraction import Extraction
+from reportgen.extract.reading import Readings
+from reportgen.measurement import Exclusion, Measurement
+from reportgen.study.study import Row, Study
+
+SETS = ("train", "test", "unlabelled", "qc", "blank")
+_MEASURES = ("background", "noise", "norm_factor", "peaks")
+_ALIGNMENT = ("shift_ppm", "matches", "saturated_points")
+
+
+def spectra_table(
+    study: Study,
+    readings: Readings,
+    conditions: Sequence[Extraction],
+    excluded: Mapping[str, Exclusion],
+) -> pd.DataFrame:
+    by_file = {reading.row.file: reading for reading in readings.all}
+    measures = {
+        file: {name: getattr(found, name) for name in (*_MEASURES, *_ALIGNMENT)}
+        for extraction in conditions
+        for file, found in extraction.fit.measured.items()
+        if isinstance(found, Measurement)
+    }
+    records = []
+    for listed in study.rows:
+        reading = by_file.get(listed.file)
+        row = reading.row if reading else listed
+        records.append(
+            {name: getattr(row, name) for name in ("file", "sample", "group", "set", "subject")}
+            | {"condition": row.condition, "batch": row.batch}
+            | {"acquired": row.acquired and row.acquired.isoformat(" ", "seconds")}
+            | {"excluded": excluded[row.file].reason if row.file in excluded else ""}
+            | {"repairs": ", ".join(reading.repairs if reading else ())}
+            | measures.get(row.file, {})
+        )
+    columns = [
+        *("file", "sample", "group", "set", *_MEASURES, "excluded", "subject", "condition"),
+        *("batch", "acquired", *_ALIGNMENT, "repairs"),
+    ]
+    counts = dict.fromkeys(("peaks", "matches", "saturated_points"), "Int64")
+    return pd.DataFrame(records, columns=columns).astype(counts)
+
+
+def counts_table(
+    study: Study, condition: str, groups: Sequence[str], excluded: Mapping[str, Exclusion]
+) -> pd.DataFrame:
+    used: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in study.rows:
+        if row.condition == condition and row.file not in excluded:
+            used[row.set, row.group or ""].append(row)
+    return pd.DataFrame(
+        [
+            (name, group, len({r.subject for r in own}), len({r.sample for r in own}), len(own))
+            for name in SETS
+            for group in (*groups, "")
+            if (own := used.get((name, group)))
+        ],
+        columns=["set", "group", "subjects", "samples", "spectra"],
+    )

@@ -1,0 +1,79 @@
+"""Joining the sheet's rows and their measurements into a feature table."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from reportgen.extract.reading import Reading
+from reportgen.feature_table import FeatureTable, Replicate, Sample
+from reportgen.features import Features
+from reportgen.measurement import Exclusion, Measurement, average
+from reportgen.study.study import Row
+
+MOST_CATEGORIES = 6
+"""A column with more different numbers than this is a quantity."""
+
+
+def _joined(cells: Sequence[str | None]) -> str | None:
+    return " + ".join(sorted({cell for cell in cells if cell})) or None
+
+
+def _sample(rows: Sequence[Row], content_hash: str, replicates: Sequence[Replicate]) -> Sample:
+    times = [row.acquired for row in rows if row.acquired]
+    # Times without a zone are all on one clock, and never this machine's.
+    seconds = [(t if t.tzinfo else t.replace(tzinfo=UTC)).timestamp() for t in times]
+    return Sample(
+        name=rows[0].sample,
+        subject=rows[0].subject,
+        set=rows[0].set,
+        group=rows[0].group,
+        batch=_joined([row.batch for row in rows]),
+        order=float(np.mean(seconds)) if seconds else np.nan,
+        acquired=min((time.replace(tzinfo=None) for time in times), default=None),
+        content_hash=content_hash,
+        replicates=tuple(replicates),
+    )
+
+
+def _covariate(cells: Sequence[str | None], training: Sequence[int]) -> pd.Series:
+    """Read a column as numbers or as text. The training samples decide which."""
+    texts = pd.Series(cells, dtype=object)
+    numbers = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").astype(float)
+    numbers = numbers.where(np.isfinite(numbers))
+    # A few words such as "unknown" do not turn an age into a category.
+    mostly_numbers = numbers[training].count() >= 0.8 * texts[training].count()
+    return numbers if mostly_numbers and len(set(texts[training])) > MOST_CATEGORIES else texts
+
+
+def tabulate(
+    readings: Sequence[Reading], measured: Mapping[str, Measurement | Exclusion], features: Features
+) -> FeatureTable:
+    """Make a row of each sample that has a usable spectrum. `readings` are sorted by sample."""
+    samples, sheet_rows = [], []
+    for _, group in groupby(readings, lambda reading: reading.row.sample):
+        own = list(group)
+        usable = [
+            (reading.row, Replicate(reading.row.file, reading.row.batch, found))
+            for reading in own
+            if isinstance(found := measured[reading.row.file], Measurement)
+        ]
+        if usable:
+            rows, replicates = zip(*usable, strict=True)
+            samples.append(_sample(rows, min(r.intensity_hash for r in own), replicates))
+            sheet_rows.append(rows)
+
+    training = [i for i, sample in enumerate(samples) if sample.set == "train"]
+    covariates = {
+        name: _covariate(cells, training)
+        for name in sorted({name for rows in sheet_rows for row in rows for name in row.extra})
+        if any(cells := [_joined([row.extra.get(name) for row in rows]) for rows in sheet_rows])
+    }
+    return FeatureTable(
+        np.array([average([r.measurement for r in sample.replicates]) for sample in samples]),
+        tuple(samples),
+        features,
+        pd.DataFrame(covariates, index=pd.RangeIndex(len(samples))),
+    )

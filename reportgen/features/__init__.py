@@ -1,1 +1,0 @@
-"""Features: their definition, their values and their statistics."""

@@ -1,0 +1,48 @@
+"""A study taken as far as its features, for `check` and `features`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from reportgen.extract.exclusions import exclusion_findings, exclusions
+from reportgen.extract.extraction import extract_study
+from reportgen.findings import Finding
+from reportgen.intake import Check, take_in
+from reportgen.model.requirements import unmet_requirements
+from reportgen.work import Work
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    feature_table: pd.DataFrame
+    """A row per sample; with conditions, per sample and condition, blank in the others' columns."""
+    features: int
+    listed: int
+    excluded: int
+    findings: Sequence[Finding]
+
+
+def inspect_study(folder: Path, work: Work, checks: Sequence[Check] = ()) -> Inspection:
+    with take_in(folder, work, checks=checks) as intake:
+        conditions, failed = extract_study(intake.study, intake.readings, work)
+    unmet_requirements(conditions)
+    tables = [extraction.table.to_frame() for extraction in conditions]
+    for extraction, table in zip(conditions, tables, strict=True):
+        if extraction.condition:
+            table.insert(3, "condition", extraction.condition)
+    excluded = exclusions(intake.study, intake.readings, conditions, failed)
+    return Inspection(
+        feature_table=pd.concat(tables, ignore_index=True),
+        features=sum(len(extraction.table.features) for extraction in conditions),
+        listed=len(intake.study.rows),
+        excluded=len(excluded),
+        findings=[
+            *exclusion_findings(intake.study, intake.readings, excluded),
+            *intake.study.findings,
+            *dict.fromkeys(
+                finding for extraction in conditions for finding in extraction.fit.findings
+            ),
+        ],
+    )

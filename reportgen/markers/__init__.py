@@ -1,0 +1,1 @@
+"""Which features differ between the groups, and by how much."""

@@ -1,0 +1,187 @@
+"""The table of features, with all that is needed to act on one."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reportgen.arrays import Floats, Ints, Mask
+from reportgen.classify.classifier import LEADING_FEATURES
+from reportgen.classify.selection import by_wilcoxon
+from reportgen.extract.extraction import Extraction
+from reportgen.feature_table import FeatureTable
+from reportgen.features import Features
+from reportgen.findings import Finding, count, listing
+from reportgen.markers.relatives import note_relatives, overlapping_runs
+from reportgen.markers.statistics import SIGNIFICANT, Contrast, compare_groups
+from reportgen.model.training import TrainedCondition
+from reportgen.variation import cv, replicate_cvs
+
+BLANK_SHARE = 0.1
+"""A peak in the blanks counts from this share of the samples' raw signal."""
+_STATISTICS = (
+    *("group_1", "group_2", "mean_1", "mean_2", "cv_1", "cv_2", "wilcoxon_p", "t_p", "q", "auc"),
+    *("fold_change", "fold_change_low", "fold_change_high"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    table: pd.DataFrame
+    """features.csv, a row per feature and contrast: id, mz, width, group_1, group_2, mean_1,
+    mean_2, cv_1, cv_2, wilcoxon_p, t_p, q, auc, fold_change, fold_change_low, fold_change_high,
+    selected (the model uses it), selected_share (of the folds in which it was used or, where all
+    are, among the leading 30), replicate_cv, in_blanks, note. q is within each contrast."""
+    contrasts: tuple[Contrast, ...]
+    """Empty with fewer than two groups; the table then has means and CVs only."""
+    leading: pd.DataFrame
+    """At most 30 features, best first, each in its strongest contrast, with the same columns.
+    Of the model's features where it selects; the strongest signals where nothing is compared."""
+    used: int
+    """How many features the model uses; 0 without a model."""
+    significant: int
+    """Features with q < 0.05 in some contrast."""
+    group_means: pd.DataFrame
+    """Feature id by group; likewise the CVs."""
+    group_cvs: pd.DataFrame
+    ranges: pd.DataFrame | None
+    """For cliques and for studies of conditions, features with q < 0.05 or selected by the model,
+    merged where they overlap, best first: low_mz, high_mz, features, id (of the best one),
+    wilcoxon_p, q, fold_change, group_1, group_2."""
+
+
+def statistics(
+    training: FeatureTable, groups: Sequence[str]
+) -> tuple[list[Contrast], pd.DataFrame]:
+    """Return a row per feature and contrast, indexed by the feature's position."""
+    values = training.values
+    groups = [
+        group for group in groups if any(sample.group == group for sample in training.samples)
+    ]
+    if len(groups) < 2:
+        alone = {"group_1": [*groups, None][0], "mean_1": values.mean(axis=0), "cv_1": cv(values)}
+        return [], pd.DataFrame(alone).reindex(columns=_STATISTICS)
+    found = list(compare_groups(values, training.labels(groups), training.subjects, groups))
+    tables = [pd.DataFrame({"group_1": c.group_1, "group_2": c.group_2, **s}) for c, s in found]
+    return [contrast for contrast, _ in found], pd.concat(tables)[list(_STATISTICS)]
+
+
+def _in_blanks(table: FeatureTable, blanks: int) -> Mask:
+    """Mark features with a peak of some size in at least half of the blanks."""
+    features = table.features
+    if not (with_peaks := table.in_sets("blank").replicates):
+        return np.zeros(len(features), dtype=bool)
+    usual = np.mean(
+        [r.measurement.values / r.measurement.norm_factor for r in table.training.replicates],
+        axis=0,
+    )
+    hits = np.zeros(len(features))
+    for blank in with_peaks:
+        peaks_mz = blank.measurement.peaks_mz
+        has_peak = np.searchsorted(peaks_mz, features.high_mz) > np.searchsorted(
+            peaks_mz, features.low_mz
+        )
+        hits += has_peak & (
+            blank.measurement.values / blank.measurement.norm_factor >= BLANK_SHARE * usual
+        )
+    return hits >= max(blanks / 2, 1)
+
+
+def _replicate_cv(training: FeatureTable) -> Floats | float:
+    if not (cvs := replicate_cvs(training)):
+        return np.nan
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        return np.asarray(np.nanmedian([*cvs.values()], axis=0))
+
+
+def _ranges(features: Features, strongest: pd.DataFrame) -> pd.DataFrame:
+    selects = not strongest["selected"].all()
+    chosen = strongest.index[(strongest["q"] < SIGNIFICANT) | (strongest["selected"] & selects)]
+    kept = ["id", "wilcoxon_p", "q", "fold_change", "group_1", "group_2"]
+    rows = [
+        [
+            *(features.low_mz[run].min(), features.high_mz[run].max(), len(run)),
+            *strongest.loc[strongest.loc[run, "wilcoxon_p"].idxmin(), kept],
+        ]
+        for run in overlapping_runs(features, chosen.to_numpy())
+    ]
+    table = pd.DataFrame(rows, columns=["low_mz", "high_mz", "features", *kept])
+    return table.sort_values("wilcoxon_p", kind="stable", ignore_index=True)
+
+
+def _order(strongest: pd.DataFrame, n_contrasts: int, values: Floats, labels: Ints) -> Ints:
+    if n_contrasts == 1:
+        return np.asarray(strongest.index)
+    return by_wilcoxon(values, labels) if n_contrasts else np.argsort(-values.mean(axis=0))
+
+
+def find_markers(
+    extraction: Extraction, groups: Sequence[str], trained: TrainedCondition | None
+) -> Markers:
+    features, training = extraction.table.features, extraction.table.training
+    values, labels = training.values, training.labels(groups)
+    used = trained.classifier.columns if trained else np.empty(0, dtype=np.intp)
+    per_feature = pd.DataFrame(
+        {
+            "id": features.ids,
+            "mz": features.mz,
+            "width": features.width_da,
+            "selected": np.isin(np.arange(len(features)), used),
+            "selected_share": trained.selected_share if trained else np.nan,
+            "replicate_cv": _replicate_cv(training),
+            "in_blanks": _in_blanks(extraction.table, extraction.blanks),
+            "note": note_relatives(features, values, labels),
+        }
+    )
+    contrasts, compared = statistics(training, groups)
+    names = list(per_feature.columns)
+    table = pd.concat([per_feature.loc[compared.index], compared], axis=1)
+    table = table[[*names[:3], *_STATISTICS, *names[3:]]]
+
+    ranked = table.sort_values(["q", "wilcoxon_p", "t_p"], kind="stable")
+    strongest = ranked[~ranked.index.duplicated()]
+    order = _order(strongest, len(contrasts), values, labels)
+    leading = (order[np.isin(order, used)] if trained else order)[:LEADING_FEATURES]
+    members = {group: values[labels == i] for i, group in enumerate(groups)}
+    merges = contrasts and (extraction.condition or features.method == "clique")
+    return Markers(
+        table=table.reset_index(drop=True),
+        contrasts=tuple(contrasts),
+        leading=strongest.loc[leading].reset_index(drop=True),
+        used=len(used),
+        significant=table.loc[table["q"] < SIGNIFICANT, "id"].nunique(),
+        group_means=pd.DataFrame({g: v.mean(axis=0) for g, v in members.items()}, features.ids),
+        group_cvs=pd.DataFrame({g: cv(v) for g, v in members.items()}, features.ids),
+        ranges=_ranges(features, strongest) if merges else None,
+    )
+
+
+def marker_findings(markers: Markers, panel_mz: Sequence[float]) -> Iterator[Finding]:
+    table = markers.table
+    suspect = table[table["in_blanks"] & (table["q"] < SIGNIFICANT)].drop_duplicates("id")
+    if len(suspect):
+        yield Finding(
+            "markers_in_blanks",
+            f"The blanks too have a peak at {count(len(suspect), 'marker')} (m/z "
+            f"{listing([f'{mz:.1f}' for mz in suspect['mz']])}), which points to a contaminant or "
+            "to carry-over.",
+            serious=True,
+        )
+    if panel_mz and markers.used:
+        yield Finding(
+            "named_panel",
+            "The classifier was limited to named m/z values. If those peaks were picked from these "
+            "same data, its accuracy is flattered and its p value is not valid.",
+            serious=True,
+        )
+    if partly := [contrast for contrast in markers.contrasts if contrast.left_out]:
+        first = partly[0]
+        kind = "only one group" if first.unit == "pair" else "both groups"
+        yield Finding(
+            "partly_paired",
+            f"The design is partly paired. In the tests of {first.group_2} against "
+            f"{first.group_1}, {count(first.left_out, 'subject')} measured in {kind} "
+            "did not count.",
+        )

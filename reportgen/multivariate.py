@@ -1,0 +1,59 @@
+"""Small calculations on many variables that quality control and exploration share."""
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.classify.scaling import Scaling, signed_root
+
+
+def standardised_roots(values: Floats, like: Floats | None = None) -> Floats:
+    """Put feature values on the classifiers' scale, as fitted on `like` or on themselves."""
+    roots = signed_root(values)
+    return Scaling.fit(roots if like is None else signed_root(like)).apply(roots)
+
+
+def unit_length(rows: Floats) -> Floats:
+    """Scale each row to length 1; a row of zeros stays."""
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return np.asarray(rows / np.where(lengths > 0, lengths, 1))
+
+
+def squared_distances(a: Floats, b: Floats) -> Floats:
+    squared = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
+    return np.asarray(np.maximum(squared, 0))
+
+
+def principal_scores(values: Floats) -> Floats:
+    """Return the scores on the components that have any variance; always at least one column."""
+    centred = values - values.mean(axis=0)
+    return _scaled_eigenvectors(centred @ centred.T)
+
+
+def _scaled_eigenvectors(gram: Floats) -> Floats:
+    variances, vectors = np.linalg.eigh(gram)
+    rank = max(1, int((variances > 1e-10 * variances[-1]).sum()))
+    return np.asarray((vectors * np.sqrt(np.maximum(variances, 0)))[:, ::-1][:, :rank])
+
+
+def principal_axes(values: Floats, most: int) -> Floats:
+    """Return the leading principal axes as rows; one that has no variance is all zeros."""
+    centred = values - values.mean(axis=0)
+    if len(centred) > centred.shape[1]:
+        leading = _scaled_eigenvectors(centred.T @ centred)[:, :most].T
+    else:
+        leading = principal_scores(values)[:, :most].T @ centred
+    axes = np.pad(unit_length(leading), ((0, most - len(leading)), (0, 0)))
+    # An axis has no sign of its own; fix one, so that a plot is the same on every machine.
+    return np.where(axes.sum(axis=1, keepdims=True) < 0, -axes, axes)
+
+
+def cramers_v2(first: Ints, second: Ints) -> float:
+    """Return Cramér's V² of two sets of codes; 0 when either has a single value."""
+    columns = second.max() + 1
+    cells = np.bincount(first * columns + second, minlength=(first.max() + 1) * columns)
+    table = cells.reshape(-1, columns)
+    table = table[np.ix_(table.any(axis=1), table.any(axis=0))]
+    if min(table.shape) == 1:
+        return 0.0
+    phi_squared = (table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))).sum() - 1
+    return float(np.clip(phi_squared / (min(table.shape) - 1), 0, 1))

@@ -1,0 +1,130 @@
+"""Calling new spectra with a locked model."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from reportgen.blinding.scoring import calls_table, outcome
+from reportgen.errors import InputError
+from reportgen.extract.extractor import Extractor
+from reportgen.extract.reading import hash_numbers, read_rows, rows_by_file
+from reportgen.findings import count, listing
+from reportgen.measurement import Exclusion, Measurement, for_call
+from reportgen.model.model import Model
+from reportgen.spectrum import Spectrum
+from reportgen.study.checks import rows_by, unlisted_spectra
+from reportgen.study.load import rows_for_paths, sheet_rows
+from reportgen.study.sheet import find_table, folded, read_sheet
+from reportgen.study.study import Row
+from reportgen.work import Work
+
+_WARNINGS = {
+    "no_difference": "The study behind this model found no difference: its calls mean nothing.",
+    "confounded": "The study behind this model was confounded: its calls may not reflect biology.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    table: pd.DataFrame
+    """The columns of a run's test.csv."""
+    notes: tuple[str, ...]
+    """What was left out, and what the calls must be read with."""
+
+
+def _sheet(path: Path) -> Path | None:
+    if path.is_dir():
+        return find_table(path, "samples")
+    if path.suffix.lower() == ".xlsx":
+        return path
+    try:
+        return read_sheet(path).path
+    except InputError:
+        return None
+
+
+def _reason_to_skip(row: Row, model: Model) -> str | None:
+    if row.exclude:
+        return f"excluded: {row.exclude}"
+    if row.set in ("qc", "blank"):
+        return f"its set is {row.set}"
+    if row.condition and model.condition and folded(row.condition) != folded(model.condition):
+        return f"the model is for the condition {model.condition}"
+    return None
+
+
+def _rows(paths: Sequence[Path], model: Model, notes: list[str]) -> list[Row]:
+    sheet = _sheet(paths[0]) if len(paths) == 1 else None
+    rows = sheet_rows(sheet) if sheet else rows_for_paths(paths)
+    if sheet and paths[0].is_dir():
+        notes += [finding.message for finding in unlisted_spectra(paths[0], rows)]
+    by_reason = rows_by(lambda row: _reason_to_skip(row, model), rows)
+    kept = by_reason.pop(None, [])
+    for reason, own in by_reason.items():
+        files = [row.file for row in own]
+        notes.append(
+            f"Left out {count(len(own), 'spectrum', 'spectra')} ({reason}): {listing(files)}."
+        )
+    if not kept:
+        raise InputError("There is no spectrum to call.", *notes)
+    if len(conditions := sorted({row.condition for row in kept})) > 1 and not model.condition:
+        raise InputError(
+            f"The sheet has several conditions ({listing(conditions)}), and the model names none. "
+            "List only the spectra that were measured like its training spectra."
+        )
+    if model.condition and not all(row.condition for row in kept):
+        notes.append(f"The model holds only for spectra of the condition {model.condition}.")
+    return kept
+
+
+def _measure_file(
+    extractor: Extractor, rows: Sequence[Row]
+) -> list[tuple[str, Measurement | Exclusion] | InputError]:
+    return [
+        (hash_numbers(s.intensity), for_call(extractor.measure(s)))
+        if isinstance(s, Spectrum)
+        else s
+        for s in read_rows(rows)
+    ]
+
+
+def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions:
+    notes = [_WARNINGS[model.verdict]] if model.verdict in _WARNINGS else []
+    rows = _rows(paths, model, notes)
+    files = rows_by_file(rows)
+    tasks = ((model.extractor, own) for own in files)
+    problems: list[str] = []
+    replicates: dict[str, dict[str, Measurement | Exclusion]] = defaultdict(dict)
+    for own, found in zip(
+        files, work.map(_measure_file, tasks, "Calling", len(files)), strict=True
+    ):
+        for row, result in zip(own, found, strict=True):
+            if isinstance(result, InputError):
+                problems += result.problems
+                continue
+            intensity_hash, measured = result
+            if isinstance(measured, Exclusion):
+                notes.append(f"Could not use {row.file}: {measured.reason}.")
+            elif intensity_hash in replicates[row.sample]:
+                notes.append(f"Counted {row.file} once: a replicate has the same intensities.")
+            replicates[row.sample].setdefault(intensity_hash, measured)
+    if problems:
+        raise InputError(*dict.fromkeys(problems))
+    calls = [
+        (name, own[0].group, model.decide([*replicates[name].values()]), [r.file for r in own])
+        for name, own in sorted(rows_by(lambda row: row.sample, rows).items())
+    ]
+    table = calls_table(calls, model.groups)
+    table["status"] = ["held_out" if label else "awaiting_labels" for _, label, _, _ in calls]
+    table["outcome"] = [label and outcome(call.assigned, label) for _, label, call, _ in calls]
+    table["called_in_run"] = None
+    return Predictions(table, tuple(notes))
+
+
+def predict(model: Model, *paths: str | os.PathLike[str], jobs: int | None = None) -> Predictions:
+    """Call the spectra in files, in folders or in one sheet, as `reportgen predict` does."""
+    return call_spectra(model, [Path(path) for path in paths], Work(jobs))

@@ -1,1 +1,0 @@
-"""From a raw spectrum to a normalised, aligned one with its peaks."""

@@ -1,0 +1,1 @@
+"""How good the measurements are, and whether a difference could be technical."""

@@ -1,0 +1,49 @@
+"""How strongly the groups go with something else that is known of the samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from reportgen.arrays import Floats, Ints
+from reportgen.classify.selection import explained_share
+from reportgen.multivariate import (
+    cramers_v2,
+)
+
+SHUFFLES = 1999
+
+
+@dataclass(frozen=True)
+class Association:
+    strength: float
+    """From 0 to 1: the explained share of the ranks' variance, or Cramér's V squared."""
+    p: float
+
+
+def with_numbers(numbers: Floats, labels: Ints) -> Association | None:
+    """Kruskal-Wallis. None where there is nothing to compare."""
+    known = ~np.isnan(numbers)
+    numbers, labels = numbers[known], labels[known]
+    n_groups = len(np.unique(labels))
+    if n_groups < 2 or not np.ptp(numbers):
+        return None
+    share = float(explained_share(stats.rankdata(numbers)[:, None], labels)[0])
+    return Association(share, float(stats.chi2.sf(share * (len(labels) - 1), n_groups - 1)))
+
+
+def with_categories(
+    categories: Sequence[str | None], labels: Ints, rng: np.random.Generator
+) -> Association | None:
+    """Pearson's chi-squared, with a p from shuffles, since tables of batches are sparse."""
+    codes = pd.factorize(np.array(categories, dtype=object))[0]
+    codes, labels = codes[codes >= 0], np.unique(labels[codes >= 0], return_inverse=True)[1]
+    if not len(codes) or not min(codes.max(), labels.max()):
+        return None
+    observed = cramers_v2(codes, labels)
+    as_strong = sum(
+        cramers_v2(codes, rng.permutation(labels)) >= observed - 1e-12 for _ in range(SHUFFLES)
+    )
+    return Association(observed, (1 + as_strong) / (1 + SHUFFLES))

@@ -1,0 +1,66 @@
+"""The sheet's other columns, by group: age or site can be what a classifier really finds."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.extract.tabulate import MOST_CATEGORIES
+from reportgen.feature_table import FeatureTable
+from reportgen.findings import Finding, count, p_text
+from reportgen.quality.association import Association, with_categories, with_numbers
+from reportgen.quality.separation import PROOF_P
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    name: str
+    by_group: tuple[str, ...]
+    """For each group (one entry in a study without groups): median and range, or counts."""
+    association: Association | None
+
+
+def _describe_numbers(numbers: Floats) -> str:
+    known = numbers[~np.isnan(numbers)]
+    if not len(known):
+        return "not given"
+    low, middle, high = (f"{value:.8g}" for value in np.quantile(known, [0, 0.5, 1]))
+    return middle if low == high else f"{middle} ({low} to {high})"
+
+
+def _describe_categories(cells: Sequence[str | None], are_names: bool) -> str:
+    counts = Counter(filter(None, cells))
+    if len(counts) > MOST_CATEGORIES or (counts and are_names):
+        return count(len(counts), "different value")
+    return ", ".join(f"{value}: {n}" for value, n in sorted(counts.items())) or "not given"
+
+
+def summarise_columns(
+    training: FeatureTable, groups: Sequence[str], rng: np.random.Generator
+) -> Iterator[ColumnSummary]:
+    labels, tested = training.labels(groups), training.one_per_subject()
+    members = [labels == label for label in np.unique(labels)]
+    for name, column in training.covariates.items():
+        if not column.count():
+            continue
+        cells, once = column.to_numpy(), tested.covariates[name].to_numpy()
+        if column.dtype == float:
+            texts = [_describe_numbers(cells[rows]) for rows in members]
+            association = with_numbers(once, tested.labels(groups))
+        else:
+            are_names = len(set(cells)) > max(len(cells) / 2, MOST_CATEGORIES)
+            texts = [_describe_categories(cells[rows], are_names) for rows in members]
+            association = with_categories(once, tested.labels(groups), rng)
+        yield ColumnSummary(name, tuple(texts), association)
+
+
+def column_findings(columns: Sequence[ColumnSummary]) -> Iterator[Finding]:
+    for column in columns:
+        if column.association and column.association.p < PROOF_P:
+            yield Finding(
+                "group_follows_column",
+                f"The groups also differ in the sheet's column {column.name!r} "
+                f"({p_text(column.association.p)}), which could itself change the spectra.",
+            )

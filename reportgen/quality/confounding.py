@@ -1,0 +1,193 @@
+"""Could the difference be technical? After Baggerly, Morris and Coombes (2004)."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reportgen.arrays import Floats
+from reportgen.classify.classifier import Recipe
+from reportgen.classify.design import Candidate, Design
+from reportgen.classify.permutation import permutation_test
+from reportgen.feature_table import FeatureTable, Sample
+from reportgen.findings import Finding, listing, p_text, percent
+from reportgen.quality.separation import PROOF_P, SIGN_P, STRONG, Separation, in_batches, in_time
+from reportgen.work import Work
+
+SHUFFLES, ENOUGH = 199, 10
+"""Once ten shuffles have done as well, p can no longer come to 0.05."""
+
+
+@dataclass(frozen=True)
+class Control:
+    """How well LDA tells the groups from something other than their peaks."""
+
+    balanced_accuracy: float
+    chance: float
+    p: float
+
+    def __str__(self) -> str:
+        return (
+            f"{percent(self.balanced_accuracy)} accuracy (chance is {percent(self.chance)}; "
+            f"{p_text(self.p)})"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Confounding:
+    """A part is None where the study does not record it, or is too small for it."""
+
+    low_mass: Control | None
+    """The raw signal below m/z 10. Separation here proves a technical difference."""
+    totals: Control | None
+    """The raw total, background and noise areas. Only a caution: biology can change them."""
+    time: Separation | None
+    batch: Separation | None
+    unrecorded: Mapping[str, Sequence[str]]
+    """For "batch" and "acquisition time", the groups that have none."""
+    batches: pd.DataFrame | None
+    """Training samples, counted by batch (the index) and group (the columns)."""
+    run_order: pd.DataFrame | None
+    """sample, group, acquired: the training samples with a time, earliest first."""
+
+    @property
+    def low_mass_differs(self) -> bool:
+        return self.low_mass is not None and self.low_mass.p <= PROOF_P
+
+    @property
+    def apart_in_time(self) -> bool:
+        return self.time is not None and self.time.apart
+
+    @property
+    def apart_in_batch(self) -> bool:
+        return self.batch is not None and self.batch.apart
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        """Each proof of a technical difference, as a clause."""
+        low_mass = ["they differ even below m/z 10, where no analyte flies"] * self.low_mass_differs
+        return (
+            *low_mass,
+            *(
+                f"{found.group} was measured {alone}"
+                if found.group
+                else f"they were measured {how}"
+                for _, found, how, alone in _separations(self)
+                if found.apart
+            ),
+        )
+
+
+def _separations(audit: Confounding) -> Iterator[tuple[str, Separation, str, str]]:
+    """Yield each check that was made, with words for all groups and for one."""
+    if audit.time:
+        yield "time", audit.time, "at different times", "at a time of its own"
+    if audit.batch:
+        yield "batch", audit.batch, "in different batches", "in batches of its own"
+
+
+def _run_order(samples: Sequence[Sample], seconds: Floats) -> pd.DataFrame | None:
+    timed = [samples[i] for i in np.argsort(seconds, kind="stable") if not np.isnan(seconds[i])]
+    rows = [(sample.name, sample.group, sample.acquired) for sample in timed]
+    return pd.DataFrame(rows, columns=["sample", "group", "acquired"]) if rows else None
+
+
+def _control(
+    signals: Sequence[Floats | None], design: Design, rng: np.random.Generator, work: Work
+) -> Control | None:
+    design = design.on(np.flatnonzero([signal is not None for signal in signals]))
+    if not len(design.rows) or design.group_sizes.min() < 3:
+        return None
+    recorded = np.array([signal for signal in signals if signal is not None])
+    values = np.zeros((len(signals), recorded.shape[1]))
+    values[design.rows] = recorded
+    test = permutation_test(
+        [Candidate.of(values, Recipe("lda"))], design, SHUFFLES, rng, work, ENOUGH
+    )
+    return Control(test.observed, 1 / design.n_groups, test.p)
+
+
+def audit_confounding(
+    training: FeatureTable,
+    groups: Sequence[str],
+    raw_signals: Mapping[str, Sequence[Floats | None]],
+    rng: np.random.Generator,
+    work: Work,
+) -> Confounding:
+    labels, once = training.labels(groups), training.one_per_subject()
+    design = Design.of(labels, training.subjects)
+    controls = {name: _control(own, design, rng, work) for name, own in raw_signals.items()}
+    seconds, batches = training.order, training.batches
+    counts = None
+    if any(batches):
+        counts = pd.crosstab(
+            pd.Series([batch or "not given" for batch in batches], name="batch"),
+            pd.Series([sample.group for sample in training.samples], name="group"),
+        )[list(groups)]
+    return Confounding(
+        low_mass=controls.get("low_mass"),
+        totals=controls.get("totals"),
+        time=in_time(once.order, once.labels(groups), groups, rng),
+        batch=in_batches(once.batches, once.labels(groups), groups, rng),
+        unrecorded={
+            what: [group for i, group in enumerate(groups) if not known[labels == i].any()]
+            for what, known in (
+                ("batch", np.array([bool(batch) for batch in batches])),
+                ("acquisition time", ~np.isnan(seconds)),
+            )
+        },
+        batches=counts,
+        run_order=_run_order(training.samples, seconds),
+    )
+
+
+def confounding_findings(audit: Confounding) -> Iterator[Finding]:
+    if (control := audit.low_mass) and control.p <= SIGN_P:
+        meaning = (
+            "The groups were prepared or measured differently."
+            if audit.low_mass_differs
+            else "This is a weak sign of a technical difference."
+        )
+        yield Finding(
+            "low_mass_differs",
+            f"The raw signal below m/z 10, where no analyte flies, tells the groups apart with "
+            f"{control}. {meaning}",
+            serious=audit.low_mass_differs,
+        )
+    if (control := audit.totals) and control.p <= SIGN_P:
+        yield Finding(
+            "totals_differ",
+            f"The raw total signal, background and noise alone tell the groups apart with "
+            f"{control}. Biology can do that, and so can sample handling.",
+        )
+    for code, found, how, alone in _separations(audit):
+        if found.p <= SIGN_P:
+            extent = "partly" if found.strength < STRONG else "largely"
+            extent = "entirely" if found.strength > 0.995 else extent
+            who = f"The group {found.group} was" if found.group else "The groups were"
+            yield Finding(
+                f"group_follows_{code}",
+                f"{who} {extent} measured {alone if found.group else how} (association "
+                f"{found.strength:.2f} of 1, {p_text(found.p)}), so a change in the instrument or "
+                "the preparation could pass for a difference between the groups.",
+                serious=found.strength >= STRONG,
+            )
+    yield from _gaps_in_the_record(audit)
+
+
+def _gaps_in_the_record(audit: Confounding) -> Iterator[Finding]:
+    if audit.batches is None and audit.run_order is None:
+        yield Finding(
+            "run_order_unknown",
+            "Neither batches nor acquisition times are recorded, so it could not be checked "
+            "whether the groups were measured apart.",
+        )
+    for what, table in (("batch", audit.batches), ("acquisition time", audit.run_order)):
+        if table is not None and (groups := audit.unrecorded[what]):
+            yield Finding(
+                "run_order_incomplete",
+                f"No {what} is recorded for {listing(groups)}, though it is for other groups. "
+                "They may have been measured apart, and that could not be checked.",
+                serious=True,
+            )

@@ -1,0 +1,118 @@
+"""All that a run found. The report draws it, and computes nothing more."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from reportgen.blinding.scoring import Scoring
+from reportgen.conditions import ConditionResult
+from reportgen.explore.clustering_results import Clustering
+from reportgen.explore.semi_supervised_results import SemiSupervised
+from reportgen.extract.extractor import Extractor
+from reportgen.extract.pictures import Example, Gel, Profiles
+from reportgen.feature_table import FeatureTable
+from reportgen.features import Features
+from reportgen.findings import Finding
+from reportgen.markers.table import Markers
+from reportgen.model.classification import Classification
+from reportgen.quality.confounding import Confounding
+from reportgen.quality.measurements import Quality
+from reportgen.study.settings import Settings
+from reportgen.verdict import Verdict
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """In a study of several conditions, all but `conditions` and `spectra` is about the best."""
+
+    number: int
+    created: datetime
+    folder: Path
+    """Where the run's files go. Never shown in a report."""
+    title: str
+    """From the settings, else the study folder's name."""
+    settings: Settings
+    """As given, with the reported condition's overrides; `parameters` resolves every "auto"."""
+    commentary: str
+    condition: str
+    groups: tuple[str, ...]
+    """The reference first, if there is one. May be empty."""
+    reference_group: str | None
+    counts: pd.DataFrame
+    """set, group, subjects, samples, spectra that were used; group is "" outside training."""
+    verdict: Verdict
+    findings: tuple[Finding, ...]
+    """Serious ones first."""
+    parameters: pd.DataFrame
+    """name, value, source ("set", "default" or "from the data"), all as text."""
+    spectra: pd.DataFrame
+    """A row per row of the sheet: file, sample, group, set, background, noise, norm_factor, peaks,
+    excluded (the reason, or ""), subject, condition, batch, acquired, shift_ppm (the median
+    correction; NaN if not aligned), matches, saturated_points, distance, outlier, repairs."""
+    extractor: Extractor
+    """All that was learned about measuring a spectrum."""
+    resolved: Mapping[str, Any]
+    """What the extractor's settings came to, by name, such as "features.tolerance"."""
+    table: FeatureTable
+    example: Example | None
+    gel: Gel
+    profiles: Profiles
+    quality: Quality
+    confounding: Confounding | None
+    """None with fewer than two groups."""
+    markers: Markers
+    classification: Classification | None
+    """None when the verdict is descriptive."""
+    test: Scoring | None
+    test_drift: float | None
+    """The median test sample's distance to the training samples, where 1 is usual."""
+    conditions: tuple[ConditionResult, ...]
+    """Best first; empty without a condition column."""
+    clustering: Clustering | None
+    semi_supervised: SemiSupervised | None
+    previous_run: int | None
+    changes: tuple[str, ...]
+    """Sentences on what changed since `previous_run`; none if nothing did."""
+    blinding_record: list[Any]
+    provenance: Mapping[str, Any]
+    """seed; versions, inputs, spectra (name to version or SHA-256); spectra_sha256 (one hash over
+    all spectra); earlier_runs; settings (which holds email addresses: not for the report)."""
+
+    @property
+    def features(self) -> Features:
+        return self.table.features
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the tables that apply, by the stem of their file."""
+        tables = {
+            "parameters": self.parameters,
+            "spectra": self.spectra,
+            "features": self.markers.table,
+            "feature_values": self.table.to_frame(),
+        }
+        if self.markers.ranges is not None:
+            tables["marker_ranges"] = self.markers.ranges
+        if self.classification:
+            tables["loo"] = self.classification.leave_one_out.table(self.groups)
+            if self.classification.comparison:
+                tables["classifiers"] = _with_interval_ends(self.classification.comparison.scores)
+        if self.test:
+            tables["test"] = self.test.table()
+        if self.conditions:
+            tables["conditions"] = _with_interval_ends(self.conditions)
+        for section in (self.clustering, self.semi_supervised):
+            tables |= section.tables() if section else {}
+        return tables
+
+
+def _with_interval_ends(rows: tuple[Any, ...]) -> pd.DataFrame:
+    table = pd.DataFrame(rows)
+    at = table.columns.get_loc("interval")
+    low, high = zip(*(ends or (None, None) for ends in table.pop("interval")), strict=True)
+    table.insert(at, "interval_high", high)
+    table.insert(at, "interval_low", low)
+    return table.convert_dtypes()

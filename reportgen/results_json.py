@@ -1,0 +1,66 @@
+"""results.json. docs/formats.md describes it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from reportgen.model.classification import Classification
+from reportgen.results import Results
+from reportgen.runs.record import FORMAT_VERSION
+
+
+def _cross_validation(results: Results, found: Classification) -> dict[str, Any]:
+    performance = found.performance
+    recall = dict(zip(results.groups, performance.recall.tolist(), strict=True))
+    diagnostic = results.reference_group and len(recall) == 2
+    specificity, sensitivity = recall.values() if diagnostic else (None, None)
+    positive, negative = found.predictive_values or (None, None)
+    return {
+        "balanced_accuracy": performance.balanced_accuracy,
+        "interval": list(performance.interval),
+        "permutation_p": found.permutation.p,
+        "auc": performance.auc,
+        "recall": recall,
+        "sensitivity": sensitivity,
+        "specificity": specificity,
+        "positive_predictive_value": positive,
+        "negative_predictive_value": negative,
+    }
+
+
+def _confounding(results: Results) -> dict[str, Any] | None:
+    if not (audit := results.confounding):
+        return None
+    parts = {name: getattr(audit, name) for name in ("low_mass", "totals", "time", "batch")}
+    return {name: part and asdict(part) for name, part in parts.items()}
+
+
+def results_json(results: Results, pdf_sha256: str | None = None) -> dict[str, Any]:
+    found, study = results.classification, results.settings.study
+    compared = found.comparison.scores if found and found.comparison else ()
+    return {
+        "format_version": FORMAT_VERSION,
+        "run": {
+            "number": results.number,
+            "created": results.created.isoformat(timespec="seconds"),
+            "title": results.title,
+            "client": study.client,
+            "analyst": study.analyst,
+            "headline": results.verdict.headline,
+            "pdf_sha256": pdf_sha256,
+        },
+        "verdict": results.verdict.code,
+        "groups": list(results.groups),
+        "findings": [asdict(finding) for finding in results.findings],
+        "model": found and {"method": found.model.method, "fingerprint": found.model.fingerprint},
+        "cross_validation": found and _cross_validation(results, found),
+        "confounding": _confounding(results),
+        "test": results.test and results.test.summary(),
+        "classifiers": {s.method: {"balanced_accuracy": s.balanced_accuracy} for s in compared}
+        or None,
+        "clustering": results.clustering and results.clustering.summary(),
+        "semi_supervised": results.semi_supervised and results.semi_supervised.summary(),
+        "conditions": [asdict(condition) for condition in results.conditions] or None,
+        "changes": None if results.previous_run is None else list(results.changes),
+        "blinding_record": results.blinding_record,
+        "provenance": dict(results.provenance),
+    }

@@ -1,0 +1,83 @@
+"""A few draws of what `python -m validation.accuracy` measures over many."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from reportgen.pipeline import analyse
+from tests.commands import reportgen
+from tests.studies import codes, latest, read_results
+from validation import public
+from validation.accuracy import accuracy_of, draws
+
+# MALDIquant 1.22 on fiedler2009-subset: Rscript validation/maldiquant.R STUDY strongest
+MALDIQUANT_MZ = """
+1020.7 1077.6 1206.8 1263.7 1351.0 1450.0 1466.0 1519.6 1528.9 1537.5 1545.9 1617.0 1944.8
+2081.7 2554.0 2660.2 2672.6 2754.8 2769.3 2862.4 2932.4 2952.5 3191.7 3240.9 3262.8 3448.2
+3882.9 4054.1 4071.5 4091.2 4193.6 4209.9 4266.1 4467.0 4644.5 4963.9 5336.9 5862.8 5904.7
+5958.5 6090.2 6433.2 6631.4 7766.4 7819.5 8139.6 8934.6 9290.4 9331.3 9342.5
+"""
+
+
+def test_ovarian_is_classified_and_confounded(public_data):
+    results = analyse(public_data("ovarian-8-7-02"))
+    assert results.extractor.preprocessing.min_mz == 1500
+    assert results.verdict.code == "confounded" and results.confounding.low_mass_differs
+    assert accuracy_of(results) >= 0.985
+
+
+def test_ovarian_with_fifteen_a_group(public_data):
+    found = draws(public_data("ovarian-8-7-02"), public.small_design, 5, 1500)
+    assert np.mean([results.test.tally.correct / 50 for results in found]) >= 0.89
+
+
+def test_twenty_isolates(public_data):
+    results = analyse(public_data("maldirppa-isolates"))
+    assert accuracy_of(results) >= 0.93
+    assert results.classification.performance.confusion[:, -1].sum() < 15
+    excluded = results.spectra.query("excluded != ''")["file"]
+    assert excluded.tolist() == ["spectra/iso63_b2_t3.csv"]
+
+
+def test_species_run_in_blocks_are_confounded(public_data):
+    results = analyse(public_data("species-bruker"))
+    assert results.verdict.code == "confounded"
+    assert results.confounding.time.strength == pytest.approx(0.94, abs=0.01)
+
+
+def test_random_groups_of_one_pool_do_not_differ(public_data):
+    found = draws(public_data("breast-qc-pool"), public.random_halves, 4)
+    assert [results.verdict.code for results in found].count("no_difference") >= 3
+
+
+def test_planted_peaks_are_found(public_data):
+    study = public_data("breast-qc-pool")
+    sheet = public.random_halves(public.read_sheet(study), np.random.default_rng(0))
+    results = analyse(public.restate(study, public.plant_peaks(study, sheet), 2000))
+    found, false = public.judge_markers(results.markers.table)
+    assert (results.verdict.code, found) == ("difference", 3) and false <= 1
+
+
+def test_fiedler_has_maldiquants_peaks_and_close_replicates(public_data):
+    results = analyse(public_data("fiedler2009-subset"))
+    theirs = np.array(MALDIQUANT_MZ.split(), dtype=float)
+    distance = np.abs(theirs[:, None] / results.features.mz - 1).min(axis=1)
+    assert len(theirs) == 50 and (distance <= 0.002).mean() >= 0.9
+    assert results.quality.replicate_cv <= 0.06
+    assert results.verdict.code == "descriptive"
+
+
+def test_undeclared_duplicates_of_real_spectra_are_noticed(public_data):
+    study = public_data("fiedler2009-subset")
+    sheet = public.read_sheet(study).assign(sample=[f"X{7 * i}" for i in range(16)])
+    assert "undeclared_replicates" in codes(analyse(public.restate(study, sheet)).findings)
+
+
+def test_the_published_recipe_gives_a_report(public_data):
+    study = public_data("camassclass-imac")
+    shutil.copy(Path(__file__).parents[2] / "examples/clique_recipe/study.toml", study)
+    reportgen("run", study)
+    assert read_results(study)["model"]["method"] == "kernel_knn"
+    assert (latest(study) / "report.pdf").stat().st_size > 50_000
