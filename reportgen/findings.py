@@ -11,6 +11,9 @@ class Finding:
     files: tuple[str, ...] = ()
     serious: bool = False
     """Could change what the reader concludes; the others are matters of record."""
+    analyst_only: bool = False
+    """For the console and notes.txt. Any other message may reach a client, and so names samples,
+    never files or subjects."""
 
 
 def count(n: int, singular: str, plural: str = "") -> str:
