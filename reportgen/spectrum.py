@@ -2,28 +2,44 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 import numpy as np
 
 from reportgen.arrays import Floats
 
+Kind = Literal["profile", "peak_list", "peak_table"]
+Polarity = Literal["positive", "negative"]
+KIND_NAMES: dict[Kind, str] = {
+    "profile": "profile spectra",
+    "peak_list": "peak lists",
+    "peak_table": "peak tables",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """One profile measurement: finite values, on a strictly rising m/z axis."""
+    """One measurement, on a strictly rising m/z axis."""
 
     mz: Floats
     intensity: Floats
     id: str | None = None
-    """The spot's name, where a file holds several; a sheet addresses it as `file#id`."""
+    """Its name, where a file holds several; a sheet addresses it as `file#id`."""
     acquired: datetime | None = None
     repairs: tuple[str, ...] = ()
     """What reading had to put right, such as "sorted by m/z"."""
+    kind: Kind = "profile"
+    """A peak list may be empty. A row of a peak table has the table's m/z values, and NaN where
+    its cell is blank or NA; a zero stays a zero."""
+    polarity: Polarity | None = None
+    """Where the file records it."""
 
     def __post_init__(self) -> None:
         if self.mz.ndim != 1 or self.mz.shape != self.intensity.shape:
             raise ValueError("m/z and intensity must be two vectors of one length")
-        if not (np.isfinite(self.mz).all() and np.isfinite(self.intensity).all()):
+        may_be_missing = self.kind == "peak_table"
+        usable = ~np.isinf(self.intensity) if may_be_missing else np.isfinite(self.intensity)
+        if not (np.isfinite(self.mz).all() and usable.all()):
             raise ValueError("m/z and intensity must be finite")
         if not (self.mz[1:] > self.mz[:-1]).all():
             raise ValueError("m/z must rise strictly")

@@ -6,13 +6,21 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from charset_normalizer import from_bytes
+from typing import NamedTuple
 
 from reportgen.errors import InputError
 from reportgen.readers.limits import MB, check_size
 
 HEAD_BYTES = 16_384
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Windows-1250 and Mac Roman are left out: on short text they are confused with Windows-1252.
+_CODE_PAGES = {
+    "cp1251": "Windows-1251 (Cyrillic)",
+    "cp1252": "Windows-1252 (Western European)",
+    "cp932": "Windows-932 (Japanese)",
+    "gb18030": "Windows-936 (Chinese)",
+    "cp949": "Windows-949 (Korean)",
+}
 
 
 @contextmanager
@@ -53,12 +61,27 @@ def read_content(path: Path, limit: int) -> bytes:
         return content.read(size)
 
 
+class Text(NamedTuple):
+    text: str
+    code_page: str | None
+    """Such as "Windows-1251 (Cyrillic)", for a file that is not Unicode. It is then a guess."""
+
+
+def decode_text(data: bytes) -> Text:
+    import chardet
+
+    encoding = chardet.detect(
+        data,
+        include_encodings=[*_UNICODE, *_CODE_PAGES],
+        max_bytes=len(data) + 1,
+        compat_names=False,
+        no_match_encoding=None,
+    )["encoding"]
+    try:
+        return Text(data.decode(encoding or "utf-8"), _CODE_PAGES.get(encoding or ""))
+    except UnicodeDecodeError:
+        raise InputError("is not text in an encoding that can be read. Save it as UTF-8.") from None
+
+
 def decode(data: bytes) -> str:
-    """Return the text of a file saved as UTF-8, UTF-16 or Windows' Western encoding."""
-    wide = b"\0" in data[:2]  # UTF-16 without its byte-order mark.
-    encodings = ["utf_16_le", "utf_16_be"] if wide else ["utf_8", "utf_16", "utf_32", "cp1252"]
-    matches = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
-    if not matches:
-        raise InputError("is not text in an encoding that can be read. Save it as UTF-8.")
-    # Nearly any bytes pass as cp1252, so it comes last however plausible it looks.
-    return str(min(matches, key=lambda match: match.encoding == "cp1252"))
+    return decode_text(data).text

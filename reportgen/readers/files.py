@@ -3,12 +3,15 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
+from reportgen.hashing import hash_file
 from reportgen.readers.bruker import find_fid, parameter_files, read_bruker
 from reportgen.readers.content import read_content, read_head
+from reportgen.readers.inventory import Contents, Entry
 from reportgen.readers.limits import MAX_FILE_POINTS, MAX_SINGLE_BYTES, MAX_SPOTS
 from reportgen.readers.profile import Spot
 from reportgen.readers.sniff import is_xml, refuse_vendor_format
@@ -35,6 +38,25 @@ def read_spots(path: Path, spots: Sequence[str | None], name: str) -> list[Outco
     Messages call the file `name`.
     """
     return [_restored(found, name) for found in _read(path, spots, name)]
+
+
+@dataclass(frozen=True)
+class FileReading:
+    spectra: list[Outcome]
+    sha256: dict[Path, str]
+    """Of each file on disk behind the spectra, from the very bytes that were parsed."""
+    how_read: str = ""
+    """For a table, the sentences that say which way it was read."""
+
+
+def read_file(path: Path, spots: Sequence[str | None], name: str) -> FileReading:
+    spectra = read_spots(path, spots, name)
+    whole = not any(isinstance(found, InputError) for found in spectra)
+    return FileReading(spectra, {p: hash_file(p) for p in source_files(path) if whole})
+
+
+def describe(path: Path) -> Contents:
+    return Contents(path, "profile", tuple(map(Entry, spot_ids(path) or (None,))))
 
 
 def _restored(found: Outcome, name: str) -> Outcome:

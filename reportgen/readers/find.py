@@ -10,6 +10,8 @@ from reportgen.readers.bruker import PARAMETER_FILES
 from reportgen.readers.columns import MZ_NAME
 from reportgen.readers.content import read_head
 from reportgen.readers.dialects import find_dialect
+from reportgen.readers.files import describe
+from reportgen.readers.inventory import Survey
 from reportgen.readers.sniff import VENDOR_FORMATS, is_vendor_folder, is_xml
 from reportgen.readers.text import as_utf8
 
@@ -32,6 +34,11 @@ def find_spectra(folder: Path, known: Container[Path] = ()) -> list[Path]:
     `known` files are spectra already accounted for, and are neither opened nor returned.
     """
     return survey(folder, known)[0]
+
+
+def survey_folder(folder: Path) -> Survey:
+    spectra, others = survey(folder)
+    return Survey([describe(path) for path in spectra], others)
 
 
 def survey(folder: Path, known: Container[Path] = ()) -> tuple[list[Path], list[Path]]:
