@@ -110,10 +110,12 @@ def _laid_over(beneath: Tables, own: Tables, name: str, problems: list[str]) -> 
     merged = dict(beneath)
     found: list[str] = []
     for section, values in own.items():
-        if section not in SECTIONS and section != "conditions":
+        if section not in SECTIONS and section not in ("conditions", "groups"):
             found.append(unknown_section(section))
         elif not isinstance(values, dict):
             found.append(f"{section} is a section. Write [{section}], and its settings below.")
+        elif section == "groups":
+            merged[section] = _valid(section, "[groups]", {}, values, found)
         elif section in SECTIONS:
             under = beneath.get(section, {})
             if usable := _valid(section, f"[{section}]", under, values, found):

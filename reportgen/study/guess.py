@@ -12,6 +12,7 @@ from reportgen.errors import InputError
 from reportgen.readers import find_spectra, source_files, split_spot, spot_ids
 from reportgen.study.folders import USUAL_REFERENCES, below_shared, set_of
 from reportgen.study.locate import relative_name
+from reportgen.study.names import with_names
 from reportgen.study.study import Row
 
 MAX_REPLICATES = 12
@@ -92,7 +93,7 @@ def rows_for_paths(paths: Sequence[Path]) -> list[Row]:
     for number, guess in enumerate(guess_samples(spectra, top, bare_numbers=False), 1):
         sample = guess.file if guess.basis in ALONE else guess.sample
         rows.append(Row(number, guess.file, guess.path, sample, sample, "test", guess.spot))
-    return rows
+    return with_names(rows)
 
 
 def _spot_folder(path: Path) -> Path:

@@ -8,8 +8,9 @@ from unicodedata import normalize
 from reportgen.errors import InputError, suggest
 from reportgen.findings import listing
 from reportgen.study.checks import MAX_SUGGESTIONS
+from reportgen.study.columns import column_key, standard_columns
 from reportgen.study.settings import KeySettings
-from reportgen.study.sheet import column_key, folded, read_table, standard_columns
+from reportgen.study.sheet import folded, read_table
 from reportgen.study.study import Row
 
 

@@ -1,7 +1,7 @@
 """Read a study folder, and list all that is wrong with it at once."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,10 +11,12 @@ from reportgen.hashing import hash_file
 from reportgen.readers.content import decode, read_content
 from reportgen.readers.limits import MB
 from reportgen.study import checks
+from reportgen.study.columns import covariate_of, find_header, role_of, standard_columns
 from reportgen.study.config import SETTINGS_FILE, own_tables, usable_settings
 from reportgen.study.folders import USUAL_REFERENCES
 from reportgen.study.guess import rows_for_paths
 from reportgen.study.key import read_key
+from reportgen.study.names import with_names
 from reportgen.study.rows import read_rows
 from reportgen.study.settings import Settings, StudySettings
 from reportgen.study.sheet import (
@@ -23,7 +25,6 @@ from reportgen.study.sheet import (
     find_table,
     folded,
     read_sheet,
-    standard_columns,
 )
 from reportgen.study.study import Row, Study
 
@@ -58,10 +59,14 @@ def load_study(folder: Path, problems: list[str], called_blind: Container[str] =
     findings += checks.lookalike_names(rows)
     findings += _untrained_labels(listed)
     inputs = [table.path, folder / SETTINGS_FILE, key, folder / COMMENTARY_FILE]
+    headers = list(listed[0].extra) if listed else []
+    usual = [h for h in headers if covariate_of(h) and any(row.extra[h] for row in rows)]
+    adjust_for = _headers("[study] adjust_for", settings.study.adjust_for, usual, headers, problems)
+    shown = _headers("[report] columns", settings.report.columns, adjust_for, headers, problems)
     return Study(
         folder=folder,
         settings=settings,
-        rows=tuple(_as_analysed(row, groups) for row in sorted(rows, key=lambda row: row.file)),
+        rows=tuple(_as_analysed(row, groups) for row in with_names(rows)),
         groups=groups,
         reference_group=reference,
         test_labels=dict(sorted((labels | key_labels).items())),
@@ -69,7 +74,25 @@ def load_study(folder: Path, problems: list[str], called_blind: Container[str] =
         commentary=_commentary(folder / COMMENTARY_FILE, problems),
         input_hashes={path.name: hash_file(path) for path in inputs if path and path.is_file()},
         findings=tuple(findings),
+        adjust_for=adjust_for,
+        report_columns=shown,
     )
+
+
+def _headers(
+    setting: str,
+    names: Sequence[str] | None,
+    default: Sequence[str],
+    headers: Sequence[str],
+    problems: list[str],
+) -> tuple[str, ...]:
+    found = []
+    for name in default if names is None else names:
+        if header := find_header(name, headers):
+            found.append(header)
+        elif not role_of(name):
+            problems.append(f"{SETTINGS_FILE}: {setting} names {name!r}, which is no column.")
+    return tuple(found)
 
 
 def sheet_rows(sheet_path: Path) -> list[Row]:
@@ -79,7 +102,7 @@ def sheet_rows(sheet_path: Path) -> list[Row]:
     checks.sound_rows(rows, checks.file_faults(rows), sheet_path.name, problems)
     if problems:
         raise InputError(*problems)
-    return sorted(rows, key=lambda row: row.file)
+    return with_names(rows)
 
 
 def _groups(

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from reportgen.readers import split_spot
+from reportgen.study.columns import standard_columns
 from reportgen.study.restored import read_restored
-from reportgen.study.sheet import find_sheet, read_sheet, standard_columns
+from reportgen.study.sheet import find_sheet, read_sheet
 
 
 class Location(NamedTuple):

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.errors import suggest
 from reportgen.findings import listing
-from reportgen.study.settings import Section, Settings, SmtpSettings
+from reportgen.study.settings import Cells, Section, Settings, SmtpSettings
 
 SECTIONS: dict[str, type[Section]] = {
     name: type(field.default)
@@ -37,7 +37,10 @@ def errors_by_key(section: str, values: dict[str, Any]) -> dict[str, list[ErrorD
     """Validate one section. The key is "" for a fault that lies between settings."""
     by_key = defaultdict(list)
     try:
-        SECTIONS[section].model_validate(values)
+        if section == "groups":
+            TypeAdapter(dict[str, Cells]).validate_python(values)
+        else:
+            SECTIONS[section].model_validate(values)
     except ValidationError as invalid:
         for error in invalid.errors():
             by_key[str(error["loc"][0]) if error["loc"] else ""].append(error)

@@ -14,7 +14,8 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from reportgen.errors import InputError, RunError
 from reportgen.readers.xml_stream import Element
-from reportgen.study.sheet import Table, read_sheet, standard_columns, tidy
+from reportgen.study.columns import standard_columns
+from reportgen.study.sheet import Table, read_sheet, tidy
 from reportgen.study.workbook import numbered_rows, placed_cells, worksheet_parts
 
 

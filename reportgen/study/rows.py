@@ -7,9 +7,10 @@ from collections.abc import Container, Iterable
 
 from reportgen.errors import suggest
 from reportgen.findings import Finding, listing
+from reportgen.study.columns import COLUMNS, column_key, standard_columns
 from reportgen.study.dates import read_dates
 from reportgen.study.locate import locate
-from reportgen.study.sheet import COLUMNS, Table, column_key, folded, standard_columns
+from reportgen.study.sheet import Table, folded
 from reportgen.study.study import UNDEFINED, Row, SetName
 
 SET_NAMES: dict[str, SetName] = {
@@ -62,6 +63,7 @@ def read_rows(
             condition=record["condition"],
             batch=record["batch"] or None,
             acquired=times.get(number),
+            order=float(record["order"]) if record["order"].isdecimal() else None,
             exclude=None if folded(record["exclude"]) in _NOT_EXCLUDED else record["exclude"],
             extra=extras[number],
         )
@@ -102,7 +104,7 @@ def _columns(
             )
         elif not column_key(header[i]).startswith(column):
             message = f"The sheet's column {header[i]!r} was read as {column!r}."
-            findings.append(Finding("column_renamed", message))
+            findings.append(Finding("column_renamed", message, analyst_only=True))
     extra: dict[str, int] = {}
     for i, name in enumerate(header):
         if name and i not in standard.values():

@@ -53,7 +53,16 @@ def _one_or_many(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _cells(value: object) -> object:
+    """Take one value or a list, and 3 or true for the cell that shows them."""
+    values = value if isinstance(value, list | tuple) else [value]
+    return [str(each) if isinstance(each, int | float) else each for each in values]
+
+
 Mz = Annotated[float, Field(ge=0, le=1e7, strict=True)]
+PeakMz = Annotated[float, Field(gt=0, le=1e7, strict=True)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
+Cells = Annotated[tuple[str, ...], BeforeValidator(_cells)]
 Proportion = Annotated[float, Field(gt=0, lt=1, strict=True)]
 
 
@@ -64,12 +73,31 @@ class Section(BaseModel):
 class StudySettings(Section):
     title: str = ""
     client: str = ""
+    project: str = ""
     analyst: str = ""
     question: str = ""
     seed: int = Field(default=1, ge=0, lt=2**32, strict=True)
     groups: tuple[str, ...] = ()
     reference_group: str | None = None
     prevalence: Proportion | None = None
+    adjust_for: Names | None = None
+    """None is "not set", and () is "nothing". `Study.adjust_for` has the headers."""
+    exclude_where: dict[str, Cells] = {}
+
+
+class ColumnSettings(Section):
+    """The header of each standard column. None looks for a usual one, and "" says there is none."""
+
+    file: str | None = None
+    group: str | None = None
+    sample: str | None = None
+    subject: str | None = None
+    set: str | None = None
+    condition: str | None = None
+    batch: str | None = None
+    acquired: str | None = None
+    order: str | None = None
+    exclude: str | None = None
 
 
 class PreprocessingSettings(Section):
@@ -79,7 +107,8 @@ class PreprocessingSettings(Section):
     noise_window: Annotated[str, AfterValidator(_window)] = "(22000,100000):(42000,300000) ppm"
     peak_width: Annotated[str, AfterValidator(_window_or_auto)] = "auto"
     subtract_background: bool = True
-    normalization: Literal["tic", "median_tic", "none"] = "tic"
+    normalization: Literal["pqn", "tic", "median_tic", "standard", "none"] = "tic"
+    standard_mz: PeakMz | None = None
     peak_finder: Literal["auto", "snr", "camassclass"] = "auto"
     snr: float = Field(default=2.0, gt=0, le=1000, strict=True)
     align: bool = True
@@ -90,12 +119,19 @@ class PreprocessingSettings(Section):
             raise ValueError(f"min_mz ({self.min_mz:g}) must be below max_mz ({self.max_mz:g}).")
         return self
 
+    @model_validator(mode="after")
+    def _standard_is_named(self) -> Self:
+        if self.normalization == "standard" and self.standard_mz is None:
+            raise ValueError('normalization = "standard" needs standard_mz, the m/z of its peak.')
+        return self
+
 
 class FeatureSettings(Section):
     method: Literal["integral", "clique"] = "integral"
     tolerance: Annotated[
         Annotated[float, Field(ge=1e-6, le=0.05)] | Auto, BeforeValidator(_fraction)
     ] = "auto"
+    targets: dict[str, PeakMz] = {}
 
 
 class ClassifierSettings(Section):
@@ -130,6 +166,8 @@ class SemiSupervisedSettings(Section):
 
 class ReportSettings(Section):
     sections: tuple[SectionName, ...] = get_args(SectionName)
+    columns: Names | None = None
+    """None is "those adjusted for". `Study.report_columns` has the headers."""
 
 
 class KeySettings(Section):
@@ -139,7 +177,7 @@ class KeySettings(Section):
 
 
 class EmailSettings(Section):
-    to: Annotated[tuple[str, ...], BeforeValidator(_one_or_many)] = ()
+    to: Names = ()
 
 
 class BrandingSettings(Section):
@@ -174,6 +212,9 @@ PER_CONDITION = ("preprocessing", "features", "classifier")
 
 class Settings(Section):
     study: StudySettings = StudySettings()
+    columns: ColumnSettings = ColumnSettings()
+    groups: dict[str, Cells] = {}
+    """Each new group, and the groups of the sheet that it takes in."""
     preprocessing: PreprocessingSettings = PreprocessingSettings()
     features: FeatureSettings = FeatureSettings()
     classifier: ClassifierSettings = ClassifierSettings()

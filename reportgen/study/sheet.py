@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,22 +13,12 @@ from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.readers.content import decode, read_content
 from reportgen.readers.limits import MB
+from reportgen.study.columns import standard_columns
+from reportgen.study.words import folded as folded
 from reportgen.study.workbook import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, TOO_LARGE, read_worksheets
 
 MAX_SHEET_BYTES = 20 * MB
 MAX_ROWS_ABOVE = 100
-COLUMNS = {
-    "file": ("filename", "files", "filepath", "path", "spectrumfile"),
-    "group": ("groups", "groupname"),
-    "sample": ("sampleid", "samplename", "samples"),
-    "subject": ("subjectid", "patient", "patientid", "animal", "animalid", "donor", "donorid"),
-    "set": (),
-    "condition": (),
-    "batch": (),
-    "acquired": (),
-    "exclude": ("excluded",),
-}
-"""The standard columns, and the other names they go by when the standard one is absent."""
 HeaderScore = Callable[[Sequence[str]], int]
 
 
@@ -60,25 +49,6 @@ def tidy(cell: str) -> str:
     """Remove what a spreadsheet does not show: outer spaces, and the ' that disarms a formula."""
     text = cell.strip() if cell.isascii() else re.sub("[\ufeff\u200b]", "", cell).strip()
     return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
-
-
-def folded(text: str) -> str:
-    """Return what the spellings of one word share, whatever their case and spacing."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def column_key(name: str) -> str:
-    return re.sub(r"[\s_.#:*-]", "", folded(name))
-
-
-def standard_columns(header: Sequence[str]) -> dict[str, int]:
-    """Return the position of each standard column that the header has."""
-    keys = [column_key(name) for name in header]
-    positions = {}
-    for column, aliases in COLUMNS.items():
-        if name := next((name for name in (column, *aliases) if name in keys), None):
-            positions[column] = keys.index(name)
-    return positions
 
 
 def find_table(folder: Path, stem: str) -> Path | None:

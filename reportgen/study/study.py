@@ -8,6 +8,7 @@ from typing import Literal
 
 from reportgen.findings import Finding
 from reportgen.study.settings import Settings
+from reportgen.study.words import folded
 
 SetName = Literal["train", "test", "unlabelled", "qc", "blank"]
 MIN_SUBJECTS = 5
@@ -35,9 +36,16 @@ class Row:
     condition: str = ""
     batch: str | None = None
     acquired: datetime | None = None
+    order: float | None = None
+    """Its place in the order of measurement, where the sheet numbers that."""
     exclude: str | None = None
     """Why the analyst left it out. Its file need not exist."""
     extra: Mapping[str, str] = field(default_factory=dict)
+    """The sheet's other columns as typed, by header."""
+    sample_name: str = ""
+    """What a client sees of the sample: `sample`, unless that is a path."""
+    name: str = ""
+    """What a client sees of the spectrum: `sample_name`, with a replicate's number."""
 
 
 @dataclass(frozen=True)
@@ -57,3 +65,13 @@ class Study:
     input_hashes: Mapping[str, str]
     """SHA-256 of the sheet, study.toml, key and commentary, by name in the study folder."""
     findings: tuple[Finding, ...]
+    adjust_for: tuple[str, ...] = ()
+    """The headers, as in `Row.extra`, of the columns that the tests allow for."""
+    report_columns: tuple[str, ...] = ()
+    """The headers, as in `Row.extra`, of the columns that the client sees."""
+    merged_groups: Mapping[str, str] = field(default_factory=dict)
+    """The new name of each group that `[groups]` takes in, by its folded old name."""
+
+    def current_group(self, name: str) -> str:
+        """Return a group's name after `[groups]`, as when reading the call of an earlier run."""
+        return self.merged_groups.get(folded(name), name)
