@@ -8,15 +8,14 @@ from markupsafe import Markup
 
 from reportgen.csv_file import csv_bytes
 from reportgen.report.figures import interactive, static
-from reportgen.report.figures.description import Figure, Gel
+from reportgen.report.figures.description import Figure, GelImage
+from reportgen.report.figures.frame import TEXT_WIDTH_PX
 from reportgen.report.figures.raster import data_uri
 from reportgen.report.tables import Table
 
-_TEXT_WIDTH_PX = 657
 _SCREEN_ROWS = 5000
 _EMBEDDED_BYTES = 600_000
 """A larger table is not carried in the page; its link leads to the run's tables folder."""
-_POINTS_PER_FIGURE = 30_000
 
 
 @dataclass
@@ -35,7 +34,9 @@ class Blocks:
     def gel(self) -> interactive.Json | None:
         """The one picture behind the gels that were shown."""
         marks = (mark for figure in self.figures for panel in figure.panels for mark in panel.marks)
-        return next((interactive.gel_data(mark) for mark in marks if isinstance(mark, Gel)), None)
+        return next(
+            (interactive.gel_data(mark) for mark in marks if isinstance(mark, GelImage)), None
+        )
 
     def _table(self, table: Table) -> str:
         self.tables.append(table)
@@ -55,11 +56,11 @@ class Blocks:
 
     def _figure(self, figure: Figure) -> str:
         self.figures.append(figure)
-        width, points = _TEXT_WIDTH_PX // figure.columns, _POINTS_PER_FIGURE // len(figure.panels)
+        width = TEXT_WIDTH_PX // figure.columns
         drawn = [
             static.draw(panel, width, figure.height)
             if self.paper
-            else interactive.plot(panel, max(points, 4000))
+            else interactive.plot(panel, figure)
             for panel in figure.panels
         ]
         return self.jinja.get_template("figure.html").render(

@@ -6,7 +6,7 @@ from lxml import etree
 
 from reportgen.report.colours import PEAK_GREEN, Style, group_styles, legible, rgb
 from reportgen.report.figures import interactive, raster, static
-from reportgen.report.figures.description import Axis, Gel, Line, Panel, Points
+from reportgen.report.figures.description import Axis, Dots, Figure, GelImage, Line, Panel
 from reportgen.report.figures.geometry import thin, ticks
 
 
@@ -32,7 +32,7 @@ def test_every_axis_gets_two_ticks_or_more_inside_its_range(start, span, most):
 
 def test_a_point_is_printed_where_its_ticks_say():
     panel = Panel(
-        Axis("x", 0, 10), Axis.rows(["first", "second"]), [Points([6], [1], Style("#123456"))]
+        Axis("x", 0, 10), Axis.rows(["first", "second"]), [Dots([6], [1], Style("#123456"))]
     )
     drawing = static.draw(panel, 600, 200)
     labels = {label.text: label for label in drawing.labels}
@@ -49,7 +49,14 @@ def test_a_gap_lifts_the_pen_in_print_and_on_screen():
     )
     path = etree.fromstring(static.draw(panel, 300, 100).svg).find("*[@stroke='#123456']").get("d")
     assert [letter for letter in path if letter.isalpha()] == list("MLML")
-    assert interactive.plot(panel, 100)["data"][0]["x"] == [0, 1, None, 2, 3, None]
+    assert interactive.plot(panel, Figure("", "", "", [panel]))["data"][0]["x"] == [
+        0,
+        1,
+        None,
+        2,
+        3,
+        None,
+    ]
 
 
 def test_the_printed_gel_keeps_a_narrow_band_and_marks_its_peak():
@@ -57,8 +64,8 @@ def test_the_printed_gel_keeps_a_narrow_band_and_marks_its_peak():
     darkness = np.zeros((2, 9000))
     darkness[1, np.searchsorted(mz, 5503)] = 1
     pixels = raster.encode_gel(mz, darkness, [np.array([]), np.array([5503.0])])
-    plain = raster.gel_picture(Gel(mz, pixels, ["a", "b"], show_peaks=False))
-    marked = raster.gel_picture(Gel(mz, pixels, ["a", "b"], show_peaks=True))
+    plain = raster.gel_picture(GelImage(mz, pixels, ["a", "b"], show_peaks=False))
+    marked = raster.gel_picture(GelImage(mz, pixels, ["a", "b"], show_peaks=True))
     middle = plain.shape[1] // 2
     assert plain[0].min() == 255
     assert np.flatnonzero(plain[-1] == 0).tolist() == [middle]

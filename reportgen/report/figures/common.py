@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reportgen.report.colours import GREY, INK, PALE, Style
-from reportgen.report.figures.description import Axis, Line, Mark, Panel, Points
+from reportgen.report.figures.description import Axis, Dots, Line, Mark, Panel
 
 NOT_GIVEN = Style(PALE)
 
@@ -25,7 +25,7 @@ def points_by(
     for i, kind in enumerate(kinds):
         members.setdefault(styles.get(kind or "", NOT_GIVEN), []).append(i)
     return [
-        Points(xs[rows], ys[rows], style, [names[i] for i in rows], size)
+        Dots(xs[rows], ys[rows], style, [names[i] for i in rows], size)
         for style, rows in members.items()
         if rows
     ]
@@ -57,7 +57,7 @@ def ranking(
     for style in dict.fromkeys(chosen):
         mine = [i for i, other in enumerate(chosen) if other == style]
         labels = [f"{names[i]}: {values[i]:.1%}" for i in mine]
-        marks.append(Points([values[i] for i in mine], mine, style, labels, 7))
+        marks.append(Dots([values[i] for i in mine], mine, style, labels, 7))
     return Panel(axis, rows, marks)
 
 
@@ -68,7 +68,7 @@ def height_for(rows: int) -> int:
 
 def curve(x: ArrayLike, y: ArrayLike, style: Style, dashed: bool = False) -> list[Mark]:
     """A line through a few measured points."""
-    return [Line(x, y, style.colour, dashed=dashed), Points(x, y, style, size=5)]
+    return [Line(x, y, style.colour, dashed=dashed), Dots(x, y, style, size=5)]
 
 
 def strips(

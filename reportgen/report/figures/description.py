@@ -80,13 +80,22 @@ class Band:
 
 
 @dataclass(frozen=True)
-class Points:
+class Dots:
     x: ArrayLike
     y: ArrayLike
     style: Style
     names: Sequence[str] = ()
     """Shown under the pointer."""
     size: float = 6
+
+
+@dataclass(frozen=True)
+class PointLabels:
+    """Words beside points, the most important first. Those that find no room are left out."""
+
+    x: ArrayLike
+    y: ArrayLike
+    texts: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -111,17 +120,17 @@ class Cells:
 
 
 @dataclass(frozen=True)
-class Gel:
+class GelImage:
     """Spectra as rows of grey, with row i centred on y = i."""
 
     mz: Floats
     pixels: NDArray[np.uint8]
-    """As `gel.encode` makes them."""
+    """As `raster.encode_gel` makes them."""
     row_names: Sequence[str]
     show_peaks: bool
 
 
-Mark = Line | Band | Points | Note | Cells | Gel
+Mark = Line | Band | Dots | PointLabels | Note | Cells | GelImage
 
 
 @dataclass(frozen=True)

@@ -13,34 +13,44 @@ from reportgen.report.figures.description import (
     Axis,
     Band,
     Cells,
-    Gel,
+    Dots,
+    Figure,
+    GelImage,
     Line,
     Mark,
     Note,
     Panel,
-    Points,
+    PointLabels,
 )
+from reportgen.report.figures.frame import TEXT_WIDTH_PX, Frame
 from reportgen.report.figures.geometry import thin, ticks
+from reportgen.report.figures.labels import PlacedLabel
 
 Json = dict[str, Any]
+_POINTS_PER_FIGURE = 30_000
+_SCREEN_SCALE = 1.25
+"""How much larger than on paper the words of a plot are."""
 
 
-def plot(panel: Panel, points: int) -> Json:
-    """`points` is shared among the long traces of the panel."""
+def plot(panel: Panel, figure: Figure) -> Json:
+    points = max(_POINTS_PER_FIGURE // len(figure.panels), 4000)
+    labels = Frame.of(panel, TEXT_WIDTH_PX // figure.columns, figure.height).point_labels()
     lines = sum(isinstance(mark, Line) and np.size(mark.x) > 1000 for mark in panel.marks)
     columns = points // (2 * max(1, lines))
     lines_shown = {"showline": panel.x.ticks != {} or panel.y.ticks != {}}
     layout = {
         "xaxis": _axis(panel.x) | lines_shown,
         "yaxis": _axis(panel.y) | lines_shown,
-        "annotations": [_note(mark) for mark in panel.marks if isinstance(mark, Note)],
+        "annotations": [_note(mark) for mark in panel.marks if isinstance(mark, Note)]
+        + [_point_label(*label) for label in labels],
     }
-    traces = [_trace(mark, columns) for mark in panel.marks if not isinstance(mark, Note)]
+    drawn = [mark for mark in panel.marks if not isinstance(mark, Note | PointLabels)]
+    traces = [_trace(mark, columns) for mark in drawn]
     return {"data": traces, "layout": layout}
 
 
-def gel_data(gel: Gel) -> Json:
-    """What report.js needs to draw the gel anew at each zoom."""
+def gel_data(gel: GelImage) -> Json:
+    """What figures.js needs to draw the gel anew at each zoom."""
     return {
         "picture": raster.png_uri(gel.pixels),
         "mz": _numbers(gel.mz, 7),
@@ -88,6 +98,13 @@ def _note(note: Note) -> Json:
     return place | {"text": _text(note.text), "font": {"color": note.colour, "size": 11}}
 
 
+def _point_label(x: float, y: float, text: str, label: PlacedLabel) -> Json:
+    """The place is the one found for paper; figures.js hides what collides at other widths."""
+    across, down = np.round(_SCREEN_SCALE * np.subtract(label.centre, label.point), 1).tolist()
+    arrow = {"arrowhead": 0, "arrowwidth": 0.7, "arrowcolor": GREY, "standoff": 3, "borderpad": 0}
+    return _note(Note(x, y, text)) | arrow | {"showarrow": True, "ax": across, "ay": down}
+
+
 def _scatter(x: ArrayLike, y: ArrayLike, **more: Any) -> Json:
     return {"type": "scatter", "x": _numbers(x, 7), "y": _numbers(y, 4), **more}
 
@@ -106,7 +123,7 @@ def _trace(mark: Mark, columns: int) -> Json:
         case Band():
             fill: Json = {"fill": "toself", "fillcolor": mark.colour, "opacity": mark.opacity}
             return _scatter(*mark.outline(), mode="none", hoverinfo="skip", **fill)
-        case Points():
+        case Dots():
             style = mark.style
             return _scatter(
                 mark.x,
@@ -119,7 +136,7 @@ def _trace(mark: Mark, columns: int) -> Json:
             )
         case Cells():
             return _cells(mark)
-        case Gel():
+        case GelImage():
             return _gel(mark)
     raise TypeError(mark)
 
@@ -141,7 +158,7 @@ def _cells(cells: Cells) -> Json:
     }
 
 
-def _gel(gel: Gel) -> Json:
+def _gel(gel: GelImage) -> Json:
     peak = raster.DARKEST + 1
     scale = [(0.0, "#ffffff"), (raster.DARKEST / peak, "#000000"), (1.0, PEAK_GREEN)]
     return _heat_map((0, peak), scale) | {

@@ -10,7 +10,7 @@ from PIL import Image
 
 from reportgen.arrays import Floats
 from reportgen.report.colours import PEAK_GREEN, rgb
-from reportgen.report.figures.description import Cells, Gel
+from reportgen.report.figures.description import Cells, GelImage
 
 Pixels = NDArray[np.uint8]
 DARKEST = 63
@@ -36,7 +36,7 @@ def encode_gel(mz: Floats, darkness: Floats, peaks: Sequence[Floats]) -> Pixels:
     return pixels
 
 
-def gel_picture(gel: Gel) -> Pixels:
+def gel_picture(gel: GelImage) -> Pixels:
     """Return the gel on even steps of m/z, each as dark as its darkest point."""
     edges = np.linspace(gel.mz[0], gel.mz[-1], _PRINT_COLUMNS, endpoint=False)
     starts = np.searchsorted(gel.mz, edges)

@@ -4,22 +4,30 @@ WeasyPrint sets SVG text letter by letter, which breaks Arabic and Indic scripts
 for search, so the words are HTML. Its cost is per element, so each mark is a single path.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from reportgen.arrays import Floats
 from reportgen.report.colours import GREY
 from reportgen.report.figures import raster
-from reportgen.report.figures.description import Band, Cells, Gel, Line, Mark, Note, Panel, Points
-from reportgen.report.figures.geometry import thin, ticks
-from reportgen.report.lettering import fit, width_em
+from reportgen.report.figures.description import (
+    Band,
+    Cells,
+    Dots,
+    GelImage,
+    Line,
+    Mark,
+    Note,
+    Panel,
+    PointLabels,
+)
+from reportgen.report.figures.frame import FONT_PX, LINE_PX, Frame
+from reportgen.report.figures.geometry import thin
+from reportgen.report.lettering import fit
 
-FONT_PX = 9
-_LINE_PX = 12
 _TICK_PX = 3
 _CORNERS = {
     "diamond": ((0, -0.65), (0.65, 0), (0, 0.65), (-0.65, 0)),
@@ -29,7 +37,7 @@ _CORNERS = {
 
 
 @dataclass(frozen=True)
-class Label:
+class Lettering:
     text: str
     left: float
     top: float
@@ -40,54 +48,38 @@ class Label:
 
 @dataclass(frozen=True)
 class Drawing:
-    svg: str
-    labels: list[Label]
+    shapes: str
+    """SVG elements."""
+    labels: list[Lettering]
     width: int
     height: int
+
+    @property
+    def svg(self) -> str:
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width} {self.height}" '
+            f'fill="none" stroke-linejoin="round">{self.shapes}</svg>'
+        )
 
     @property
     def uri(self) -> str:
         return raster.data_uri(self.svg.encode(), "image/svg+xml")
 
 
-@dataclass(frozen=True)
-class _Frame:
-    """The area inside the axes, in pixels from the panel's top left corner."""
-
-    panel: Panel
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    def x(self, values: ArrayLike) -> Floats:
-        axis = self.panel.x
-        share: Floats = (np.asarray(values, float) - axis.start) / (axis.end - axis.start)
-        return self.left + np.minimum(np.maximum(share, 0), 1) * (self.right - self.left)
-
-    def y(self, values: ArrayLike) -> Floats:
-        axis = self.panel.y
-        share: Floats = (np.asarray(values, float) - axis.start) / (axis.end - axis.start)
-        return self.bottom - np.minimum(np.maximum(share, 0), 1) * (self.bottom - self.top)
-
-
 def draw(panel: Panel, width: int, height: int) -> Drawing:
-    y_ticks = ticks(panel.y, max(3, height // 40))
-    widest = max(map(width_em, y_ticks.values()), default=0)
-    # A floor on the margin lines up the axes of panels that stand one above another.
-    left = FONT_PX * max(widest, 3 if width > 300 else 2) + (21 if panel.y.title else 7)
-    bottom = height - (19 if panel.x.ticks != {} else 5) - (_LINE_PX if panel.x.title else 0)
-    frame = _Frame(panel, left, 19 if panel.title else 6, width - 14, bottom)
-    x_ticks = ticks(panel.x, max(3, int(frame.right - frame.left) // 65))
-    body = "".join(_mark(mark, frame) for mark in panel.marks) + _axes(frame, x_ticks, y_ticks)
-    svg = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" fill="none" '
-        f'stroke-linejoin="round">{body}</svg>'
-    )
-    return Drawing(svg, list(_labels(frame, x_ticks, y_ticks)), width, height)
+    frame = Frame.of(panel, width, height)
+    letterings, pointers = list(_letterings(frame)), ""
+    for _, _, text, label in frame.point_labels():
+        x, y = label.centre
+        letterings.append(Lettering(text, x - 100, y - LINE_PX / 2, 200))
+        pointers += "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*label.point, *label.nearest)
+    shapes = f'<path d="{pointers}" stroke="{GREY}" stroke-width=".5"/>' if pointers else ""
+    shapes += "".join(_mark(mark, frame) for mark in panel.marks) + _axes(frame)
+    return Drawing(shapes, letterings, width, height)
 
 
-def _axes(frame: _Frame, x_ticks: Mapping[float, str], y_ticks: Mapping[float, str]) -> str:
+def _axes(frame: Frame) -> str:
+    x_ticks, y_ticks = frame.x_ticks, frame.y_ticks
     path = (
         f"M{frame.left:.1f} {frame.top}V{frame.bottom}H{frame.right}" if x_ticks or y_ticks else ""
     )
@@ -96,34 +88,33 @@ def _axes(frame: _Frame, x_ticks: Mapping[float, str], y_ticks: Mapping[float, s
     return f'<path d="{path}" stroke="{GREY}" stroke-width=".7"/>'
 
 
-def _labels(
-    frame: _Frame, x_ticks: Mapping[float, str], y_ticks: Mapping[float, str]
-) -> Iterator[Label]:
+def _letterings(frame: Frame) -> Iterator[Lettering]:
+    x_ticks, y_ticks = frame.x_ticks, frame.y_ticks
     panel, across, down = frame.panel, frame.right - frame.left, frame.bottom - frame.top
     if panel.title:
         room = across + 12
-        yield Label(fit(panel.title, room / FONT_PX / 1.1), frame.left, 3, room, "title")
+        yield Lettering(fit(panel.title, room / FONT_PX / 1.1), frame.left, 3, room, "title")
     if panel.y.title:
         middle = frame.top + down / 2
-        yield Label(panel.y.title, 6 - 150, middle - _LINE_PX / 2, 300, "upright")
+        yield Lettering(panel.y.title, 6 - 150, middle - LINE_PX / 2, 300, "upright")
     for value, text in y_ticks.items():
-        yield Label(text, 0, float(frame.y(value)) - _LINE_PX / 2, frame.left - 5, "right")
+        yield Lettering(text, 0, float(frame.y(value)) - LINE_PX / 2, frame.left - 5, "right")
     for value, text in x_ticks.items():
-        yield Label(text, float(frame.x(value)) - 100, frame.bottom + 4, 200)
+        yield Lettering(text, float(frame.x(value)) - 100, frame.bottom + 4, 200)
     if panel.x.title:
-        yield Label(
+        yield Lettering(
             panel.x.title,
             frame.left - 50,
-            frame.bottom + 4 + _LINE_PX * bool(x_ticks),
+            frame.bottom + 4 + LINE_PX * bool(x_ticks),
             across + 100,
         )
     for note in panel.marks:
         if isinstance(note, Note):
             x, y = float(frame.x(note.x)), float(frame.y(note.y))
-            yield Label(note.text, x - 100, y - _LINE_PX / 2, 200, colour=note.colour)
+            yield Lettering(note.text, x - 100, y - LINE_PX / 2, 200, colour=note.colour)
 
 
-def _mark(mark: Mark, frame: _Frame) -> str:
+def _mark(mark: Mark, frame: Frame) -> str:
     match mark:
         case Line():
             path = _path(frame, *thin(mark.x, mark.y, int(frame.right - frame.left)))
@@ -132,27 +123,27 @@ def _mark(mark: Mark, frame: _Frame) -> str:
         case Band():
             path = _path(frame, *mark.outline())
             return f'<path d="{path}z" fill="{mark.colour}" fill-opacity="{mark.opacity}"/>'
-        case Points():
+        case Dots():
             return _points(mark, frame)
         case Cells():
             rows, columns = mark.values.shape
             return _picture(raster.cells_picture(mark), frame, (-0.5, columns - 0.5), rows)
-        case Gel():
+        case GelImage():
             ends = (mark.mz[0], mark.mz[-1])
             return _picture(raster.gel_picture(mark), frame, ends, len(mark.pixels))
-        case Note():
+        case Note() | PointLabels():
             return ""
 
 
-def _path(frame: _Frame, x: Floats, y: Floats) -> str:
+def _path(frame: Frame, x: Floats, y: Floats) -> str:
     drawn = np.isfinite(x) & np.isfinite(y)
     pens = np.where(np.r_[False, drawn[:-1]], "L", "M")[drawn]
     steps = zip(pens, frame.x(x[drawn]).tolist(), frame.y(y[drawn]).tolist(), strict=True)
     return "".join(f"{pen}{left:.1f} {top:.1f}" for pen, left, top in steps)
 
 
-def _points(points: Points, frame: _Frame) -> str:
-    places = np.column_stack([frame.x(points.x), frame.y(points.y)])
+def _points(points: Dots, frame: Frame) -> str:
+    places = frame.pixels(points)
     places = np.unique(places[np.isfinite(places).all(axis=1)].round(1), axis=0)
     colour, symbol = points.style.colour, points.style.symbol
     if symbol in _CORNERS:
@@ -171,7 +162,7 @@ def _points(points: Points, frame: _Frame) -> str:
     )
 
 
-def _picture(pixels: raster.Pixels, frame: _Frame, ends: tuple[float, float], rows: int) -> str:
+def _picture(pixels: raster.Pixels, frame: Frame, ends: tuple[float, float], rows: int) -> str:
     (left, right), (top, bottom) = frame.x(ends), frame.y([-0.5, rows - 0.5])
     return (
         f'<image x="{left:.1f}" y="{top:.1f}" width="{right - left:.1f}" '

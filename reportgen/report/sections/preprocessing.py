@@ -1,7 +1,6 @@
 """What was done to the spectra, and what they look like afterwards."""
 
 from collections.abc import Mapping
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -11,25 +10,23 @@ from reportgen.analysis.results import Results
 from reportgen.arrays import Floats
 from reportgen.findings import count
 from reportgen.report import formats
-from reportgen.report.colours import DIVIDER_RED, INK, PEAK_GREEN, Style, group_styles
+from reportgen.report.colours import INK, PEAK_GREEN, Style, group_styles
 from reportgen.report.figures.common import level
 from reportgen.report.figures.description import (
     Axis,
+    Dots,
     Figure,
-    Gel,
     KeyEntry,
     Line,
     Mark,
     Panel,
-    Points,
 )
-from reportgen.report.figures.raster import encode_gel
+from reportgen.report.figures.gels import gel_figures
 from reportgen.report.tables import Column, Table
 
 TITLE = "Pre-processing"
 _MOST_PANELS = 24
 _BACKGROUND = "#e08a00"
-_GEL_HEIGHT = 270
 
 
 def build(results: Results) -> dict[str, Any]:
@@ -40,7 +37,7 @@ def build(results: Results) -> dict[str, Any]:
         "parameters": _parameters(results),
         "spectra": _spectra(results),
         "example": _example(results),
-        "gels": _gels(results),
+        "gels": gel_figures(results),
         "medians": medians(results),
         "differences": _differences(results),
     }
@@ -118,7 +115,7 @@ def _example(results: Results) -> Figure:
     names = [f"m/z {formats.mz(mz)}" for mz in one.peaks_mz]
     after: list[Mark] = [
         Line(one.mz, one.processed, INK, 0.6, name="processed"),
-        Points(one.peaks_mz, one.peak_heights, Style(PEAK_GREEN), names, 3),
+        Dots(one.peaks_mz, one.peak_heights, Style(PEAK_GREEN), names, 3),
     ]
     return Figure(
         "example",
@@ -132,46 +129,6 @@ def _example(results: Results) -> Figure:
         [KeyEntry("background", _BACKGROUND), KeyEntry("detected peak", PEAK_GREEN, "circle")],
         height=200,
     )
-
-
-def _lanes(lanes: tuple[str, ...]) -> tuple[dict[float, str], list[float]]:
-    """Return the labels that have room, and the borders between lanes."""
-    labels: dict[float, str] = {}
-    borders, start = [], 0
-    for name, rows in groupby(lanes):
-        size = len(list(rows))
-        middle = start + (size - 1) / 2
-        if not labels or middle - max(labels) >= len(lanes) / 23:
-            labels[middle] = name
-        start += size
-        borders.append(start - 0.5)
-    return labels, borders[:-1]
-
-
-def _gels(results: Results) -> list[Figure]:
-    gel, x = results.gel, _mz_axis(results.gel.mz)
-    white, black = np.quantile(gel.intensity[:, ::7], [0.3, 0.998])
-    darkness = np.sqrt(np.clip((gel.intensity - white) / (black - white or 1), 0, 1))
-    pixels = encode_gel(gel.mz, darkness, gel.peaks_mz)
-    labels, borders = _lanes(gel.lanes)
-    y = Axis("", len(pixels) - 0.5, -0.5, labels)
-    lines = Line.segments(
-        (x.start, x.end), (borders, borders), DIVIDER_RED, 0.9 if len(borders) < 8 else 0.4
-    )
-    plain, marked = (
-        [Panel(x, y, [Gel(gel.mz, pixels, gel.files, show_peaks), lines])]
-        for show_peaks in (False, True)
-    )
-    caption = "Each row is one processed spectrum, and darker is more (on a square-root scale)."
-    if borders:
-        caption += " Red lines part the groups and sets. A marker is a band that changes at a line."
-    if gel.of_spectra > len(pixels):
-        caption += f" {len(pixels):,} of the {gel.of_spectra:,} spectra are shown."
-    with_peaks = "The same, with peaks in green. Well-aligned peaks form straight vertical lines."
-    return [
-        Figure("gel", "Gel plot", caption, plain, height=_GEL_HEIGHT),
-        Figure("gel-peaks", "Gel plot with detected peaks", with_peaks, marked, height=_GEL_HEIGHT),
-    ]
 
 
 def _small_multiples(
