@@ -50,7 +50,7 @@ def send(
     ] = False,
 ) -> None:
     """Email the latest report to the recipients who have not had it."""
-    from reportgen.delivery import mail
+    from reportgen.mail import sending
     from reportgen.study.config import load_settings
 
     with exit_on_failure():
@@ -58,9 +58,11 @@ def send(
             raise InputError("--dry-run makes a draft and --mark-sent follows it: give only one.")
         run, settings = _chosen_run(study, number), load_settings(study)
         delivery = (
-            mail.mark_sent(study, run, settings, to=to or (), again=again)
+            sending.mark_sent(study, run, settings, to=to or (), again=again)
             if mark_sent
-            else mail.send_report(study, run, settings, to=to or (), dry_run=dry_run, again=again)
+            else sending.send_report(
+                study, run, settings, to=to or (), dry_run=dry_run, again=again
+            )
         )
     for line in delivery.lines:
         say(line)
@@ -71,7 +73,7 @@ def send(
 @archive.command()
 def add(study: StudyFolder, number: RunNumber = None) -> None:
     """Seal the latest run, with its spectra and settings, into a bundle."""
-    from reportgen.delivery.archive import add_bundle
+    from reportgen.archive.sealing import add_bundle
     from reportgen.study.config import load_settings
 
     with exit_on_failure():
@@ -84,7 +86,7 @@ def list_(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="An archive or a study.")],
 ) -> None:
     """Show the bundles in a folder, oldest first."""
-    from reportgen.delivery.bundle import list_bundles
+    from reportgen.archive.bundle import list_bundles
 
     with exit_on_failure():
         labels, problems = list_bundles(folder)
@@ -106,8 +108,8 @@ def _rerun(bundle: Path) -> None:
     from tempfile import TemporaryDirectory
 
     from reportgen import driver
-    from reportgen.delivery.bundle import restore_bundle
-    from reportgen.delivery.compare import compare_runs
+    from reportgen.archive.bundle import restore_bundle
+    from reportgen.archive.rerun import compare_runs
 
     with TemporaryDirectory(prefix="reportgen-") as scratch:
         study, out = Path(scratch, "study"), Path(scratch, "rerun")
@@ -136,7 +138,7 @@ def verify(
     ] = False,
 ) -> None:
     """Name any file in a bundle that is changed, missing or added."""
-    from reportgen.delivery.bundle import verify_bundle
+    from reportgen.archive.bundle import verify_bundle
 
     with exit_on_failure():
         if rerun:
@@ -152,7 +154,7 @@ def restore(
     destination: Annotated[Path, typer.Argument(metavar="DEST", help="A new or empty folder.")],
 ) -> None:
     """Unpack a bundle as a study that runs."""
-    from reportgen.delivery.bundle import restore_bundle
+    from reportgen.archive.bundle import restore_bundle
 
     with exit_on_failure():
         label = restore_bundle(bundle, destination)

@@ -27,7 +27,7 @@ NoPdf = Annotated[bool, typer.Option("--no-pdf", help="Write the HTML report onl
 
 
 def _check_mail(study: "Study") -> None:
-    from reportgen.delivery.mail import check_mail_settings
+    from reportgen.mail.sending import check_mail_settings
 
     check_mail_settings(study.settings)
 
@@ -56,12 +56,12 @@ def _run_one(
 
     failed = False
     if archive or send:
-        from reportgen.delivery.archive import add_bundle
+        from reportgen.archive.sealing import add_bundle
 
         say(f"Archived: {add_bundle(study, read_run(results.folder), results.settings)}")
         steps.append("archived")
     if send:
-        from reportgen.delivery.mail import send_report
+        from reportgen.mail.sending import send_report
 
         delivery = send_report(study, read_run(results.folder), results.settings)
         say("\n".join(delivery.lines))

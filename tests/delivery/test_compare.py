@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from reportgen.delivery.compare import compare_runs
+from reportgen.archive.rerun import compare_runs
 
 
 def write(folder, row="007,1,0.75,2000", accuracy=0.9, numpy="2.1", **more):

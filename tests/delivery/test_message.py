@@ -7,9 +7,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from reportgen.delivery.addresses import parse_address
-from reportgen.delivery.message import compose
 from reportgen.errors import InputError
+from reportgen.mail.addresses import parse_address
+from reportgen.mail.message import compose
 from reportgen.runs.record import Run
 from reportgen.study.settings import BrandingSettings
 

@@ -7,7 +7,7 @@ from email import message_from_bytes, policy
 
 import pytest
 
-from reportgen.delivery.mail import send_report
+from reportgen.mail.sending import send_report
 from reportgen.runs.record import read_run
 from reportgen.study.config import load_settings
 from tests.commands import reportgen

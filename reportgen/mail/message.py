@@ -8,7 +8,7 @@ from email.utils import formatdate, make_msgid
 
 import jinja2
 
-from reportgen.delivery.names import header_text, slug
+from reportgen.archive.names import header_text, slug
 from reportgen.errors import InputError
 from reportgen.runs.record import Run
 from reportgen.study.settings import BrandingSettings

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from email.headerregistry import Address
 
-from reportgen.delivery.names import header_text
+from reportgen.archive.names import header_text
 from reportgen.errors import InputError
 
 MAX_ADDRESS_LENGTH = 254  # RFC 5321

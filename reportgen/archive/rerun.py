@@ -20,7 +20,7 @@ _TEXT_COLUMNS = {"file", "sample", "group", "true_group", "assigned"}
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RerunOutcome:
     differences: tuple[str, ...]
     software_changes: tuple[str, ...]
 
@@ -96,11 +96,11 @@ def _versions(folder: Path) -> dict[str, str]:
     return dict(json.loads((folder / "results.json").read_bytes())["provenance"]["versions"])
 
 
-def compare_runs(run_folder: Path, rerun_folder: Path) -> Comparison:
+def compare_runs(run_folder: Path, rerun_folder: Path) -> RerunOutcome:
     names = [name for name in _OCCASION if (run_folder / name).exists()]
     names += sorted(f"tables/{path.name}" for path in run_folder.glob("tables/*.csv"))
     then, now = _versions(run_folder), _versions(rerun_folder)
-    return Comparison(
+    return RerunOutcome(
         tuple(d for name in names for d in _file_differences(name, run_folder, rerun_folder)),
         tuple(
             f"{package} was {version}, is {now.get(package, 'absent')}"

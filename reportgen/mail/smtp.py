@@ -6,11 +6,11 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
-from reportgen.delivery import account
-from reportgen.delivery.account import Login
-from reportgen.delivery.log import Receipt, Status
-from reportgen.delivery.names import one_line
+from reportgen.archive.names import one_line
 from reportgen.errors import RunError
+from reportgen.mail import smtp_settings
+from reportgen.mail.smtp_settings import Login
+from reportgen.runs.sent_log import Receipt, Status
 from reportgen.study.settings import SmtpSettings
 
 _LOGGED_IN, _GO_ON = 235, 334
@@ -72,13 +72,15 @@ def _log_in(server: smtplib.SMTP, login: Login) -> None:
         if reply[0] == _GO_ON:
             reply = server.docmd(line)
     if reply[0] != _LOGGED_IN:
-        variable = account.TOKEN_VARIABLE if login.is_token else account.PASSWORD_VARIABLE
+        variable = (
+            smtp_settings.TOKEN_VARIABLE if login.is_token else smtp_settings.PASSWORD_VARIABLE
+        )
         raise RunError(f"the login was refused ({_words(reply)}); check [smtp] user and {variable}")
 
 
 @contextmanager
 def _connection(smtp: SmtpSettings, login: Login | None) -> Iterator[smtplib.SMTP]:
-    place, context = (smtp.host, account.port(smtp)), account.tls_context(smtp)
+    place, context = (smtp.host, smtp_settings.port(smtp)), smtp_settings.tls_context(smtp)
     server = (
         smtplib.SMTP_SSL(*place, timeout=smtp.timeout_s, context=context)
         if smtp.security == "tls"
@@ -112,7 +114,7 @@ def _announce(server: smtplib.SMTP, sender: str, size: int) -> None:
 
 
 def _reason(error: BaseException, smtp: SmtpSettings) -> str:
-    server = f"{smtp.host}:{account.port(smtp)}"
+    server = f"{smtp.host}:{smtp_settings.port(smtp)}"
     match error:
         case RunError():
             return str(error)
@@ -134,14 +136,14 @@ def _reason(error: BaseException, smtp: SmtpSettings) -> str:
 
 def transmit(smtp: SmtpSettings, message: bytes, addresses: Sequence[str]) -> list[Receipt]:
     """Hand the message to the server. A failure is an answer too, and is never raised."""
-    login = account.login(smtp)
+    login = smtp_settings.login(smtp)
     refused: dict[str, str] = {}
     status: Status = "failed"
     answer, interrupted = "", False
     try:
         _check_size(len(message), smtp.max_message_mb * 1e6, "[smtp] max_message_mb")
         with _connection(smtp, login) as server:
-            _announce(server, account.sender(smtp).addr_spec, len(message))
+            _announce(server, smtp_settings.sender(smtp).addr_spec, len(message))
             for address in addresses:
                 if not _agreed(reply := server.rcpt(address)):
                     refused[address] = _words(reply)

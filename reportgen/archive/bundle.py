@@ -5,16 +5,16 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.delivery.bag import Bag, open_bag
-from reportgen.delivery.log import LOG_NAME, log_beside
+from reportgen.archive.bag import Bag, open_bag
 from reportgen.errors import InputError, RunError
+from reportgen.runs.sent_log import LOG_NAME, log_beside
 
 FORMAT_VERSION = 1
 LABEL_NAME, STUDY_NAME = "bundle.json", "study"
 
 
 @dataclass(frozen=True)
-class Label:
+class BundleSummary:
     """What a bundle says of itself, in bundle.json."""
 
     study: str
@@ -26,19 +26,19 @@ class Label:
     results_sha256: str
 
 
-def _label(bag: Bag) -> Label:
+def _label(bag: Bag) -> BundleSummary:
     try:
         found = json.loads(bag.read(f"data/{LABEL_NAME}"))
         if found["format_version"] > FORMAT_VERSION:
             raise InputError(f"{bag.path} was written by a newer reportgen. Upgrade reportgen.")
-        return Label(**{name: found[name] for name in Label.__annotations__})
+        return BundleSummary(**{name: found[name] for name in BundleSummary.__annotations__})
     except (ValueError, KeyError, TypeError):
         raise RunError(
             f"{bag.path} is damaged, or is no bundle (its {LABEL_NAME} cannot be read)."
         ) from None
 
 
-def list_bundles(folder: Path) -> tuple[dict[Path, Label], list[str]]:
+def list_bundles(folder: Path) -> tuple[dict[Path, BundleSummary], list[str]]:
     """Return the bundles of an archive or a study, oldest first, and why any zip is left out."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name an archive folder or a study.")
@@ -52,7 +52,7 @@ def list_bundles(folder: Path) -> tuple[dict[Path, Label], list[str]]:
     return dict(sorted(labels.items(), key=lambda item: item[1].created)), problems
 
 
-def verify_bundle(path: Path) -> Label:
+def verify_bundle(path: Path) -> BundleSummary:
     """Check every file against the manifests; a RunError names each that differs."""
     with open_bag(path) as bag:
         bag.require_intact()
@@ -75,7 +75,7 @@ def _unpack_study(bag: Bag, destination: Path) -> None:
             file.writelines(bag.blocks(name))
 
 
-def restore_bundle(path: Path, destination: Path) -> Label:
+def restore_bundle(path: Path, destination: Path) -> BundleSummary:
     """Verify a bundle and write its study into an empty folder, whole or not at all."""
     existed = destination.exists()
     if existed and (not destination.is_dir() or any(destination.iterdir())):

@@ -6,8 +6,8 @@ import ssl
 from dataclasses import dataclass, field
 from email.headerregistry import Address
 
-from reportgen.delivery.addresses import parse_address
 from reportgen.errors import InputError
+from reportgen.mail.addresses import parse_address
 from reportgen.study.settings import SmtpSettings
 
 PASSWORD_VARIABLE, TOKEN_VARIABLE = "REPORTGEN_SMTP_PASSWORD", "REPORTGEN_SMTP_TOKEN"

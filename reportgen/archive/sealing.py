@@ -8,20 +8,27 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from reportgen import __version__
-from reportgen.delivery import bag, log
-from reportgen.delivery.bundle import FORMAT_VERSION, LABEL_NAME, STUDY_NAME, Label, verify_bundle
-from reportgen.delivery.contents import Source, restoration, unchanged_sources
-from reportgen.delivery.names import one_line, slug
+from reportgen.archive import bag
+from reportgen.archive.bundle import (
+    FORMAT_VERSION,
+    LABEL_NAME,
+    STUDY_NAME,
+    BundleSummary,
+    verify_bundle,
+)
+from reportgen.archive.contents import Source, restoration, unchanged_sources
+from reportgen.archive.names import one_line, slug
 from reportgen.errors import RunError
 from reportgen.hashing import hash_file
+from reportgen.runs import sent_log
 from reportgen.runs.record import Run
 from reportgen.study.restored import RESTORED_FILE
 from reportgen.study.settings import Settings
 
 
-def _label(run: Run) -> Label:
+def _label(run: Run) -> BundleSummary:
     about = run.results["run"]
-    return Label(
+    return BundleSummary(
         study=about["title"],
         client=about["client"],
         run=run.number,
@@ -101,7 +108,7 @@ def add_bundle(study_folder: Path, run: Run, settings: Settings) -> Path:
             _check_existing(path, run)
         else:
             _write(path, study_folder, run, files)
-        log.copy_beside(path, study_folder, run)
+        sent_log.copy_beside(path, study_folder, run)
     except OSError as error:
         raise RunError(
             f"Run {run.number:03} could not be archived in {path.parent} ({error})."

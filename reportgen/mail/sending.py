@@ -10,15 +10,16 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from reportgen.delivery import account, log
-from reportgen.delivery.addresses import parse_recipients
-from reportgen.delivery.archive import add_bundle, bundle_path
-from reportgen.delivery.log import Attempt, Receipt
-from reportgen.delivery.message import check_templates, compose, stamp
-from reportgen.delivery.outcome import Delivery, describe
-from reportgen.delivery.smtp import Interrupted, transmit
+from reportgen.archive.sealing import add_bundle, bundle_path
 from reportgen.errors import InputError, RunError
+from reportgen.mail import smtp_settings
+from reportgen.mail.addresses import parse_recipients
+from reportgen.mail.message import check_templates, compose, stamp
+from reportgen.mail.outcome import Delivery, describe
+from reportgen.mail.smtp import Interrupted, transmit
+from reportgen.runs import sent_log
 from reportgen.runs.record import Run
+from reportgen.runs.sent_log import Attempt, Receipt
 from reportgen.study.settings import Settings, SmtpSettings
 
 
@@ -35,9 +36,9 @@ def check_mail_settings(
         partial(check_templates, settings.branding),
     ]
     if settings.smtp:
-        checks.append(partial(account.sender, settings.smtp))
+        checks.append(partial(smtp_settings.sender, settings.smtp))
     if settings.smtp and not dry_run:
-        for_sending = (account.check_host, account.login, account.tls_context)
+        for_sending = (smtp_settings.check_host, smtp_settings.login, smtp_settings.tls_context)
         checks += [partial(check, settings.smtp) for check in for_sending]
     problems: list[str] = []
     for check in checks:
@@ -73,7 +74,7 @@ class _Records:
 
     @property
     def _log(self) -> Path:
-        return self.study_folder / log.LOG_NAME
+        return self.study_folder / sent_log.LOG_NAME
 
     @property
     def _bundle(self) -> Path:
@@ -85,7 +86,7 @@ class _Records:
 
     def read(self) -> tuple[list[Attempt], list[str]]:
         """Return the earlier attempts, and a note for each line that cannot be read."""
-        attempts, unreadable = log.read_log(self._log)
+        attempts, unreadable = sent_log.read_log(self._log)
         notes = [f"{self._log}, line {n}, cannot be read and is not counted." for n in unreadable]
         return [attempt for attempt in attempts if attempt.concerns(self.run)], notes
 
@@ -95,17 +96,17 @@ class _Records:
         try:
             if not self._bundle.exists():
                 notes = [f"Archived: {add_bundle(self.study_folder, self.run, self.settings)}"]
-            log.append(log.log_beside(self._bundle), [])
+            sent_log.append(sent_log.log_beside(self._bundle), [])
         except InputError as error:
             # An address added to study.toml is such a change, and the report is no worse for it.
             notes = [f"Run {self.run.number:03} is not archived. {error.problems[0]}"]
-        log.append(self._log, [])
+        sent_log.append(self._log, [])
         return notes
 
     def add(self, attempt: Attempt) -> None:
-        log.append(self._log, [attempt])
+        sent_log.append(self._log, [attempt])
         if self._bundle.exists():
-            log.copy_beside(self._bundle, self.study_folder, self.run)
+            sent_log.copy_beside(self._bundle, self.study_folder, self.run)
 
 
 def _split(
@@ -123,7 +124,7 @@ def _split(
 
 def _write_draft(message: EmailMessage, records: _Records) -> Path:
     if records.settings.smtp:
-        message["From"] = account.sender(records.settings.smtp)
+        message["From"] = smtp_settings.sender(records.settings.smtp)
     message["X-Unsent"] = "1"
     path = records.study_folder / "outbox" / f"report-{records.run.number:03}.eml"
     path.parent.mkdir(exist_ok=True)
@@ -134,8 +135,8 @@ def _write_draft(message: EmailMessage, records: _Records) -> Path:
 def _send(
     message: EmailMessage, smtp: SmtpSettings, records: _Records, addresses: list[str]
 ) -> Attempt:
-    stamp(message, account.sender(smtp))
-    server, message_id = f"{smtp.host}:{account.port(smtp)}", message["Message-ID"]
+    stamp(message, smtp_settings.sender(smtp))
+    server, message_id = f"{smtp.host}:{smtp_settings.port(smtp)}", message["Message-ID"]
     try:
         receipts = transmit(smtp, message.as_bytes(), addresses)
     except Interrupted as stop:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reportgen.delivery.log import Attempt, Status
 from reportgen.findings import count
+from reportgen.runs.sent_log import Attempt, Status
 
 _SENTENCES: dict[Status, str] = {
     "sent": "Report {run} was sent to {who} ({answer}).",

@@ -1,0 +1,1 @@
+"""Bundles: sealing a run with all that it rests on, checking it, and restoring it."""

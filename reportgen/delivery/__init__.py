@@ -1,1 +1,0 @@
-"""The archive and the email."""

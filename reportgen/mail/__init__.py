@@ -1,0 +1,1 @@
+"""Emailing a report, once to each recipient and never without its bundle."""
