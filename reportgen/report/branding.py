@@ -1,10 +1,12 @@
 """The facility's logo and its own templates."""
 
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
+from urllib.request import urlopen
 
 from jinja2 import (
     BaseLoader,
@@ -34,22 +36,38 @@ def logo_uri(path: str) -> str:
             raise ValueError("it is larger than 2 MB")
         content = Path(path).read_bytes()
         if Path(path).suffix.lower() == ".svg":
-            etree.fromstring(content, etree.XMLParser(resolve_entities=False))
-            return data_uri(content, "image/svg+xml")
-        # RGBA, because PDF/A with an sRGB intent admits no CMYK picture.
-        picture = Image.open(BytesIO(content)).convert("RGBA")
+            return _svg_uri(content)
+        return _bitmap_uri(content, _LOGO_PIXELS)
     except UnidentifiedImageError:
         reason = "it is not a picture"
     except (OSError, ValueError, etree.XMLSyntaxError, Image.DecompressionBombError) as error:
         reason = getattr(error, "strerror", None) or str(error)
-    else:
-        picture.thumbnail(_LOGO_PIXELS)
-        buffer = BytesIO()
-        picture.save(buffer, "PNG")
-        return data_uri(buffer.getvalue(), "image/png")
     raise InputError(
         f"[branding] logo: {path} cannot be used ({reason}). Name a PNG, JPEG or SVG file."
     )
+
+
+def _bitmap_uri(content: bytes, largest: tuple[int, int]) -> str:
+    # RGBA, because PDF/A with an sRGB intent admits no CMYK picture.
+    picture = Image.open(BytesIO(content)).convert("RGBA")
+    picture.thumbnail(largest)
+    buffer = BytesIO()
+    picture.save(buffer, "PNG")
+    return data_uri(buffer.getvalue(), "image/png")
+
+
+def _svg_uri(content: bytes) -> str:
+    """The SVG, with the pictures inside it made fit for PDF/A, which forbids smoothing."""
+    svg = etree.fromstring(content, etree.XMLParser(resolve_entities=False))
+    for picture in svg.iter("{*}image"):
+        picture.set("image-rendering", "optimizeSpeed")
+        if style := picture.get("style"):
+            picture.set("style", re.sub("image-rendering[^;]*;?", "", style))
+        for name, link in picture.items():
+            if str(name).endswith("href") and link.startswith("data:"):
+                inner, is_svg = urlopen(link).read(), link.startswith("data:image/svg")
+                picture.set(name, _svg_uri(inner) if is_svg else _bitmap_uri(inner, (900, 900)))
+    return data_uri(etree.tostring(svg.getroottree()), "image/svg+xml")
 
 
 def environment(overrides: str | None) -> Environment:

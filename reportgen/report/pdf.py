@@ -1,13 +1,16 @@
 """The PDF, through WeasyPrint."""
 
 import gc
+import logging
+import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import partial
 from io import BytesIO, StringIO
 
 from reportgen.errors import RunError
+from reportgen.findings import Finding, count, listing
 
 _CONDA = "conda install -c conda-forge pango"
 _INSTALL = {
@@ -16,6 +19,11 @@ _INSTALL = {
     "darwin": "brew install pango",
     "win32": "conda env create -f environment.yml",
 }
+_NO_GLYPH = re.compile(r"\.notdef glyph .*\(U\+([0-9A-F]+)\)", re.DOTALL)
+_FONT_NOTICE = (
+    '<style>@page :first { @top-left { content: "A question mark stands for each letter that no '
+    'font could print. Please ask the lab for a complete copy." !important } }</style>'
+)
 
 
 class Printer:
@@ -37,12 +45,25 @@ class Printer:
         fetcher = URLFetcher(allowed_protocols=["data"])
         self._html, self._fonts = partial(HTML, url_fetcher=fetcher), FontConfiguration()
         self._attachment = Attachment
+        self.warnings: list[Finding] = []
+        """About the PDFs made so far, for the analyst."""
 
     def count_pages(self, html: str) -> int:
         with _collector_paused():
             return len(self._html(string=html).render(self._fonts).pages)
 
     def pdf(self, html: str, attachments: Mapping[str, bytes]) -> bytes:
+        with _letters_without_font() as missing:
+            pdf = self._print(html, attachments)
+        if not missing:
+            return pdf
+        # PDF/A forbids the empty box that stands for such a letter.
+        self.warnings.append(_font_warning(sorted(missing)))
+        head, body_tag, body = html.partition("<body")
+        printable = body.translate(dict.fromkeys(map(ord, missing), "?"))
+        return self._print(head + _FONT_NOTICE + body_tag + printable, attachments)
+
+    def _print(self, html: str, attachments: Mapping[str, bytes]) -> bytes:
         files = [
             self._attachment(file_obj=BytesIO(content), name=name, relationship="Data")
             for name, content in attachments.items()
@@ -50,6 +71,36 @@ class Printer:
         with _collector_paused():
             document = self._html(string=html).render(self._fonts)
             return bytes(document.write_pdf(pdf_variant="pdf/a-3b", attachments=files))
+
+
+def _font_warning(letters: Sequence[str]) -> Finding:
+    named = listing([f"{letter} (U+{ord(letter):04X})" for letter in letters])
+    return Finding(
+        "missing_font",
+        f"No font on this machine has {count(len(letters), 'letter')} that the PDF needs: {named}. "
+        "The PDF shows a question mark for each. Install a font that has them (on Debian, "
+        "fonts-noto-core or fonts-noto-cjk), then run again.",
+        serious=True,
+        analyst_only=True,
+    )
+
+
+@contextmanager
+def _letters_without_font() -> Iterator[set[str]]:
+    """Collect the letters that WeasyPrint cannot draw, of which it tells only its log."""
+    letters: set[str] = set()
+
+    def note(record: logging.LogRecord) -> bool:
+        if found := _NO_GLYPH.match(record.getMessage()):
+            letters.add(chr(int(found[1], 16)))
+        return not found
+
+    log = logging.getLogger("weasyprint")
+    log.addFilter(note)
+    try:
+        yield letters
+    finally:
+        log.removeFilter(note)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 import builtins
 import re
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ from PIL import Image
 from pypdf import PdfReader
 
 from reportgen.csv_file import csv_bytes
+from reportgen.report.branding import logo_uri
+from reportgen.report.figures.raster import data_uri
 from reportgen.report.pdf import Printer
 from reportgen.report.write import attachments, write_report
 from reportgen.work import Work
@@ -70,7 +73,8 @@ def test_the_summary_keeps_to_one_page_with_serious_findings_first(written, anal
     findings = analysed("awkward").findings
     assert "for research use only" in first
     assert findings[0].serious
-    assert squeezed(findings[0].message)[:40] in first
+    # Only the Latin start of it, since not every machine has a font for the names.
+    assert re.match("[ -~]{12,40}", squeezed(findings[0].message))[0] in first
     rest = "".join(others).replace(" ", "")
     assert "Analyst’scommentary" in rest
     assert "Сыворотка" in rest
@@ -107,6 +111,35 @@ def test_no_local_file_is_drawn_in(tmp_path):
     (tmp_path / "out.pdf").write_bytes(pdf)
     reader = PdfReader(tmp_path / "out.pdf")
     assert (len(reader.pages[0].images), len(reader.attachments)) == (0, 0)
+
+
+def test_a_letter_without_a_font_is_named_and_leaves_no_empty_box():
+    printer = Printer()
+    # No font has a letter at an unassigned code point.
+    reader = PdfReader(BytesIO(printer.pdf("<body><p>Sample \u0378 of 7</p>", {})))
+    text = squeezed(reader.pages[0].extract_text())
+    assert "Sample ? of 7" in text
+    assert "no font could print" in text
+    [warning] = printer.warnings
+    assert warning.analyst_only
+    assert "U+0378" in warning.message
+
+    printer.pdf("<body><p>Sample 1 of 7</p>", {})
+    assert printer.warnings == [warning]
+
+
+def test_a_bitmap_inside_an_svg_logo_is_neither_smoothed_nor_cmyk(tmp_path):
+    inside = BytesIO()
+    Image.new("CMYK", (8, 8), (0, 255, 255, 0)).save(inside, "JPEG")
+    (tmp_path / "logo.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        'width="40" height="10"><image width="10" height="10" style="image-rendering:auto" '
+        f'xlink:href="{data_uri(inside.getvalue(), "image/jpeg")}"/></svg>'
+    )
+    pdf = Printer().pdf(f'<img src="{logo_uri(tmp_path / "logo.svg")}">', {})
+    [logo] = PdfReader(BytesIO(pdf)).pages[0].images
+    assert not logo.indirect_reference.get_object()["/Interpolate"].value
+    assert logo.image.getpixel((4, 4)) == pytest.approx((255, 0, 0, 255), abs=3)
 
 
 def test_without_pango_the_rest_is_written_and_the_install_line_given(

@@ -1,10 +1,13 @@
 """The marks that are pictures: heat maps and the gel."""
 
+import sys
 from base64 import b64encode
 from collections.abc import Sequence
 from io import BytesIO
+from typing import Any
 
 import numpy as np
+from lxml import etree
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -15,6 +18,12 @@ from reportgen.report.figures.description import Cells, GelImage
 Pixels = NDArray[np.uint8]
 DARKEST = 63
 _PRINT_COLUMNS = 1500
+# resvg drops text whose font is absent, and on Linux only DejaVu is sure to be there.
+_GENERIC_FONTS: dict[str, Any] = (
+    {"serif_family": "DejaVu Serif", "sans_serif_family": "DejaVu Sans"}
+    if sys.platform == "linux"
+    else {}
+)
 
 
 def data_uri(content: bytes, media_type: str) -> str:
@@ -25,6 +34,20 @@ def png_uri(pixels: Pixels) -> str:
     buffer = BytesIO()
     Image.fromarray(pixels).save(buffer, "PNG", compress_level=3)
     return data_uri(buffer.getvalue(), "image/png")
+
+
+def svg_to_png(svg: bytes, width_px: int) -> bytes:
+    """Draw only what the SVG itself holds, never a file that it links to."""
+    import resvg_py
+
+    root = etree.fromstring(svg, etree.XMLParser(resolve_entities=False, huge_tree=True))
+    etree.strip_elements(root, etree.Entity, with_tail=False)
+    for picture in root.iter("{*}image", "{*}feImage"):
+        for name, link in picture.items():
+            if str(name).endswith("href") and not link.startswith("data:"):
+                del picture.attrib[name]
+    text = etree.tostring(root, encoding="unicode")
+    return bytes(resvg_py.svg_to_bytes(svg_string=text, width=width_px, dpi=96, **_GENERIC_FONTS))
 
 
 def encode_gel(mz: Floats, darkness: Floats, peaks: Sequence[Floats]) -> Pixels:
