@@ -6,7 +6,7 @@ from scipy.special import fdtrc
 from reportgen.arrays import Floats, Ints
 
 
-def _mid_ranks(x: Floats) -> Floats:
+def mid_ranks(x: Floats) -> Floats:
     """Rank within each column; tied values share their mean rank."""
     columns = np.ascontiguousarray(x.T)
     n = columns.shape[1]
@@ -38,7 +38,7 @@ def by_wilcoxon(values: Floats, labels: Ints) -> Ints:
 
     Both statistics rise with the explained share: of the ranks, and of the values.
     """
-    of_ranks = explained_share(_mid_ranks(values), labels).round(12)
+    of_ranks = explained_share(mid_ranks(values), labels).round(12)
     return np.lexsort((-explained_share(values, labels), -of_ranks))
 
 
