@@ -21,6 +21,7 @@ from reportgen.markers.table import Markers
 from reportgen.model.classification import Classification
 from reportgen.quality.confounding import Confounding
 from reportgen.quality.measurements import Quality
+from reportgen.runs.correction import Correction
 from reportgen.study.settings import Settings
 from reportgen.verdict import Verdict
 
@@ -81,6 +82,7 @@ class Results:
     provenance: Mapping[str, Any]
     """seed; versions, inputs, spectra (name to version or SHA-256); spectra_sha256 (one hash over
     all spectra); earlier_runs; settings (which holds email addresses: not for the report)."""
+    supersedes: Correction | None = None
 
     @property
     def features(self) -> Features:

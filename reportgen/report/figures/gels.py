@@ -5,10 +5,10 @@ from itertools import groupby
 
 import numpy as np
 
-from reportgen.analysis.results import Results
 from reportgen.report.colours import DIVIDER_RED
 from reportgen.report.figures.description import Axis, Figure, GelImage, Line, Panel
 from reportgen.report.figures.raster import encode_gel
+from reportgen.results import Results
 
 _LANE_PX = 12
 """The height that a lane's name needs."""
