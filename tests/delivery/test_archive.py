@@ -7,13 +7,13 @@ from pathlib import Path
 
 import bagit
 import pytest
-from tests.archive.bundles import archived, resealed, rezipped, unzipped
 
 from reportgen.archive import bag
 from reportgen.archive.bundle import verify_bundle
 from reportgen.errors import RunError
 from reportgen.hashing import hash_file
 from tests.commands import reportgen
+from tests.delivery.bundles import archived, resealed, rezipped, unzipped
 from tests.delivery.made_up import add_run, files_in, make_study
 
 

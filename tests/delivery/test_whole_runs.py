@@ -5,11 +5,11 @@ import shutil
 
 import pandas as pd
 import pytest
-from tests.archive.bundles import archived, resealed, unzipped
 
 from reportgen.archive.contents import restoration
 from reportgen.runs.record import read_run
 from tests.commands import reportgen
+from tests.delivery.bundles import archived, resealed, unzipped
 from tests.delivery.made_up import files_in
 from tests.studies import QUICK, latest, read_results, two_groups
 
