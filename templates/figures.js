@@ -12,17 +12,20 @@ const CONFIG = {
 };
 // On a touch screen a drag scrolls the page, until the reader picks a tool.
 const touch = matchMedia("(pointer: coarse)").matches;
-let gelLoading;
 
-async function loadGel() {
-  const { picture, mz, names } = JSON.parse(document.getElementById("gel-data").textContent);
-  const image = Object.assign(new Image(), { src: picture });
-  await image.decode();
-  const { width, height } = image;
+// Plotly reads tags and entities in every label.
+const asText = (words) => words.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+// The picture is asked for at once, so that it is there if the page is printed without scrolling.
+const gelData = JSON.parse(document.getElementById("gel-data")?.textContent ?? "null");
+const gelImage = gelData && Object.assign(new Image(), { src: gelData.picture });
+
+function gelPixels() {
+  const { width, height } = gelImage;
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
-  const context = canvas.getContext("2d");
-  context.drawImage(image, 0, 0);
-  return { mz, names, rgba: context.getImageData(0, 0, width, height).data };
+  const context = canvas.getContext("2d", { willReadFrequently: true });
+  context.drawImage(gelImage, 0, 0);
+  return context.getImageData(0, 0, width, height).data;
 }
 
 // The gel between two m/z values, on even steps that are each as dark as their darkest point.
@@ -47,40 +50,83 @@ function gelView({ mz, names, rgba }, range, peakValue, columns) {
       return darkest;
     }),
   );
-  return { z, x0: low + step / 2, dx: step, text: names.map((name) => Array(columns).fill(name)) };
+  return { z, x0: low + step / 2, dx: step, text: names.map((name) => Array(columns).fill(asText(name))) };
 }
 
-async function draw(plot) {
-  const { data, layout } = JSON.parse(plot.nextElementSibling.textContent);
+// Plotly's tools would each be a Tab stop, and the keys do what they do.
+function skipTools(plot) {
+  for (const tool of plot.querySelectorAll(".modebar-btn")) tool.tabIndex = -1;
+}
+
+// Labels were placed for a wide plot. In a narrow one, the less important give way.
+function hideCollidingLabels(plot) {
+  const edge = plot.querySelector(".nsewdrag").getBoundingClientRect().left;
+  const shown = [];
+  for (const label of plot.querySelectorAll(".annotation")) {
+    const box = label.querySelector("text")?.getBoundingClientRect();
+    if (!box || !plot.layout.annotations[label.dataset.index].showarrow) continue;
+    const meets = (other) =>
+      box.left < other.right && other.left < box.right && box.top + 2 < other.bottom && other.top + 2 < box.bottom;
+    const fits = box.left >= edge && box.right <= plot.getBoundingClientRect().right && !shown.some(meets);
+    label.style.visibility = fits ? "" : "hidden";
+    if (fits) shown.push(box);
+  }
+}
+
+// Draws into `plot`, in place of what it showed. Unless Plotly is busy, that is done on return.
+function showPlot(plot, data, layout) {
   Object.assign(layout, {
     font: { family: getComputedStyle(plot).fontFamily, size: 11.5, color: "#22272e" },
-    margin: { l: 52, r: 10, t: 8, b: 8 },
+    // The top margin is the toolbar's, so that it covers no data.
+    margin: { l: 52, r: 10, t: 26, b: 8 },
+    paper_bgcolor: "rgba(0,0,0,0)",
     showlegend: false,
     hovermode: "closest",
     dragmode: touch ? false : "zoom",
   });
+  Plotly.purge(plot);
+  return Plotly.newPlot(plot, data, layout, CONFIG).then(() => {
+    const home = { "xaxis.range": [...layout.xaxis.range], "yaxis.range": [...layout.yaxis.range] };
+    const tidy = () => [skipTools, hideCollidingLabels].forEach((step) => step(plot));
+    tidy();
+    plot.on("plotly_afterplot", tidy).on("plotly_relayout", tidy);
+    plot.onkeydown = (event) => steer(plot, home, event);
+  });
+}
+
+async function draw(plot) {
+  const { data, layout } = JSON.parse(plot.nextElementSibling.textContent);
   for (const trace of data.filter((trace) => trace.meta?.rows)) {
     const { rows, columns } = trace.meta;
     trace.text = rows.map((row) => columns.map((column) => `${row}<br>${column}`));
   }
   const gelTrace = data.find((trace) => trace.meta?.gel);
-  const gel = gelTrace && (await (gelLoading ??= loadGel()));
+  await (gelTrace ? drawGel(plot, data, layout, gelTrace) : showPlot(plot, data, layout));
+  plot.dataset.drawn = "";
+}
+
+async function drawGel(plot, data, layout, trace) {
+  if (!gelImage.complete) await gelImage.decode();
+  gelData.rgba ??= gelPixels();
   // No more columns than pixels, or the browser would drop some when it shrinks the picture.
   const columns = () =>
     Math.min(GEL_COLUMNS, Math.round(devicePixelRatio * Math.max(100, plot.clientWidth - 180)));
-  const view = (range) => gelView(gel, range, gelTrace.meta.peak, columns());
-  if (gel) Object.assign(gelTrace, view(layout.xaxis.range));
+  const view = (range) => gelView(gelData, range, trace.meta.peak, columns());
+  Object.assign(trace, view(layout.xaxis.range));
+  await showPlot(plot, data, layout);
+  plot.on("plotly_relayout", () => {
+    const { z, x0, dx, text } = view(plot.layout.xaxis.range);
+    Plotly.restyle(plot, { z: [z], text: [text], x0, dx }, data.indexOf(trace));
+  });
 
-  const home = { "xaxis.range": [...layout.xaxis.range], "yaxis.range": [...layout.yaxis.range] };
-  await Plotly.newPlot(plot, data, layout, CONFIG);
-  if (gel) {
-    plot.on("plotly_relayout", () => {
-      const { z, x0, dx, text } = view(plot.layout.xaxis.range);
-      Plotly.restyle(plot, { z: [z], text: [text], x0, dx }, data.indexOf(gelTrace));
-    });
-  }
-  plot.addEventListener("keydown", (event) => steer(plot, home, event));
-  plot.dataset.drawn = "";
+  // A click chooses the row's spectrum, unless it turns out to be half of a double click.
+  let choosing;
+  plot.on("plotly_doubleclick", () => clearTimeout(choosing));
+  plot.on("plotly_click", ({ points: [{ y }], event }) => {
+    clearTimeout(choosing);
+    const chosen = new CustomEvent("gelrow", { detail: gelData.names[y] });
+    if (!(event.detail > 1)) choosing = setTimeout(() => dispatchEvent(chosen), 350);
+  });
 }
 
 function steer(plot, home, event) {
@@ -99,36 +145,29 @@ function steer(plot, home, event) {
   Plotly.relayout(plot, range ? { "xaxis.range": range } : structuredClone(home));
 }
 
-const plots = [...document.querySelectorAll(".plot")];
-const drawings = new Map();
+const plots = [...document.querySelectorAll("main .plot")];
+const started = new Set();
 
 function drawOnce(plot) {
-  if (!drawings.has(plot)) drawings.set(plot, draw(plot));
-  return drawings.get(plot);
+  if (started.has(plot)) return;
+  started.add(plot);
+  draw(plot);
 }
-
-// A feature without a plot of its own is shown by zooming the median spectra to it.
-async function zoomMedians(mz, width) {
-  const medians = [...document.querySelectorAll("#figure-medians .plot")];
-  await Promise.all(medians.map(drawOnce));
-  const [low, high] = [mz - 4 * width, mz + 4 * width];
-  const inView = ({ x, y }) => y.filter((_, i) => x[i] >= low && x[i] <= high);
-  const heights = medians.flatMap((plot) => plot.data.flatMap(inView));
-  const ranges = {
-    "xaxis.range": [low, high],
-    "yaxis.range": [Math.min(0, ...heights), 1.1 * Math.max(1e-12, ...heights)],
-  };
-  for (const plot of medians) Plotly.relayout(plot, structuredClone(ranges));
-}
-
-document.addEventListener("click", (event) => {
-  const row = event.target.closest('#table-features a[href="#figure-medians"]')?.closest("tr");
-  if (row) zoomMedians(+row.cells[1].dataset.v, +row.cells[2].dataset.v);
-});
 
 const approaching = new IntersectionObserver(
   (entries) => entries.forEach((entry) => entry.isIntersecting && drawOnce(entry.target)),
   { rootMargin: "400px" },
 );
 for (const plot of plots) approaching.observe(plot);
-addEventListener("beforeprint", () => plots.forEach(drawOnce));
+
+addEventListener("beforeprint", () => {
+  for (const key of document.querySelectorAll("details.key")) key.open = true;
+  plots.forEach(drawOnce);
+  // With a view box, a plot that was drawn for the screen scales to the paper.
+  for (const svg of document.querySelectorAll("main .main-svg")) {
+    svg.setAttribute("viewBox", `0 0 ${svg.getAttribute("width")} ${svg.getAttribute("height")}`);
+  }
+});
+addEventListener("afterprint", () => {
+  for (const svg of document.querySelectorAll("main .main-svg")) svg.removeAttribute("viewBox");
+});

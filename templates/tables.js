@@ -30,6 +30,7 @@ function filterRows(table, text, tally) {
   }
   const shown = rows.filter((row) => !row.hidden).length;
   tally.value = words.length ? `${shown} of ${rows.length} rows` : "";
+  tally.dataset.filter = text.trim();
 }
 
 for (const block of document.querySelectorAll(".table")) {

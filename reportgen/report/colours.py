@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import cycle
 from typing import Literal, get_args
 
 Symbol = Literal["circle", "square", "diamond", "triangle-up", "triangle-down"]
@@ -41,8 +40,13 @@ def other_styles(names: Sequence[str]) -> dict[str, Style]:
 
 
 def _styles(names: Sequence[str], palette: Sequence[str]) -> dict[str, Style]:
-    pairs = zip(names, cycle(palette), cycle(get_args(Symbol)))
-    return {name: Style(colour, symbol) for name, colour, symbol in pairs}
+    symbols = get_args(Symbol)
+    # Each round of the palette starts one symbol later, so that five rounds repeat no pair.
+    rounds = (divmod(i, len(palette)) for i in range(len(names)))
+    return {
+        name: Style(palette[place], symbols[(place + round_) % len(symbols)])
+        for name, (round_, place) in zip(names, rounds, strict=True)
+    }
 
 
 def rgb(colour: str) -> tuple[int, ...]:

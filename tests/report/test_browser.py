@@ -87,18 +87,6 @@ def test_a_table_sorts_by_value_filters_and_downloads(browser, analysed, written
         expect(page.locator(".panel:target .title")).to_have_text(f"m/z {link.inner_text()[2:]}")
         expect(page.locator(".panel:target")).to_be_in_viewport()
 
-        table.get_by_role("searchbox").fill("")
-        link = table.locator("a[href='#figure-medians']").first
-        link.click()
-        page.wait_for_function(
-            """mz => {
-                const { layout } = document.querySelector("#figure-medians .plot");
-                const [low, high] = layout?.xaxis.range ?? [];
-                return low < mz && mz < high && high - low < mz / 10;
-            }""",
-            arg=float(link.inner_text()[2:]),
-        )
-
 
 def test_the_gel_zooms_to_single_peaks_and_names_the_spectrum(browser, analysed, written):
     gel = analysed("complete").gel

@@ -54,7 +54,7 @@ def gel_data(gel: GelImage) -> Json:
     return {
         "picture": raster.png_uri(gel.pixels),
         "mz": _numbers(gel.mz, 7),
-        "names": [_text(name) for name in gel.row_names],
+        "names": list(gel.row_names),
     }
 
 
