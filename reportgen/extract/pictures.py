@@ -8,8 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.arrays import Floats
+from reportgen.feature_table import FeatureTable, Replicate
 
 T = TypeVar("T")
+
+MOST_ROWS, MOST_GEL_CELLS = 400, 3_000_000
+_LANES = ("train", "test", "unlabelled", "qc")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,27 @@ class Example:
 
 
 @dataclass(frozen=True, eq=False)
+class Trace:
+    """One spectrum as it was measured. A peak list, or a table's row, has only its peaks."""
+
+    peaks_mz: Floats
+    peak_heights: Floats
+    raw: NDArray[np.float32] | None = None
+    """At `Traces.mz`."""
+    background: NDArray[np.float32] | None = None
+    """At `Traces.background_mz`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Traces:
+    """The spectra that a reader can look at one by one: those of the gel, and the blanks."""
+
+    by_file: Mapping[str, Trace]
+    mz: Floats | None = None
+    background_mz: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Gel:
     """Processed, aligned spectra: training by group, then test, unlabelled and QC."""
 
@@ -41,6 +66,7 @@ class Gel:
     peaks_mz: tuple[Floats, ...]
     of_spectra: int
     """How many there are in all; more than the rows in a large study."""
+    traces: Traces
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +81,14 @@ class Profiles:
     """By (group_1, group_2) of each contrast: the median of the second less that of the first."""
     samples: int
     """How many went in; fewer than all in a large study."""
+
+
+def in_gel_order(table: FeatureTable, groups: Sequence[str]) -> list[tuple[str, Replicate]]:
+    """Return each spectrum but the blanks, with its lane: the groups first, then the other sets."""
+    place = {lane: i for i, lane in enumerate(dict.fromkeys([*groups, *_LANES]))}
+    samples = [sample for sample in table.samples if sample.set != "blank"]
+    samples.sort(key=lambda sample: (sample.set != "train", place[sample.group or sample.set]))
+    return [(s.group or s.set, replicate) for s in samples for replicate in s.replicates]
 
 
 def evenly(items: Sequence[T], most: int) -> list[T]:

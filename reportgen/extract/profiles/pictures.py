@@ -7,18 +7,31 @@ from numpy.typing import NDArray
 
 from reportgen.arrays import Floats
 from reportgen.contrasts import sides
-from reportgen.extract.pictures import Example, Gel, Profiles, evenly
+from reportgen.extract.pictures import (
+    MOST_GEL_CELLS,
+    MOST_ROWS,
+    Example,
+    Gel,
+    Profiles,
+    Trace,
+    Traces,
+    evenly,
+    in_gel_order,
+)
 from reportgen.extract.profiles.areas import Areas
 from reportgen.extract.profiles.clean import Preprocessing
 from reportgen.extract.profiles.extractor import Prepared
+from reportgen.extract.profiles.outline import outline, outline_mz
 from reportgen.extract.profiles.raw_signal import raw_signal
 from reportgen.extract.reading import Reading
 from reportgen.feature_table import FeatureTable, Replicate, Sample, number_groups
+from reportgen.spectrum import Spectrum
 
 STEPS_PER_WIDTH, MOST_POINTS = 8, 100_000
-MOST_ROWS, MOST_GEL_CELLS, MOST_PROFILE_CELLS = 400, 3_000_000, 8_000_000
+MOST_PROFILE_CELLS = 8_000_000
 MOST_RAW_POINTS = 16_384
-LANES = ("test", "unlabelled", "qc")
+MOST_TRACE_POINTS, MOST_POINTS_PER_TRACE = 3_000_000, 40_000
+MOST_BLANKS = 40
 
 
 class ProfileDetails:
@@ -29,6 +42,8 @@ class ProfileDetails:
         self._peaks_mz: dict[str, Floats] = {}
         grid = self._steps.peak_width.steps(self._steps.min_mz, self._steps.max_mz, STEPS_PER_WIDTH)
         self._grid = grid[:: 1 + len(grid) // MOST_POINTS]
+        self._from_gel: dict[str, NDArray[np.float32]] = {}
+        """Spectra on the grid, which the gel leaves for the profiles so that each is read once."""
 
     def add(self, reading: Reading, prepared: Prepared, peaks_mz: Floats) -> None:
         file = reading.row.file
@@ -43,33 +58,44 @@ class ProfileDetails:
             recorded = [signal for signal in signals if signal is not None]
             return np.mean(recorded, axis=0) if recorded else None
 
-        raw = [
-            [raw_signal(self._readings[file].spooled.load()) for file in sample.files]
-            for sample in table.samples
-        ]
+        raw = [[raw_signal(self._load(file)) for file in sample.files] for sample in table.samples]
         return {
             "low_mass": [mean([r.low_mass for r in sample]) for sample in raw],
             "totals": [mean([r.totals for r in sample]) for sample in raw],
         }
 
-    def _signal(self, replicate: Replicate) -> tuple[Floats, Floats]:
-        spectrum = self._readings[replicate.file].spooled.load()
+    def _load(self, file: str) -> Spectrum:
+        return self._readings[file].spooled.load()
+
+    def _signal(self, replicate: Replicate, spectrum: Spectrum) -> tuple[Floats, Floats]:
         mz, signal = self._steps.signal(spectrum, self._prepared[replicate.file].cleaned)
         return mz, signal * replicate.measurement.norm_factor
 
-    def _on_grid(self, replicate: Replicate, grid: Floats) -> NDArray[np.float32]:
+    def _on_grid(
+        self, replicate: Replicate, spectrum: Spectrum, grid: Floats
+    ) -> NDArray[np.float32]:
         at = self._prepared[replicate.file].shift.measured(grid)
-        return Areas(*self._signal(replicate)).mean_around(at, np.gradient(grid)).astype(np.float32)
+        areas = Areas(*self._signal(replicate, spectrum))
+        return areas.mean_around(at, np.gradient(grid)).astype(np.float32)
 
     def _of_samples(self, samples: Sequence[Sample], grid: Floats) -> NDArray[np.float32]:
         profiles = np.empty((len(samples), len(grid)), dtype=np.float32)
         for profile, sample in zip(profiles, samples, strict=True):
-            profile[:] = np.mean([self._on_grid(r, grid) for r in sample.replicates], axis=0)
+            own = [
+                self._from_gel.pop(r.file)
+                if grid is self._grid and r.file in self._from_gel
+                else self._on_grid(r, self._load(r.file), grid)
+                for r in sample.replicates
+            ]
+            profile[:] = np.mean(own, axis=0)
         return profiles
+
+    def _instrument_mz(self, table: FeatureTable) -> Floats:
+        return self._steps.trimmed(self._load(table.training.samples[0].files[0]))[0]
 
     def whole_spectra(self, table: FeatureTable) -> NDArray[np.float32]:
         """Return each sample's profile at about the instrument's own spacing."""
-        mz = self._signal(table.training.samples[0].replicates[0])[0]
+        mz = self._instrument_mz(table)
         return self._of_samples(table.samples, mz[:: 1 + (len(mz) - 1) // MOST_RAW_POINTS])
 
     def example(self, table: FeatureTable) -> Example:
@@ -78,35 +104,51 @@ class ProfileDetails:
             len(spectra) // 2
         ]
         file, prepared = typical.file, self._prepared[typical.file]
-        mz, processed = self._signal(typical)
+        spectrum = self._load(file)
+        mz, processed = self._signal(typical, spectrum)
         peaks_mz = prepared.shift.measured(self._peaks_mz[file])
         return Example(
             file=file,
             mz=mz,
-            raw=self._steps.trimmed(self._readings[file].spooled.load())[1],
+            raw=self._steps.trimmed(spectrum)[1],
             background=np.interp(mz, self._steps.background_mz, prepared.cleaned.background),
             processed=processed,
             peaks_mz=peaks_mz,
             peak_heights=np.interp(peaks_mz, mz, processed),
         )
 
+    def _trace(self, file: str, spectrum: Spectrum, columns: Floats) -> Trace:
+        prepared = self._prepared[file]
+        peaks_mz = prepared.shift.measured(self._peaks_mz[file])
+        heights = np.interp(peaks_mz, spectrum.mz, spectrum.intensity)
+        raw = outline(*self._steps.trimmed(spectrum), columns)
+        return Trace(peaks_mz, heights, raw, prepared.cleaned.background)
+
     def gel(self, table: FeatureTable, groups: Sequence[str]) -> Gel:
-        place = {lane: i for i, lane in enumerate(dict.fromkeys([*groups, "train", *LANES]))}
-        spectra = [(s, r) for s in table.samples if s.set != "blank" for r in s.replicates]
-        spectra.sort(key=lambda p: (p[0].set != "train", place[p[0].group or p[0].set]))
+        spectra = in_gel_order(table, groups)
         shown = evenly(spectra, MOST_ROWS)
+        blanks = evenly([r.file for r in table.in_sets("blank").replicates], MOST_BLANKS)
+        points = min(MOST_TRACE_POINTS // (len(shown) + len(blanks)), MOST_POINTS_PER_TRACE)
+        columns = outline_mz(self._instrument_mz(table), points)
         pooled = max(2, 1 + len(shown) * len(self._grid) // MOST_GEL_CELLS)
         used = len(self._grid) // pooled * pooled
-        rows = [
-            self._on_grid(r, self._grid)[:used].reshape(-1, pooled).max(axis=1) for _, r in shown
-        ]
+        rows, traces = [], {}
+        for _, replicate in shown:
+            spectrum = self._load(replicate.file)
+            on_grid = self._on_grid(replicate, spectrum, self._grid)
+            rows.append(np.max([on_grid[i:used:pooled] for i in range(pooled)], axis=0))
+            traces[replicate.file] = self._trace(replicate.file, spectrum, columns)
+            if len(self._from_gel) * len(self._grid) < MOST_PROFILE_CELLS:
+                self._from_gel[replicate.file] = on_grid
+        traces |= {file: self._trace(file, self._load(file), columns) for file in blanks}
         return Gel(
             mz=self._grid[:used].reshape(-1, pooled).mean(axis=1),
             intensity=np.array(rows),
             files=tuple(r.file for _, r in shown),
-            lanes=tuple(s.group or s.set for s, _ in shown),
+            lanes=tuple(lane for lane, _ in shown),
             peaks_mz=tuple(self._peaks_mz[r.file] for _, r in shown),
             of_spectra=len(spectra),
+            traces=Traces(traces, columns, self._steps.background_mz),
         )
 
     def profiles(self, table: FeatureTable, groups: Sequence[str]) -> Profiles:
