@@ -14,8 +14,8 @@ from reportgen.report.figures.raster import data_uri
 from reportgen.report.tables import Table
 
 _SCREEN_ROWS = 5000
-_EMBEDDED_BYTES = 600_000
-"""A larger table is not carried in the page; its link leads to the run's tables folder."""
+_EMBEDDED_BYTES = 1_000_000
+"""A larger table is not carried in the page, and has no link."""
 
 
 @dataclass
@@ -23,6 +23,7 @@ class Blocks:
     jinja: Environment
     paper: bool
     csv_files: Mapping[str, bytes]
+    """The full tables that this format can carry, by stem."""
     tables: list[Table] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
 
@@ -45,13 +46,14 @@ class Blocks:
             number=len(self.tables),
             rows=min(len(table), table.print_rows if self.paper else _SCREEN_ROWS),
             download=None if self.paper else self._download(table),
+            attached=self.paper and table.source in self.csv_files,
             paper=self.paper,
         )
 
-    def _download(self, table: Table) -> str:
-        content = self.csv_files[table.source] if table.source else csv_bytes(table.frame())
-        if table.source and len(content) > _EMBEDDED_BYTES:
-            return f"tables/{table.source}.csv"
+    def _download(self, table: Table) -> str | None:
+        content = self.csv_files.get(table.source) if table.source else csv_bytes(table.frame())
+        if content is None or len(content) > _EMBEDDED_BYTES:
+            return None
         return data_uri(content, "text/csv")
 
     def _figure(self, figure: Figure) -> str:

@@ -49,13 +49,13 @@ def passages(commentary: str, titles: Mapping[str, str]) -> list[Passage]:
             found[-1].tokens.append(token)
             continue
         words, closing = next(tokens), next(tokens)
-        section = known.get(_plain(words.content))
-        inside = section is None and found[-1].section and token.tag > found[-1].level
+        inside = found[-1].section and token.tag > found[-1].level
         if inside or token.level > 0:
             token.tag = closing.tag = "h4"
             found[-1].tokens += [token, words, closing]
         else:
             line = token.map[0] + 1 if token.map else 0
+            section = known.get(_plain(words.content))
             found.append(Passage(words.content, section, line, token.tag))
     return [passage for passage in found if passage.tokens]
 

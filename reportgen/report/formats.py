@@ -50,6 +50,12 @@ def number(value: float) -> str:
 
 
 @_format
+def precise(value: float) -> str:
+    """Five significant digits, for a number that a reader will calculate with."""
+    return _significant(value, 5) if value else "0"
+
+
+@_format
 def score(value: float) -> str:
     """A value on a scale of about one, such as an AUC or a probability."""
     return f"{value:.2f}"
@@ -82,11 +88,21 @@ def p_value(value: float) -> str:
     return _significant(value, 3 if round(value, 3) == 0.05 and value != 0.05 else 2)
 
 
+def equals(written: str) -> str:
+    """Put a relation before a written value, as in "q = 0.03" and "q < 10⁻⁹⁹"."""
+    return f"<{NO_BREAK}{written[1:]}" if written.startswith("<") else f"={NO_BREAK}{written}"
+
+
 def interval(ends: Sequence[float] | None, write: Format = percent) -> str:
     """Write "81 to 98 %"."""
     if ends is None or MISSING in (written := [write(end) for end in ends]):
         return MISSING
     return f"{written[0].removesuffix(f'{NO_BREAK}%')} to {written[1]}"
+
+
+def either(names: Sequence[str]) -> str:
+    """Write "a, b or c"."""
+    return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def shorten(text: str, most: int) -> str:

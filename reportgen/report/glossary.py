@@ -1,4 +1,4 @@
-"""The legends of the tables in a run's tables folder, for the workbook."""
+"""The legends of the client's full tables, for the workbook."""
 
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -10,7 +10,7 @@ from reportgen.report.workbook import Sheet
 
 _TITLES = {
     "parameters": "The settings, as really used",
-    "spectra": "Every spectrum of the sheet",
+    "spectra": "Every spectrum that was analysed or excluded",
     "features": "Every feature in every comparison",
     "feature_values": "Every feature’s value in every sample",
     "marker_ranges": "Features with q < 0.05 or in the model, merged where they overlap",
@@ -32,10 +32,10 @@ _MEANINGS = {
     "parameters.name": "the setting",
     "value": "as really used",
     "source": "set by the analyst, the default, from the data, assumed, or adjusted to the study",
-    "file": "as the sheet names it",
-    "files": "the sample’s spectra",
+    "spectra.name": "the sample’s name, followed by a number where it has replicates",
+    "test.spectra": "the sample’s spectra",
     "sample": "the specimen",
-    "subject": "the patient or animal",
+    "subject": "the number of the patient or animal",
     "group": "the class label",
     "set": "the role of the sample; only train shapes the model",
     "condition": "the experimental protocol",
@@ -88,7 +88,7 @@ _MEANINGS = {
     "assigned": "the call of record: a group, or UNDEFINED",
     "p_*": "the model’s probability of that group",
     "reason": "why there is no result",
-    "status": "awaiting_labels, blinded, held_out, model_changed or other_group",
+    "status": "awaiting_labels, blinded, held_out or model_changed",
     "outcome": "correct, error or undefined",
     "called_in_run": "the report that made the blind call",
     "present_*": "what the present model says, which is not blind",
@@ -148,7 +148,7 @@ def _legend(stem: str, columns: Sequence[str]) -> dict[str, str]:
 
 
 def sheets(tables: Mapping[str, pd.DataFrame], shown: Sequence[Table]) -> list[Sheet]:
-    """A sheet for each file of the tables folder, then for each table that only the report has."""
+    """A sheet for each full table, then for each table that only the report has."""
     return [
         *(
             Sheet(stem, _TITLES.get(stem, stem), frame, _legend(stem, frame.columns))

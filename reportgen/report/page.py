@@ -13,24 +13,27 @@ from markupsafe import Markup
 from reportgen import __version__, findings
 from reportgen.report import branding, formats
 from reportgen.report.blocks import Blocks
+from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import legible
 from reportgen.report.commentary import passages
 from reportgen.report.sections import SECTIONS, TITLES
-from reportgen.report.sections.summary import Room
 from reportgen.report.tables import Table
-from reportgen.report.vocabulary import method_name
-from reportgen.results import Results
+from reportgen.report.vocabulary import method_name, set_name
 
 _FILTERS: dict[str, Any] = {
     "count": findings.count,
     "listing": findings.listing,
     "p_text": findings.p_text,
     "method": method_name,
+    "set_name": set_name,
     "interval": formats.interval,
     "mz": formats.mz,
     "number": formats.number,
     "p_value": formats.p_value,
+    "either": formats.either,
+    "equals": formats.equals,
     "percent": formats.percent,
+    "precise": formats.precise,
     "score": formats.score,
     "shorten": formats.shorten,
     "whole": formats.whole,
@@ -38,9 +41,10 @@ _FILTERS: dict[str, Any] = {
 
 
 @dataclass(frozen=True)
-class Section:
+class RenderedSection:
     name: str
     title: str
+    for_client: bool
     html: Markup
 
 
@@ -55,14 +59,19 @@ class Script:
 
 
 class Page:
-    def __init__(self, results: Results, csv_files: Mapping[str, bytes]) -> None:
-        self._results, self._csv_files = results, csv_files
+    def __init__(self, results: ClientResults) -> None:
+        self._results = results
         brand, created = results.settings.branding, results.created
         chosen = {"summary", *results.settings.report.sections}
-        built = {name: module.build(results) for name, module in SECTIONS.items() if name in chosen}
+        built = {
+            name: section.build(results)
+            for name, section in SECTIONS.items()
+            if section.setting in chosen
+        }
         self._contents: dict[str, Any] = {
             name: found for name, found in built.items() if found is not None
         }
+        self._passages = passages(results.commentary, TITLES)
         self._jinja = branding.environment(brand.templates)
         self._jinja.filters.update(_FILTERS)
         self._jinja.globals.update(
@@ -78,12 +87,10 @@ class Page:
             shown=list(self._contents),
         )
 
-    def screen(self) -> tuple[str, list[Table]]:
+    def screen(self, csv_files: Mapping[str, bytes]) -> tuple[str, list[Table]]:
         """Return the page, and the tables on it."""
-        blocks = Blocks(self._jinja, False, self._csv_files)
-        sections = self._sections(
-            blocks, Room(len(self._results.findings)), list(self._contents), first_page_only=False
-        )
+        blocks = Blocks(self._jinja, False, csv_files)
+        sections = self._sections(blocks)
         library = files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8")
         own = partial(self._render, paper=False)
         sources = (own("tables.js"), library, own("figures.js"))
@@ -92,23 +99,19 @@ class Page:
             "report.html", sections=sections, scripts=scripts, gel=blocks.gel()
         ), blocks.tables
 
-    def paper(
-        self, room: Room, first_page_only: bool = False, unattached: Sequence[str] = ()
-    ) -> str:
-        blocks = Blocks(self._jinja, True, self._csv_files)
-        names = ["summary"] if first_page_only else list(self._contents)
-        sections = self._sections(
-            blocks, room, names, first_page_only=first_page_only, unattached=unattached
-        )
+    def paper(self, attached: Mapping[str, bytes], unattached: Sequence[str]) -> str:
+        """Both arguments are about the full tables, by stem."""
+        blocks = Blocks(self._jinja, True, attached)
+        sections = self._sections(blocks, attached=list(attached), unattached=unattached)
         return self._render("report.html", sections=sections, paper=True)
 
-    def _sections(self, blocks: Blocks, room: Room, names: list[str], **more: Any) -> list[Section]:
-        shared = {"show": blocks.show, "paper": blocks.paper, "room": room} | more
+    def _sections(self, blocks: Blocks, **more: Any) -> list[RenderedSection]:
+        shared = {"show": blocks.show, "paper": blocks.paper} | more
         sections = []
-        for name in names:
-            variables = shared | self._contents[name] | {"commentary": self._commentary(name)}
+        for name, contents in self._contents.items():
+            variables = shared | contents | {"commentary": self._commentary(name)}
             html = self._render(f"sections/{name}.html", **variables)
-            sections.append(Section(name, TITLES[name], html))
+            sections.append(RenderedSection(name, TITLES[name], SECTIONS[name].for_client, html))
         return sections
 
     def _commentary(self, name: str) -> Markup:
@@ -119,7 +122,7 @@ class Page:
                 words=passage.html(),
                 heading="" if passage.section == name else passage.heading,
             )
-            for passage in passages(self._results.commentary, TITLES)
+            for passage in self._passages
             if name == (passage.section if passage.section in self._contents else "summary")
         )
 

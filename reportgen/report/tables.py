@@ -27,8 +27,8 @@ class Column:
     """None for text, which is set flush left and may wrap."""
     over: str = ""
     """A heading shared with its neighbours; the legend then explains that heading, once."""
-    links: Sequence[str] = ()
-    """An anchor for each row, or ""."""
+    opens: Sequence[str] = ()
+    """For each row, what a click shows on the screen (see explorers.py), or ""."""
     cells: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -39,11 +39,20 @@ class Column:
     def name(self) -> str:
         return f"{self.over}: {self.header}" if self.over else self.header
 
+    @property
+    def is_empty(self) -> bool:
+        return all(cell in (MISSING, "") for cell in self.cells)
+
     def sort_key(self, row: int) -> str:
         """The number behind a cell, for sorting in the browser."""
         value = self.values[row]
         first = value[0] if isinstance(value, tuple) else value
         return "" if self.cells[row] == MISSING else f"{first:.7g}"
+
+
+def filled(*columns: Column) -> list[Column]:
+    """Return the columns that hold anything."""
+    return [column for column in columns if not column.is_empty]
 
 
 @dataclass(frozen=True)
@@ -53,7 +62,7 @@ class Table:
     columns: Sequence[Column]
     note: str = ""
     source: str | None = None
-    """The stem of the file in tables/ that holds these rows in full, if there is one."""
+    """The stem of the client's table that holds these rows in full, if there is one."""
     print_rows: int = 40
     total_row: bool = False
     """The last row sums up the others."""

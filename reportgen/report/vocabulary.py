@@ -1,4 +1,4 @@
-"""What the report calls the methods that the settings name."""
+"""What the report calls the methods and sets that the settings and the sheet name."""
 
 _METHODS = {
     "auto": "automatic choice",
@@ -27,6 +27,10 @@ _METHODS = {
 
 def method_name(setting: str) -> str:
     return _METHODS.get(setting, setting)
+
+
+def set_name(name: str) -> str:
+    return {"train": "training", "qc": "QC"}.get(name, name)
 
 
 def yes_no(value: object) -> str:

@@ -51,7 +51,7 @@ def _legends(sheets: Sequence[Sheet]) -> pd.DataFrame:
 def _within_limits(sheet: Sheet) -> pd.DataFrame:
     if sheet.frame.size <= _MOST_CELLS and sheet.frame.shape[1] <= _MOST_COLUMNS:
         return sheet.frame
-    return pd.DataFrame({"note": [f"Too large for this workbook: see tables/{sheet.name}.csv."]})
+    return pd.DataFrame({"note": ["Too large for a workbook. The laboratory can send it as CSV."]})
 
 
 def _fill(worksheet: Any, frame: pd.DataFrame, heading: Any) -> None:

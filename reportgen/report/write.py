@@ -10,12 +10,12 @@ import pandas as pd
 from reportgen.csv_file import csv_bytes
 from reportgen.errors import InputError, RunError, suggest
 from reportgen.report import branding
+from reportgen.report.client_view import client_tables, client_view
 from reportgen.report.commentary import passages
 from reportgen.report.glossary import sheets
 from reportgen.report.page import Page
 from reportgen.report.pdf import Printer
-from reportgen.report.sections import TITLES
-from reportgen.report.sections.summary import Room, rooms
+from reportgen.report.sections import SECTIONS, TITLES
 from reportgen.report.workbook import workbook_bytes
 from reportgen.results import Results
 from reportgen.study.settings import Settings
@@ -23,6 +23,8 @@ from reportgen.work import Work
 
 _ATTACHMENT_BYTES = 2_500_000
 """Compressed, for all tables together: the PDF has to pass a mail server."""
+_MOST_CSV_CELLS = 400_000
+"""A larger table would fit into neither the PDF nor the HTML, so its CSV is never made."""
 
 
 def check_presentation(settings: Settings, commentary: str) -> list[str]:
@@ -35,6 +37,7 @@ def check_presentation(settings: Settings, commentary: str) -> list[str]:
             problems += error.problems
     if settings.branding.templates:
         problems += branding.template_problems(settings.branding.templates)
+    shown = settings.report.sections
     for passage in passages(commentary, TITLES):
         where = f"commentary.md, line {passage.line}: the heading {passage.heading!r}"
         if passage.section is None:
@@ -42,22 +45,22 @@ def check_presentation(settings: Settings, commentary: str) -> list[str]:
                 f"{where} names no section of the report.{suggest(passage.heading, TITLES)} The "
                 f"sections are {', '.join(TITLES)}. A heading of your own goes one level deeper."
             )
-        elif passage.section not in ("summary", *settings.report.sections):
+        elif (name := SECTIONS[passage.section].setting) not in ("summary", *shown):
             problems.append(
                 f"{where} is for a section that [report] sections leaves out. Move its text, or "
-                f"add {passage.section!r} to that list."
+                f"add {name!r} to that list."
             )
     return problems
 
 
 def write_report(results: Results, folder: Path, *, pdf: bool, work: Work) -> str | None:
     """Return None or, when the PDF was asked for and could not be made, the reason."""
-    tables = results.tables()
-    csv_files = {stem: csv_bytes(table) for stem, table in tables.items()}
-    page = Page(results, csv_files)
-    steps = [partial(_write_screen, page, tables, results.title, folder)]
+    view = client_view(results)
+    page, tables = Page(view), client_tables(view)
+    csv_files = {stem: csv_bytes(t) for stem, t in tables.items() if t.size <= _MOST_CSV_CELLS}
+    steps = [partial(_write_screen, page, tables, csv_files, view.title, folder)]
     if pdf:
-        steps.append(partial(_write_pdf, page, rooms(results), csv_files, folder))
+        steps.append(partial(_write_pdf, page, list(tables), csv_files, folder))
     try:
         with branding.blaming(results.settings.branding.templates):
             for step in work.track(steps, "Writing the report", len(steps)):
@@ -67,30 +70,31 @@ def write_report(results: Results, folder: Path, *, pdf: bool, work: Work) -> st
     return None
 
 
-def _write_screen(page: Page, tables: Mapping[str, pd.DataFrame], title: str, folder: Path) -> None:
-    html, shown = page.screen()
+def _write_screen(
+    page: Page,
+    tables: Mapping[str, pd.DataFrame],
+    csv_files: Mapping[str, bytes],
+    title: str,
+    folder: Path,
+) -> None:
+    html, shown = page.screen(csv_files)
     (folder / "report.html").write_bytes(html.encode())
     (folder / "results.xlsx").write_bytes(workbook_bytes(title, sheets(tables, shown)))
 
 
-def _write_pdf(
-    page: Page, ladder: list[Room], csv_files: Mapping[str, bytes], folder: Path
-) -> None:
+def _write_pdf(page: Page, stems: list[str], csv_files: Mapping[str, bytes], folder: Path) -> None:
     printer = Printer()
-    # Fonts differ between systems, so only laying the first page out tells what it holds.
-    *fuller, barest = ladder
-    fits = (r for r in fuller if printer.count_pages(page.paper(r, first_page_only=True)) == 1)
     attached = attachments(csv_files)
-    left_out = [name for stem in csv_files if (name := f"{stem}.csv") not in attached]
-    html = page.paper(next(fits, barest), unattached=left_out)
-    (folder / "report.pdf").write_bytes(printer.pdf(html, attached))
+    html = page.paper(attached, [stem for stem in stems if stem not in attached])
+    files = {f"{stem}.csv": content for stem, content in attached.items()}
+    (folder / "report.pdf").write_bytes(printer.pdf(html, files))
 
 
 def attachments(csv_files: Mapping[str, bytes]) -> dict[str, bytes]:
     """Take the tables from the smallest up, as far as there is room."""
     chosen, room = {}, _ATTACHMENT_BYTES
     for stem in sorted(csv_files, key=lambda stem: len(csv_files[stem])):
-        room -= len(zlib.compress(csv_files[stem][: 10 * _ATTACHMENT_BYTES], 1))
+        room -= len(zlib.compress(csv_files[stem], 1))
         if room >= 0:
-            chosen[f"{stem}.csv"] = csv_files[stem]
+            chosen[stem] = csv_files[stem]
     return dict(sorted(chosen.items()))

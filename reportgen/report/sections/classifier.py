@@ -1,67 +1,95 @@
-"""Can a new sample be assigned to its group?"""
+"""How often will a new sample be assigned to its own group?"""
 
 from collections.abc import Sequence
 from typing import Any
 
-from reportgen.classify.leave_one_out import LeaveOneOut
+from reportgen.classify.performance import Performance
 from reportgen.report import formats
-from reportgen.report.sections import classifier_evidence as evidence
+from reportgen.report.client_view import ClientResults
+from reportgen.report.evidence import Evidence, recall_name, strongest_first
+from reportgen.report.sections.panel import describe_panel
+from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
 from reportgen.report.tables import Column, Table
-from reportgen.results import Results
 
-TITLE = "Classifier"
-_ERRORS = "samples assigned to a wrong group"
-_MISSES = "samples left UNDEFINED"
+_NO_CALL = "the classifier was too unsure to name a group"
 
 
-def build(results: Results) -> dict[str, Any] | None:
-    found, groups = results.classification, results.groups
+def build(results: ClientResults) -> dict[str, Any] | None:
+    found = results.classification
     if found is None:
         return None
-    performance, comparison = found.performance, found.comparison
-    many = len(groups) > evidence.MOST_GROUP_COLUMNS
-    # Under no_difference, the summary already shows the shuffles.
-    in_summary = results.verdict.code == "no_difference"
+    evidence = strongest_first(results)
     return {
         "found": found,
-        "by_group": evidence.by_group(performance, groups, results.reference_group is not None),
-        "confusion_map": evidence.confusion_map(performance, groups),
-        "curves": evidence.curves(performance, groups, found.model.p_diff),
-        "shuffles": None if in_summary else evidence.shuffles(found.permutation, "shuffles"),
-        "leave_one_out": _leave_one_out(found.leave_one_out, groups, per_group=not many),
-        "leave_one_out_by_group": _by_group(found.leave_one_out, groups) if many else None,
-        "comparison_table": comparison and evidence.comparison_table(comparison),
-        "comparison_figure": comparison
-        and evidence.comparison_figure(comparison, performance.chance),
+        "evidence": evidence,
+        "accuracy": _accuracy(evidence, results),
+        "by_group": _by_group(found.performance, results),
+        "panel": describe_panel(results),
     }
 
 
-def _leave_one_out(loo: LeaveOneOut, groups: Sequence[str], per_group: bool) -> Table:
-    columns = [Column("k", "how many neighbours vote", loo.k, formats.whole)]
-    for over, meaning, counts in (("Errors", _ERRORS, loo.errors), ("Misses", _MISSES, loo.misses)):
-        columns.append(Column("All", meaning, counts.sum(axis=1), formats.whole, over))
-        if per_group:
-            columns += [
-                Column(group, meaning, counts[:, i], formats.whole, over)
-                for i, group in enumerate(groups)
-            ]
-    meaning = "errors when every sample must be assigned; the best k has the fewest"
-    columns.append(Column("Forced errors", meaning, loo.forced_errors, formats.whole))
-    sizes = ", ".join(f"{group} ({n:,})" for group, n in zip(groups, loo.samples, strict=True))
-    note = f"p-diff is {loo.p_diff:g}. Samples: {sizes if per_group else f'{loo.samples.sum():,}'}."
-    return Table(
-        "loo", "Leave-one-out results of the probabilistic kNN, by k", columns, note, "loo"
-    )
-
-
-def _by_group(loo: LeaveOneOut, groups: Sequence[str]) -> Table:
-    columns = [
-        Column("Group", "the true one", groups),
-        Column("Samples", "its size", loo.samples, formats.whole),
+def _recall(group: str, evidence: Sequence[Evidence], results: ClientResults) -> list[Column]:
+    over = recall_name(group, results).capitalize() if results.reference_group else group
+    meaning = f"the share of {group} samples that were called {group}, with its 95 % interval"
+    shares = [each.recall.get(group) for each in evidence]
+    intervals = [each.recall_intervals.get(group) for each in evidence]
+    return [
+        Column("Share", meaning, shares, formats.percent, over),
+        Column("Interval", meaning, intervals, formats.interval, over),
     ]
-    for over, meaning, counts in (("Errors", _ERRORS, loo.errors), ("Misses", _MISSES, loo.misses)):
+
+
+def _accuracy(evidence: Sequence[Evidence], results: ClientResults) -> Table:
+    two_groups = results.groups[::-1] if len(results.groups) == 2 else ()
+    meaning = "the share called correctly in each group, averaged over the groups"
+    over = "Balanced accuracy"
+    columns = [
+        Column("Measured in", "the strongest first", [e.name.capitalize() for e in evidence]),
+        Column("Samples", "how many were scored", [e.samples for e in evidence], formats.whole),
+        *(column for group in two_groups for column in _recall(group, evidence, results)),
+        Column("Share", meaning, [e.balanced_accuracy for e in evidence], formats.percent, over),
+        Column("Interval", meaning, [e.interval for e in evidence], formats.interval, over),
+        Column("No call", _NO_CALL, [e.no_call for e in evidence], formats.percent),
+    ]
+    note = "A sample with no call is counted in its likeliest group"
+    note += (
+        ", except in the test, where it counts as missed."
+        if any(each.is_test for each in evidence)
+        else "."
+    )
+    return Table("accuracy", "Accuracy on samples that the classifier had not seen", columns, note)
+
+
+def _samples(value: float | None) -> str:
+    return f"{value:,.1f}" if value else "0"
+
+
+def _by_group(performance: Performance, results: ClientResults) -> Table:
+    groups, confusion = results.groups, performance.confusion
+    if len(groups) <= MOST_GROUP_COLUMNS:
+        counts = list(zip([*groups, "No call"], confusion.T, strict=True))
+    else:
+        right, no_call = confusion.diagonal(), confusion[:, -1]
+        wrong = (confusion.sum(axis=1) - right - no_call).round(6)
+        counts = [("This group", right), ("Another", wrong), ("No call", no_call)]
+    called = "the number of samples, averaged over the rounds of cross-validation"
+    columns = [
+        Column("True group", "as it was given to the laboratory", groups),
+        *(Column(call, called, n, _samples, over="Called as") for call, n in counts),
+    ]
+    if len(groups) > 2:
+        meaning = "the share called correctly, with each sample counted in its likeliest group"
+        if reference := results.reference_group:
+            meaning += f". For {reference}, this is the specificity"
+        over = "Sensitivity"
         columns += [
-            Column(str(k), meaning, row, formats.whole, f"{over} at k")
-            for k, row in zip(loo.k, counts, strict=True)
+            Column("Share", meaning, performance.recall, formats.percent, over),
+            Column("95 % interval", meaning, performance.recall_intervals, formats.interval, over),
+            Column(
+                "AUC",
+                "how well this group is separated from the rest. 0.5 is chance, and 1 is perfect",
+                performance.group_auc,
+                formats.score,
+            ),
         ]
-    return Table("loo-by-group", "The same, group by group", columns, source="loo")
+    return Table("confusion", "Calls in cross-validation, by true group", columns)

@@ -15,6 +15,7 @@ from reportgen.explore.clustering_results import (
 )
 from reportgen.findings import listing
 from reportgen.report import formats
+from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import DIVERGING, GREY, INK, Style, group_styles, other_styles
 from reportgen.report.figures.common import curve, points_by
 from reportgen.report.figures.description import (
@@ -30,12 +31,9 @@ from reportgen.report.figures.description import (
 )
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name, yes_no
-from reportgen.results import Results
-
-TITLE = "Clustering"
 
 
-def build(results: Results) -> dict[str, Any] | None:
+def build(results: ClientResults) -> dict[str, Any] | None:
     found = results.clustering
     if found is None:
         return None
@@ -192,7 +190,7 @@ def _som(som: SomMap) -> Panel:
     return Panel(x, y, [cells, *notes], "Self-organising map")
 
 
-def _feature_clusters(found: Clustering, results: Results) -> Table | None:
+def _feature_clusters(found: Clustering, results: ClientResults) -> Table | None:
     clusters = found.feature_clusters
     if not clusters:
         return None

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from reportgen.conditions import ConditionResult
 from reportgen.report import formats
+from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import GREY, INK, Style
 from reportgen.report.figures.common import height_for, ranking
 from reportgen.report.figures.description import Axis, Figure
 from reportgen.report.tables import Column, Table
-from reportgen.results import Results
+from reportgen.results import ConditionResult
 
-TITLE = "Conditions"
 _MOST_IN_FIGURE = 32
 _SIGNIFICANT = (
     "features with a Wilcoxon p under 0.05, which one in twenty has by chance; with q under 0.05 "
@@ -18,7 +17,7 @@ _SIGNIFICANT = (
 )
 
 
-def build(results: Results) -> dict[str, Any] | None:
+def build(results: ClientResults) -> dict[str, Any] | None:
     if not results.conditions:
         return None
     scored = [c for c in results.conditions if c.balanced_accuracy is not None]

@@ -1,41 +1,50 @@
-"""Columns of features.csv as the features section and the appendix show them."""
+"""Columns of features.csv as the tables of features show them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
 from reportgen.report import formats
+from reportgen.report.client_view import ClientResults
+from reportgen.report.explorers import open_feature
 from reportgen.report.tables import Column
-from reportgen.results import Results
 
 _MEAN = "the feature’s mean value in the training samples"
-_CV = "standard deviation over mean; a dash where the mean is not positive"
+_CV = "the standard deviation divided by the mean; a dash where the mean is not positive"
 
 
-def plot_anchor(feature_id: str) -> str:
-    return f"plot-{feature_id}"
+def peak_name(row: Any) -> str:
+    return f"m/z {formats.mz(row.mz)}"
 
 
-def identity(rows: pd.DataFrame, plotted: Sequence[str], otherwise: str = "") -> list[Column]:
-    """`otherwise` is where a feature without a plot of its own leads."""
-    links = [plot_anchor(id_) if id_ in plotted else otherwise for id_ in rows["id"]]
+def p_column(results: ClientResults) -> str:
+    """The column of the p values on which q rests."""
+    return "wilcoxon_p"
+
+
+def opens(rows: pd.DataFrame) -> list[str]:
+    return list(map(open_feature, rows["id"], rows["group_1"], rows["group_2"]))
+
+
+def identity(rows: pd.DataFrame) -> list[Column]:
     return [
-        Column("ID", "the feature’s name in the tables", rows["id"], links=links),
+        Column("ID", "the feature’s name in the tables", rows["id"], opens=opens(rows)),
         Column("m/z", "its centre", rows["mz"], formats.mz),
     ]
 
 
-def comparison(rows: pd.DataFrame, results: Results) -> list[Column]:
+def comparison(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
     """Names the two sides, in a study where they vary from row to row."""
     if len(results.markers.contrasts) < 2:
         return []
     if set(rows["group_1"]).isdisjoint(results.groups):
-        return [Column("Group", "the one compared with all others together", rows["group_2"])]
+        return [Column("Group", "it is compared with all other groups, pooled", rows["group_2"])]
     meaning = "the two groups compared"
     return [Column("Group", meaning, rows["group_2"]), Column("Versus", meaning, rows["group_1"])]
 
 
-def means_and_cvs(rows: pd.DataFrame, results: Results, cvs: bool = True) -> list[Column]:
+def means_and_cvs(rows: pd.DataFrame, results: ClientResults, cvs: bool = True) -> list[Column]:
     sides = {"1": results.groups[0] if results.groups else "all samples"}
     if len(contrasts := results.markers.contrasts) == 1:
         sides = {"1": contrasts[0].group_1, "2": contrasts[0].group_2}
@@ -52,7 +61,7 @@ def means_and_cvs(rows: pd.DataFrame, results: Results, cvs: bool = True) -> lis
     ]
 
 
-def by_group(ids: Sequence[str], results: Results) -> list[Column]:
+def by_group(ids: Sequence[str], results: ClientResults) -> list[Column]:
     markers = results.markers
     return [
         Column(group, meaning, table.loc[list(ids), group], write, over)
@@ -64,7 +73,7 @@ def by_group(ids: Sequence[str], results: Results) -> list[Column]:
     ]
 
 
-def tests(rows: pd.DataFrame, results: Results) -> list[Column]:
+def tests(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
     if not results.markers.contrasts:
         return []
     return [
@@ -76,15 +85,15 @@ def tests(rows: pd.DataFrame, results: Results) -> list[Column]:
 
 def q_value(rows: pd.DataFrame) -> Column:
     meaning = (
-        "the Wilcoxon p corrected for the number of features; of those under 0.05, one in twenty "
-        "may be false"
+        "the p value, corrected for the number of peaks tested. Among peaks with q under 0.05, "
+        "about one in twenty is expected to be false"
     )
     return Column("q", meaning, rows["q"], formats.p_value)
 
 
-def fold_change(rows: pd.DataFrame, results: Results) -> Column:
+def fold_change(rows: pd.DataFrame, results: ClientResults) -> Column:
     first, *others = results.markers.contrasts
-    meaning = f"the mean of {first.group_2} over that of {first.group_1}"
+    meaning = f"the level in {first.group_2} divided by that in {first.group_1}"
     if others:
-        meaning = "the mean of the group over that of what it is compared with"
+        meaning = "the level in the group divided by the level that it is compared with"
     return Column("Fold change", meaning, rows["fold_change"], formats.number)

@@ -8,11 +8,11 @@ from markupsafe import Markup
 
 from reportgen.extract.profiles.clean import Preprocessing
 from reportgen.findings import listing
+from reportgen.report.client_view import ClientResults
+from reportgen.report.sections.quality_confounding import checks
 from reportgen.report.tables import Column, Table
-from reportgen.results import Results
 from reportgen.windows import Window
 
-TITLE = "Methods and provenance"
 _REFERENCES = {
     "snip": "Ryan CG, Clayton E, Griffin WL, Sie SH, Cousens DR. SNIP, a statistics-sensitive "
     "background treatment for the quantitative analysis of PIXE spectra in geoscience "
@@ -57,18 +57,12 @@ class Citations:
         return f"\u00a0[{self.cited.index(_REFERENCES[key]) + 1}]"
 
 
-def build(results: Results) -> dict[str, Any]:
-    audit = results.confounding
-    checks = {
-        "the raw signal below m/z 10": audit and audit.low_mass,
-        "the raw signal totals": audit and audit.totals,
-        "acquisition time": audit and audit.time,
-        "batch": audit and audit.batch,
-    }
+def build(results: ClientResults) -> dict[str, Any]:
+    found = checks(results.confounding) if results.confounding else []
     return {
         "Citations": Citations,
         "window": _window,
-        "audit_checks": [name for name, made in checks.items() if made],
+        "audit_checks": [check.what for check in found if check.p is not None],
         "provenance": _provenance(results),
     }
 
@@ -84,19 +78,19 @@ def _window(window: Window, steps: Preprocessing) -> str:
     return Markup(listing([knot.format(*pair) for pair in knots], 20))
 
 
-def _provenance(results: Results) -> Table:
+def _provenance(results: ClientResults) -> Table:
     provenance = results.provenance
     rows = {"Created": f"{results.created:%Y-%m-%d %H:%M %Z}".strip(), "Seed": provenance["seed"]}
     if results.classification:
         rows["Model fingerprint"] = results.classification.model.fingerprint
     rows |= provenance["inputs"]
-    rows[f"Spectra, {len(provenance['spectra']):,} together"] = provenance["spectra_sha256"]
+    rows["All spectra together"] = provenance["spectra_sha256"]
     rows["Software"] = ", ".join(f"{name} {v}" for name, v in provenance["versions"].items())
     columns = [
         Column("Item", "what the result depends on", list(rows)),
         Column(
             "Value",
-            "for a file, its SHA-256 hash; results.json has one for each spectrum",
+            "for a file, its SHA-256 hash, which changes if the file does",
             [str(value) for value in rows.values()],
         ),
     ]

@@ -1,15 +1,18 @@
 """What was done to the spectra, and what they look like afterwards."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Floats
+from reportgen.extract.pictures import Example
 from reportgen.findings import count
 from reportgen.report import formats
+from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import INK, PEAK_GREEN, Style, group_styles
+from reportgen.report.explorers import open_spectrum
 from reportgen.report.figures.common import level
 from reportgen.report.figures.description import (
     Axis,
@@ -21,35 +24,42 @@ from reportgen.report.figures.description import (
     Panel,
 )
 from reportgen.report.figures.gels import gel_figures
-from reportgen.report.tables import Column, Table
-from reportgen.results import Results
+from reportgen.report.tables import Column, Table, filled
+from reportgen.report.vocabulary import set_name
 
-TITLE = "Pre-processing"
 _MOST_PANELS = 24
 _BACKGROUND = "#e08a00"
 
 
-def build(results: Results) -> dict[str, Any]:
+def build(results: ClientResults) -> dict[str, Any]:
     peaks = used_spectra(results)["peaks"].dropna()
     return {
         "n_spectra": len(peaks),
         "peaks": (peaks.min(), peaks.max()),
         "parameters": _parameters(results),
         "spectra": _spectra(results),
-        "example": _example(results),
+        "example": results.example and _example(results.example, results),
         "gels": gel_figures(results),
         "medians": medians(results),
         "differences": _differences(results),
     }
 
 
-def used_spectra(results: Results) -> pd.DataFrame:
+def used_spectra(results: ClientResults) -> pd.DataFrame:
     """The rows of the spectra that took part, in the condition that the report is about."""
     rows = results.spectra
     return rows[(rows["excluded"] == "") & (rows["condition"].fillna("") == results.condition)]
 
 
-def _intensity_title(results: Results) -> str:
+def spectrum_column(names: Iterable[str], results: ClientResults) -> Column:
+    """On the screen, a click on a name shows the spectrum, if it was used."""
+    names, used = list(names), set(used_spectra(results)["name"])
+    opens = [open_spectrum(name) if name in used else "" for name in names]
+    meaning = "the sample’s name, followed by a number where it has replicates"
+    return Column("Spectrum", meaning, names, opens=opens)
+
+
+def _intensity_title(results: ClientResults) -> str:
     plain = results.extractor.preprocessing.normalization == "none"
     return "Intensity (a.u.)" if plain else "Normalised intensity"
 
@@ -58,37 +68,42 @@ def _mz_axis(mz: Floats) -> Axis:
     return Axis("m/z", float(mz[0]), float(mz[-1]))
 
 
-def _parameters(results: Results) -> Table:
+def _parameters(results: ClientResults) -> Table:
     table = results.parameters
     columns = [
-        Column("Setting", "its name in study.toml", table["name"]),
+        Column("Setting", "its name in the study’s settings", table["name"]),
         Column(
             "Value",
-            "as really used. A window lists (m/z, full width) pairs, with straight lines between",
+            "the value that was really used. A window is a list of (m/z, full width) pairs, and "
+            "changes linearly between them",
             table["value"],
         ),
         Column(
             "Source",
-            "set by the analyst, the default, from the data, assumed, or adjusted to the study",
+            "whether it was set by the analyst, left at its default, taken from the data, assumed, "
+            "or adjusted to fit the study",
             table["source"],
         ),
     ]
     return Table("parameters", "Parameters", columns, source="parameters", print_rows=80)
 
 
-def _spectra(results: Results) -> Table:
+def _spectra(results: ClientResults) -> Table:
     table = results.spectra
     columns = [
-        Column("File", "as the sheet names it", table["file"]),
+        spectrum_column(table["name"], results),
         Column("Group", "given for training samples", table["group"]),
-        Column("Set", "its role; only train shapes the model", table["set"]),
+        Column("Set", "only training samples shape the results", map(set_name, table["set"])),
+        Column("Batch", "a plate, chip or day of measurement", table["batch"]),
         Column(
             "Background",
             "the area under the background, after normalisation",
             table["background"],
             formats.number,
         ),
-        Column("Noise", "the area under the noise, likewise", table["noise"], formats.number),
+        Column(
+            "Noise", "the area under the noise, after normalisation", table["noise"], formats.number
+        ),
         Column(
             "Factor",
             "what normalisation multiplied the spectrum by",
@@ -99,15 +114,17 @@ def _spectra(results: Results) -> Table:
     ]
     if results.conditions:
         columns.insert(3, Column("Condition", "the protocol", table["condition"]))
-    if (table["excluded"] != "").any():
-        flags = np.where(table["excluded"] != "", "excluded", "")
-        columns.append(Column("Note", "an excluded spectrum took no part", flags))
+    if table["subject"].nunique() < table["sample"].nunique():
+        meaning = "samples with the same number come from the same subject"
+        columns.insert(1, Column("Subject", meaning, table["subject"], formats.whole))
+    flags = np.where(table["excluded"] != "", "excluded", "")
+    columns = filled(*columns, Column("Note", "an excluded spectrum took no part", flags))
     rows = len(table) if len(table) <= 100 else 30
     return Table("spectra", "The spectra, one by one", columns, source="spectra", print_rows=rows)
 
 
-def _example(results: Results) -> Figure:
-    one, x = results.example, _mz_axis(results.example.mz)
+def _example(one: Example, results: ClientResults) -> Figure:
+    x = _mz_axis(one.mz)
     before = [
         Line(one.mz, one.raw, INK, 0.6, name="raw"),
         Line(one.mz, one.background, _BACKGROUND, 1.1, name="background"),
@@ -155,7 +172,7 @@ def _left_out(n: int) -> str:
     return f" The first {_MOST_PANELS} of {n:,} are shown." if n > _MOST_PANELS else ""
 
 
-def medians(results: Results) -> Figure:
+def medians(results: ClientResults) -> Figure:
     profiles, styles = results.profiles, group_styles(results.groups)
     traces = {
         name: (quartiles[1], styles.get(name, Style(INK)).colour)
@@ -176,7 +193,7 @@ def medians(results: Results) -> Figure:
     )
 
 
-def _differences(results: Results) -> Figure | None:
+def _differences(results: ClientResults) -> Figure | None:
     styles = group_styles(results.groups)
     traces = {
         f"{second} minus {first}": (values, INK if first in styles else styles[second].colour)
@@ -187,8 +204,8 @@ def _differences(results: Results) -> Figure | None:
     return Figure(
         "differences",
         "Difference between the medians",
-        "Above zero, the first-named group is higher. Tall peaks differ most even by chance, so "
-        "size here is no evidence; the statistics of each feature are." + _left_out(len(traces)),
+        "Above zero, the first-named group is higher. Tall peaks show the largest differences even "
+        "by chance, so judge a peak by its q value and not by this plot." + _left_out(len(traces)),
         _small_multiples(results.profiles.mz, traces, "Difference", zero_line=True),
         columns=_columns(len(traces)),
         height=_height(len(traces)),

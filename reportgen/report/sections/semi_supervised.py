@@ -6,18 +6,17 @@ import numpy as np
 
 from reportgen.explore.semi_supervised_results import SUPERVISED, Evaluation, SemiSupervised
 from reportgen.report import formats
+from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import INK, Style, other_styles
 from reportgen.report.figures.common import curve
 from reportgen.report.figures.description import Axis, Figure, Panel, symbol_key
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name, yes_no
-from reportgen.results import Results
 
-TITLE = "Semi-supervised learning"
 _ACCURACY = "the share of hidden samples called correctly"
 
 
-def build(results: Results) -> dict[str, Any] | None:
+def build(results: ClientResults) -> dict[str, Any] | None:
     found = results.semi_supervised
     if found is None:
         return None

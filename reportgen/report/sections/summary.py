@@ -1,89 +1,86 @@
-"""The first page, which stands alone."""
+"""The first page: the verdict, what could mislead, and the figures that a clinician asks for."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from reportgen.contrasts import MOST_GROUPS_IN_PAIRS
 from reportgen.findings import Finding
-from reportgen.markers.statistics import SIGNIFICANT
-from reportgen.report import formats
-from reportgen.report.colours import GREY, INK, Style, group_styles
-from reportgen.report.figures.common import height_for, ranking, strips
+from reportgen.report.client_view import ClientResults
+from reportgen.report.colours import GREY, INK, Style
+from reportgen.report.evidence import recall_name, strongest_first
+from reportgen.report.figures.common import height_for, ranking
 from reportgen.report.figures.description import Axis, Figure
-from reportgen.report.sections import classifier_evidence, clustering, preprocessing, quality
-from reportgen.report.sections.quality_confounding import run_order
-from reportgen.results import Results
+from reportgen.report.sections import (
+    clustering,
+    feature_plots,
+    features,
+    preprocessing,
+    quality,
+    quality_confounding,
+)
 
-TITLE = "Summary"
-_MOST_FINDINGS = 10
-
-
-@dataclass(frozen=True)
-class Room:
-    """How much the first page holds. What it does not is on the pages after it."""
-
-    findings: int
-    plot: bool = True
-    notes: bool = True
-    """The analyst's commentary, and the changes since the last report."""
-    large_type: bool = False
+_ROUTINE = ("outliers", "saturated", "not_aligned", "repaired")
+"""Findings that belong to the lab's record, unless they are serious."""
+_CAUTION_LETTERS = 1100
+"""So much fits between the verdict and the key figures, with both still on the first page."""
 
 
-def rooms(results: Results) -> list[Room]:
-    """From the fullest first page to the barest; paper takes the first that fits."""
-    most = min(len(results.findings), _MOST_FINDINGS)
-    vital = min(sum(map(_is_vital, results.findings)), most)
-    ladder = [Room(most, large_type=True), Room(most), Room(most, notes=False)]
-    ladder += [Room(n, notes=False) for n in (6, 4, 2, vital) if max(vital, 1) <= n < most]
-    ladder += [Room(n, False, False) for n in (most, 7, 5, 3, 2, 1, 0) if n <= most]
-    return list(dict.fromkeys(ladder))
-
-
-def _is_vital(finding: Finding) -> bool:
-    """The plot gives way to these."""
-    return finding.serious or finding.code.startswith("excluded_")
-
-
-def build(results: Results) -> dict[str, Any]:
-    used = preprocessing.used_spectra(results)
-    counts, leading = results.counts, results.markers.leading
-    significant = leading[leading["q"] < SIGNIFICANT] if results.markers.contrasts else leading[:0]
-    other_sets = counts[counts["set"] != "train"].groupby("set", sort=False)["samples"].sum()
-    if results.test:
-        # Those without a usable spectrum count too.
-        other_sets["test"] = len(results.test.samples)
+def build(results: ClientResults) -> dict[str, Any]:
+    counts, audit = results.counts, results.confounding
+    cautions = [f for f in results.findings if f.serious or f.code not in _ROUTINE]
+    cautions.sort(key=lambda finding: not finding.serious)
+    first = _that_fit(cautions)
+    checks = quality_confounding.checks(audit) if audit else []
     return {
         "training": counts[counts["set"] == "train"],
-        "n_subjects": used.loc[used["set"] == "train", "subject"].nunique(),
-        "other_sets": other_sets,
+        "other_sets": counts[counts["set"] != "train"].groupby("set", sort=False)["samples"].sum(),
         "n_excluded": int((results.spectra["excluded"] != "").sum()),
         "n_features": len(results.features),
-        "markers": list(significant.head(4).itertuples()),
-        "findings": sorted(results.findings, key=lambda finding: not _is_vital(finding)),
+        "cautions": first,
+        "more_cautions": cautions[len(first) :],
+        "routine": [finding for finding in results.findings if finding not in cautions],
+        "unchecked": [check.what for check in checks if check.p is None],
+        "evidence": strongest_first(results),
+        "recall_name": recall_name,
+        "markers": list(features.significant(results).head(3).itertuples()),
         "plot": _plot(results),
     }
 
 
-def _plot(results: Results) -> Figure | None:
+def _that_fit(findings: Sequence[Finding]) -> Sequence[Finding]:
+    letters = 0
+    for n, finding in enumerate(findings):
+        letters += len(finding.message) + 50
+        if n and letters > _CAUTION_LETTERS:
+            return findings[:n]
+    return findings
+
+
+def _plot(results: ClientResults) -> Figure | None:
     """The one figure that best shows why the verdict is what it is."""
-    found, audit, code = results.classification, results.confounding, results.verdict.code
+    audit, code = results.confounding, results.verdict.code
     few_groups = len(results.groups) <= MOST_GROUPS_IN_PAIRS
-    if found and code == "no_difference":
-        return classifier_evidence.shuffles(found.permutation, "summary")
     if code == "confounded" and audit and audit.low_mass_differs:
         return _controls(results)
     if code == "confounded" and audit and audit.apart_in_time and few_groups:
-        return run_order(results, "summary")
-    if code == "difference" and few_groups:
-        return _leading_values(results)
+        return quality_confounding.run_order(results, "summary")
+    if code == "difference" and few_groups and len(rows := features.significant(results)):
+        return feature_plots.sample_values(
+            "summary",
+            "The leading peaks, sample by sample",
+            "These peaks were picked as the best, so expect more overlap in new samples.",
+            rows.head(3 if max(map(len, results.groups)) <= 10 else 2),
+            results,
+        )
     if len(results.groups) < 2 and results.clustering:
         return replace(clustering.views(results.clustering), id="summary")
-    if code == "descriptive" and (len(results.groups) <= 2 or results.quality.pca is None):
+    if results.quality.pca is None:
         return replace(preprocessing.medians(results), id="summary")
-    return quality.pca(results, "summary", 170)
+    return quality.pca(results, "summary", 160)
 
 
-def _controls(results: Results) -> Figure | None:
+def _controls(results: ClientResults) -> Figure | None:
     found, audit = results.classification, results.confounding
     if not (found and audit):
         return None
@@ -103,35 +100,9 @@ def _controls(results: Results) -> Figure | None:
     return Figure(
         "summary",
         "The groups can be told apart without their peaks",
-        "Accuracy of classifiers given different parts of the spectra. No analyte flies below "
-        "m/z 10, so in a fair experiment that dot would lie near the dashed line, which is chance.",
+        "Each dot is the accuracy of a classifier that saw only that part of the spectra. Nothing "
+        "from the sample appears below m/z 10, so in a fair experiment that dot would lie near "
+        "the dashed line, which is chance.",
         [panel],
         height=height_for(len(accuracy)),
-    )
-
-
-def _leading_values(results: Results) -> Figure:
-    values, styles = results.table.to_frame(), group_styles(results.groups)
-    values = values[values["set"] == "train"]
-    groups, names = list(values["group"]), list(values["sample"])
-    columns = 3 if max(map(len, results.groups)) <= 10 else 2
-    panels = [
-        strips(
-            values[row.id],
-            groups,
-            styles,
-            names,
-            Axis.around("Feature value (a.u.)", values[row.id], margin=0.08),
-            f"m/z {formats.mz(row.mz)}",
-        )
-        for row in results.markers.leading.head(columns).itertuples()
-    ]
-    return Figure(
-        "summary",
-        "The leading features, sample by sample",
-        "Each point is a training sample. These features were picked for parting the groups best, "
-        "so new samples will overlap more.",
-        panels,
-        columns=len(panels),
-        height=90 + 26 * len(styles),
     )

@@ -1,0 +1,79 @@
+"""The leading features with their means, CVs and p values."""
+
+from typing import Any
+
+import pandas as pd
+
+from reportgen.contrasts import MOST_GROUPS_IN_PAIRS
+from reportgen.markers.statistics import SIGNIFICANT
+from reportgen.report import formats
+from reportgen.report.client_view import ClientResults
+from reportgen.report.sections import feature_columns as columns
+from reportgen.report.sections.feature_plots import close_ups
+from reportgen.report.sections.features import MOST_CLOSE_UPS, significant
+from reportgen.report.tables import Column, Table, filled
+
+
+def build(results: ClientResults) -> dict[str, Any]:
+    further = significant(results)[MOST_CLOSE_UPS:]
+    return {
+        "leading": _leading(results),
+        "by_group": _by_group(results) if 2 < len(results.groups) <= MOST_GROUPS_IN_PAIRS else None,
+        "ranges": _ranges(results),
+        "profiles": close_ups(
+            "profiles", "More features with q < 0.05, close up", further, results
+        ),
+    }
+
+
+def _leading(results: ClientResults) -> Table:
+    rows, compared = results.markers.leading, bool(results.markers.contrasts)
+    shown = [
+        *columns.identity(rows),
+        *columns.comparison(rows, results),
+        *columns.means_and_cvs(rows, results),
+        *columns.tests(rows, results),
+        *filled(
+            Column(
+                "Picked",
+                "the share of cross-validation folds in which it was among the leading features",
+                rows["selected_share"],
+                formats.percent,
+            ),
+            Column(
+                "Replicate CV",
+                "the scatter between repeated measurements of one sample",
+                rows["replicate_cv"],
+                formats.percent,
+            ),
+        ),
+    ]
+    kind = "leading" if compared else "strongest"
+    title = f"The {len(rows)} {kind} features" if len(rows) > 1 else f"The {kind} feature"
+    faint = list(rows["q"] >= SIGNIFICANT)
+    note = "Grey rows have q ≥ 0.05, and are not shown to differ." * any(faint)
+    return Table("leading-features", title, shown, note, faint=faint)
+
+
+def _by_group(results: ClientResults) -> Table:
+    rows = results.markers.leading
+    shown = [*columns.identity(rows), *columns.by_group(rows["id"], results)]
+    return Table("group-means", "The same features in every group", shown)
+
+
+def _ranges(results: ClientResults) -> Table | None:
+    rows: pd.DataFrame | None = results.markers.ranges
+    if rows is None or rows.empty or not results.markers.contrasts:
+        return None
+    shown = [
+        Column("From", "the ends of the range", rows["low_mz"], formats.mz, "m/z"),
+        Column("To", "the ends of the range", rows["high_mz"], formats.mz, "m/z"),
+        Column("Features", "how many overlap in it", rows["features"], formats.whole),
+        Column("Best", "the feature with the smallest p. The other columns are its", rows["id"]),
+        *columns.comparison(rows, results),
+        columns.fold_change(rows, results),
+        Column("Wilcoxon p", "two-sided, from ranks", rows["wilcoxon_p"], formats.p_value),
+        columns.q_value(rows),
+    ]
+    note = "Features with q < 0.05 or in the model are merged where they overlap."
+    return Table("ranges", "The features as m/z ranges", shown, note, "marker_ranges", 20)

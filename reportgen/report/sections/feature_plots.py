@@ -1,0 +1,140 @@
+"""Pictures of features: close-ups, the values of single samples, and the volcano plot."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.contrasts import MOST_GROUPS_IN_PAIRS
+from reportgen.markers.statistics import SIGNIFICANT
+from reportgen.report import formats
+from reportgen.report.client_view import ClientResults
+from reportgen.report.colours import GREY, INK, PALE, Style, group_styles
+from reportgen.report.figures.common import level, points_by, strips, upright
+from reportgen.report.figures.description import (
+    Axis,
+    Band,
+    Figure,
+    KeyEntry,
+    Line,
+    Mark,
+    Panel,
+    PointLabels,
+    line_key,
+    symbol_key,
+)
+from reportgen.report.sections.feature_columns import p_column, peak_name
+
+_MOST_LABELS = 8
+
+
+def sample_values(
+    figure_id: str, title: str, caption: str, rows: pd.DataFrame, results: ClientResults
+) -> Figure:
+    training = results.table.training
+    values = dict(zip(training.features.ids, training.values.T, strict=True))
+    styles = group_styles(results.groups) or {"all samples": Style(INK)}
+    groups, names = [s.group or "all samples" for s in training.samples], training.names
+    panels = [
+        strips(
+            values[row.id],
+            groups,
+            styles,
+            names,
+            Axis.around("Peak size (a.u.)", values[row.id], margin=0.08),
+            peak_name(row),
+        )
+        for row in rows.itertuples()
+    ]
+    return Figure(
+        figure_id,
+        title,
+        f"Each point is a training sample. {caption}".strip(),
+        panels,
+        columns=min(len(panels), 3),
+        height=min(76 + 22 * len(styles), 340),
+    )
+
+
+def _close_up(row: Any, results: ClientResults) -> Panel:
+    profiles, styles = results.profiles, group_styles(results.groups)
+    first, stop = np.searchsorted(profiles.mz, [row.mz - row.width, row.mz + row.width])
+    part = slice(max(first - 1, 0), stop + 1)
+    mz, title = profiles.mz[part], peak_name(row)
+    shown = {name: quartiles[:, part] for name, quartiles in profiles.quartiles.items()}
+    y = Axis.around("Intensity", [0], *shown.values())
+    marks: list[Mark] = [upright(row.mz + side * row.width / 2, y) for side in (-1, 1)]
+    if len(shown) > MOST_GROUPS_IN_PAIRS:
+        others = [np.r_[q[1], np.nan] for name, q in shown.items() if name != row.group_2]
+        marks.append(
+            Line(np.tile(np.r_[mz, np.nan], len(others)), np.concatenate(others), PALE, 0.7)
+        )
+        shown, title = {row.group_2: shown[row.group_2]}, f"{title}, {row.group_2}"
+    for name, (low, median, high) in shown.items():
+        colour = styles.get(name, Style(INK)).colour
+        marks += [Band(mz, low, high, colour), Line(mz, median, colour, 1.3, name=name)]
+    return Panel(Axis("m/z", mz[0], mz[-1]), y, marks, title)
+
+
+def close_ups(
+    figure_id: str, title: str, rows: pd.DataFrame, results: ClientResults
+) -> Figure | None:
+    if rows.empty:
+        return None
+    caption = (
+        "Each line is a group’s median spectrum, and its band holds the middle half of the "
+        "training samples. The peak is measured between the dashed lines."
+    )
+    key = line_key(group_styles(results.groups))
+    if len(results.groups) > MOST_GROUPS_IN_PAIRS:
+        key = [KeyEntry("the median of each other group", PALE)]
+        caption += " The group that is named above a plot is in colour."
+    panels = [_close_up(row, results) for row in rows.itertuples()]
+    return Figure(figure_id, title, caption, panels, key, 3, 126)
+
+
+def volcano(results: ClientResults) -> Figure:
+    table, styles = results.markers.table, group_styles(results.groups)
+    p = table[p_column(results)]
+    rows = table[(table["fold_change"] > 0) & p.notna()]
+    x, y = np.log2(rows["fold_change"]), -np.log10(p[rows.index].clip(lower=1e-300))
+    higher = rows["group_2"].where(x > 0, rows["group_1"])
+    kinds = higher.where(rows["q"] < SIGNIFICANT, "")
+    key = {f"q < 0.05, higher in {name}": style for name, style in styles.items()}
+    contrasts, in_pairs = results.markers.contrasts, len(styles) <= MOST_GROUPS_IN_PAIRS
+    if not in_pairs:
+        key = styles | {"lower in one group": Style(GREY)}
+        styles = styles | {contrasts[0].group_1: Style(GREY)}
+    reach = 1.15 * max([0.5, *x.abs()])
+    across = Axis("log₂ fold change", -reach, reach)
+    up = Axis("−log₁₀ p", 0, 1.12 * max([2, *y]))
+    titles, panels = rows["group_2"] + " against " + rows["group_1"], []
+    for title in [f"{c.group_2} against {c.group_1}" for c in contrasts] if in_pairs else [""]:
+        own = titles == title if title else pd.Series(True, rows.index)
+        names = list(rows["id"][own] + ": " + titles[own])
+        marks = points_by(x[own], y[own], list(kinds[own]), styles, names)
+        top = y[own & (kinds != "")].nlargest(_MOST_LABELS).index
+        labels = PointLabels(x[top], y[top], [formats.mz(mz) for mz in rows["mz"][top]])
+        line = level(-np.log10(SIGNIFICANT), across)
+        panels.append(Panel(across, up, [line, *marks, labels], title))
+    caption = (
+        "Each point is a peak"
+        + ("" if in_pairs else " in one comparison")
+        + ". The farther from the middle, the larger the change; the higher, the stronger the "
+        "evidence. One peak in twenty passes the dashed line (p = 0.05) by chance, so only "
+        "coloured points (q < 0.05) are shown to differ."
+        + " The leading ones are labelled with their m/z."
+        * bool(results.markers.significant)
+    )
+    if missing := len(table) - len(rows):
+        caption += f" Left out: {missing:,} for which no fold change or p could be worked out."
+    columns = min(len(panels), 3)
+    return Figure(
+        "volcano",
+        "Size of the change and strength of the evidence, for every peak",
+        caption,
+        panels,
+        symbol_key(key) if results.markers.significant else [],
+        columns,
+        200 if columns == 1 else 180,
+    )

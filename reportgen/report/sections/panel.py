@@ -1,0 +1,59 @@
+"""A classifier on a few peaks, written out so that a reader can apply it by hand."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.classify.linear import Linear
+from reportgen.report import formats
+from reportgen.report.client_view import ClientResults
+from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
+from reportgen.report.tables import Column, Table
+
+_MOST_PEAKS = 30
+
+
+@dataclass(frozen=True)
+class PeakPanel:
+    mz: list[float]
+    weights: Table | None = None
+    """None for nearest neighbours, which have no weights."""
+    cut_offs: tuple[float, float, float] | None = None
+    """With two groups: the score that parts them, between the two that bound a no call."""
+
+
+def describe_panel(results: ClientResults) -> PeakPanel | None:
+    """Return None unless the model rests on a few peaks, and is of any use."""
+    found, table = results.classification, results.markers.table.drop_duplicates("id")
+    rows = table[table["selected"]]
+    if not found or len(rows) > _MOST_PEAKS or results.verdict.code == "no_difference":
+        return None
+    classifier, groups, mz = found.model.classifier, found.model.groups, list(rows["mz"])
+    rule, scaling = classifier.rule, classifier.scaling
+    if not isinstance(rule, Linear):
+        return PeakPanel(mz)
+    # The model standardises the square roots. These weights apply to the roots themselves.
+    weights = rule.sharpness * rule.weights / scaling.sd[:, None]
+    constants = rule.sharpness * rule.intercepts - scaling.mean @ weights
+    meaning = "multiplies the square root of the peak’s size"
+    if len(groups) == 2:
+        middle = constants[0] - constants[1]
+        margin = math.log((1 + found.model.p_diff) / (1 - found.model.p_diff))
+        columns = [
+            Column("m/z", "the peak", mz, formats.mz),
+            Column("Weight", meaning, weights[:, 1] - weights[:, 0], formats.precise),
+        ]
+        cut_offs = (middle - margin, middle, middle + margin)
+        return PeakPanel(mz, Table("panel", "The panel and its weights", columns), cut_offs)
+    terms, values = [*map(formats.mz, mz), "constant"], np.vstack([weights, constants])
+    meaning += "; the constant is added as it is"
+    if len(groups) <= MOST_GROUP_COLUMNS:
+        columns = [Column("m/z", "the peak", terms)]
+        for group, own in zip(groups, values.T, strict=True):
+            columns.append(Column(group, meaning, own, formats.precise, "Weight"))
+    else:
+        columns = [Column("Group", "whose score this is", groups)]
+        for term, own in zip(terms, values, strict=True):
+            columns.append(Column(term, meaning, own, formats.precise, "Weight at m/z"))
+    return PeakPanel(mz, Table("panel", "The panel and its weights", columns, print_rows=100))
