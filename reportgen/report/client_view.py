@@ -182,8 +182,10 @@ def _table(table: FeatureTable, names: _Names) -> FeatureTable:
 
 def _gel(gel: Gel, names: _Names) -> Gel:
     kept = [row for row, file in enumerate(gel.files) if file in names.of_file]
+    traces = {names.of_file[f]: t for f, t in gel.traces.by_file.items() if f in names.of_file}
     return replace(
         gel,
+        traces=replace(gel.traces, by_file=traces),
         intensity=gel.intensity[kept],
         files=tuple(names.of_file[gel.files[row]] for row in kept),
         lanes=tuple(gel.lanes[row] for row in kept),
