@@ -20,6 +20,8 @@ class Replicate:
     """One usable spectrum of a sample."""
 
     file: str
+    name: str
+    """What a client sees of it."""
     batch: str | None
     measurement: Measurement
 
@@ -39,6 +41,8 @@ class Sample:
     content_hash: str = ""
     """Orders the samples, so that no result depends on their names."""
     replicates: tuple[Replicate, ...] = ()
+    shown_name: str = ""
+    """What a client sees of it: `name`, unless that is a path."""
 
     @property
     def files(self) -> tuple[str, ...]:

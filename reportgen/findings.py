@@ -29,7 +29,7 @@ def listing(names: Sequence[str], most: int = 4) -> str:
 
 def percent(proportion: float) -> str:
     """Write whole percents, but never round up to a perfect score."""
-    if 0.985 <= proportion < 1:
+    if 0.995 <= proportion < 1:
         return f"{min(100 * proportion, 99.9):.1f}\u00a0%"
     return f"{100 * proportion:.0f}\u00a0%"
 

@@ -5,6 +5,8 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.scaling import Scaling, signed_root
 
+BLOCK_ROWS = 500
+
 
 def standardised_roots(values: Floats, like: Floats | None = None) -> Floats:
     """Put feature values on the classifiers' scale, as fitted on `like` or on themselves."""
@@ -21,6 +23,19 @@ def unit_length(rows: Floats) -> Floats:
 def squared_distances(a: Floats, b: Floats) -> Floats:
     squared = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
     return np.asarray(np.maximum(squared, 0))
+
+
+def nearest_others(x: Floats, owners: Ints, how_many: int, rows: Ints) -> tuple[Ints, Floats]:
+    """Return, for each of `rows`, the nearest rows of other owners and the distances to them."""
+    found, distances = [], []
+    for block in np.array_split(rows, 1 + len(rows) // BLOCK_ROWS):
+        squared = np.maximum(squared_distances(x[block], x), 1e-12)
+        squared[owners[block, None] == owners] = np.inf
+        near = np.argpartition(squared, how_many - 1, axis=1)[:, :how_many]
+        squared = np.take_along_axis(squared, near, axis=1)
+        found.append(np.take_along_axis(near, squared.argsort(axis=1), axis=1))
+        distances.append(np.sqrt(np.sort(squared, axis=1)))
+    return np.concatenate(found), np.concatenate(distances)
 
 
 def principal_scores(values: Floats) -> Floats:

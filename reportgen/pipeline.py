@@ -24,10 +24,10 @@ from reportgen.intake import Check, Intake, take_in
 from reportgen.markers.table import find_markers, marker_findings
 from reportgen.model.classification import classification, classifier_findings
 from reportgen.model.training import validate
-from reportgen.provenance import parameters_table, provenance
+from reportgen.parameters import parameters_table
+from reportgen.provenance import provenance
 from reportgen.quality.confounding import audit_confounding, confounding_findings
 from reportgen.quality.measurements import assess_quality, quality_findings
-from reportgen.quality.replicates import independence_findings
 from reportgen.randomness import stage_rng
 from reportgen.results import Results
 from reportgen.results_json import results_json
@@ -92,7 +92,6 @@ def _analyse(intake: Intake, number: int, work: Work) -> Results:
     promised = validation.performance.interval[0] if validation else 0.0
     findings: list[Finding] = [
         *(confounding_findings(confounding) if confounding else ()),
-        *(independence_findings(table) if groups[1:] else ()),
         *(caveat_findings(tested.scoring, training.samples, promised) if tested.scoring else ()),
         *tested.findings,
         *exclusion_findings(study, readings, excluded),
@@ -124,7 +123,7 @@ def _analyse(intake: Intake, number: int, work: Work) -> Results:
         condition=best.condition,
         groups=groups,
         reference_group=reference,
-        counts=counts_table(study, best.condition, groups, excluded),
+        counts=counts_table(table, groups),
         verdict=answer,
         findings=tuple(sorted(findings, key=lambda finding: not finding.serious)),
         parameters=parameters_table(
@@ -151,6 +150,7 @@ def _analyse(intake: Intake, number: int, work: Work) -> Results:
         semi_supervised=semi_supervised,
         previous_run=None,
         changes=(),
+        report_columns=study.report_columns,
         blinding_record=tested.record,
         provenance=provenance(intake),
     )

@@ -78,6 +78,8 @@ class Results:
     previous_run: int | None
     changes: tuple[str, ...]
     """Sentences on what changed since `previous_run`; none if nothing did."""
+    report_columns: tuple[str, ...]
+    """The sheet's columns that the client may see."""
     blinding_record: list[Any]
     provenance: Mapping[str, Any]
     """seed; versions, inputs, spectra (name to version or SHA-256); spectra_sha256 (one hash over

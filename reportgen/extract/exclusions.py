@@ -40,6 +40,7 @@ def _subjects_by_group(rows: Iterable[Row], groups: Sequence[str]) -> dict[str, 
 def _thinned_groups(study: Study, excluded: Mapping[str, Exclusion]) -> Iterator[Finding]:
     rows = [row for row in study.rows if row.exclude != OTHER_GROUP]
     groups = sorted({row.group for row in rows if row.group})
+    chosen = study.settings.study.groups
     after = _subjects_by_group((row for row in rows if row.file not in excluded), groups)
     for group, before in _subjects_by_group(rows, groups).items():
         if after[group] < min(before, MIN_SUBJECTS):
@@ -50,42 +51,54 @@ def _thinned_groups(study: Study, excluded: Mapping[str, Exclusion]) -> Iterator
                 f"{count(before, 'subject')}; {consequence}.",
                 tuple(row.file for row in rows if row.group == group and row.file in excluded),
                 serious=True,
+                analyst_only=bool(chosen) and group not in chosen,
             )
 
 
 def _by_reason(reasons: Mapping[str, str]) -> str:
-    files = defaultdict(list)
-    for file, reason in sorted(reasons.items()):
-        files[reason].append(file)
-    return listing([f"{listing(own, 3)} ({reason})" for reason, own in files.items()], 6)
+    names = defaultdict(list)
+    for name, reason in sorted(reasons.items()):
+        names[reason].append(name)
+    return listing([f"{listing(own, 3)} ({reason})" for reason, own in names.items()], 6)
+
+
+def _excluded_finding(code: str, rows: Sequence[Row], excluded: Mapping[str, Exclusion]) -> Finding:
+    how_many = count(len(rows), "spectrum", "spectra")
+    if code == "other_group":
+        groups = listing(sorted({str(row.group) for row in rows}))
+        message = f"Left out {how_many} of groups that were not chosen for analysis: {groups}."
+    elif code == "by_analyst":
+        # The analyst's reason is free text, and may not be meant for the client.
+        message = f"The analyst excluded {how_many}: {listing([row.name for row in rows])}."
+    else:
+        reasons = _by_reason({row.name: excluded[row.file].reason for row in rows})
+        message = f"{how_many} could not be used: {reasons}."
+    files, is_other = tuple(row.file for row in rows), code == "other_group"
+    return Finding(f"excluded_{code}", message, files, serious=not is_other, analyst_only=is_other)
 
 
 def exclusion_findings(
     study: Study, readings: Readings, excluded: Mapping[str, Exclusion]
 ) -> Iterator[Finding]:
-    by_code: dict[str, dict[str, str]] = defaultdict(dict)
-    for file, why in excluded.items():
-        by_code[why.code][file] = why.reason
-    for code, reasons in sorted(by_code.items()):
-        who = " by the analyst" * (code == "by_analyst")
-        yield Finding(
-            f"excluded_{code}",
-            f"Excluded{who}, {count(len(reasons), 'spectrum', 'spectra')}: {_by_reason(reasons)}.",
-            tuple(reasons),
-            serious=code != "other_group",
-        )
+    by_code, chosen = defaultdict(list), study.settings.study.groups
+    for row in study.rows:
+        if row.file in excluded:
+            is_other = chosen and row.group and row.group not in chosen
+            by_code["other_group" if is_other else excluded[row.file].code].append(row)
+    for code, rows in sorted(by_code.items()):
+        yield _excluded_finding(code, rows, excluded)
     yield from _thinned_groups(study, excluded)
-    if repairs := {r.row.file: ", ".join(r.repairs) for r in readings.all if r.repairs}:
+    if repaired := [reading for reading in readings.all if reading.repairs]:
+        repairs = _by_reason({r.row.name: ", ".join(r.repairs) for r in repaired})
         yield Finding(
             "repaired",
-            f"Repaired on reading, {count(len(repairs), 'spectrum', 'spectra')}: "
-            f"{_by_reason(repairs)}.",
-            tuple(sorted(repairs)),
+            f"{count(len(repaired), 'spectrum', 'spectra')} needed repair on reading: {repairs}.",
+            tuple(sorted(reading.row.file for reading in repaired)),
         )
     if len(study.groups) > 1 and study.columns.isdisjoint({"sample", "subject"}):
         yield Finding(
             "assumed_independent",
-            "The sheet names no samples or subjects, so every file was assumed to be an "
-            "independent subject. If some are replicates, accuracy and p values are too good.",
+            "Nothing records which spectra come from the same subject. If some do and were not "
+            "recognised, the accuracy and the p values are too good.",
             serious=True,
         )

@@ -7,8 +7,9 @@ import pandas as pd
 
 from reportgen.extract.extraction import Extraction
 from reportgen.extract.reading import Readings
+from reportgen.feature_table import FeatureTable, Sample
 from reportgen.measurement import Exclusion, Measurement
-from reportgen.study.study import Row, Study
+from reportgen.study.study import Study
 
 SETS = ("train", "test", "unlabelled", "qc", "blank")
 _MEASURES = ("background", "noise", "norm_factor", "peaks")
@@ -39,25 +40,24 @@ def spectra_table(
             | {"excluded": excluded[row.file].reason if row.file in excluded else ""}
             | {"repairs": ", ".join(reading.repairs if reading else ())}
             | measures.get(row.file, {})
+            | {"name": row.name, "sample_name": row.sample_name, "order": row.order}
+            | {"exclusion": excluded[row.file].code if row.file in excluded else ""}
         )
     columns = [
         *("file", "sample", "group", "set", *_MEASURES, "excluded", "subject", "condition"),
-        *("batch", "acquired", *_ALIGNMENT, "repairs"),
+        *("batch", "acquired", *_ALIGNMENT, "repairs", "order", "name", "sample_name", "exclusion"),
     ]
     counts = dict.fromkeys(("peaks", "matches", "saturated_points"), "Int64")
     return pd.DataFrame(records, columns=columns).astype(counts)
 
 
-def counts_table(
-    study: Study, condition: str, groups: Sequence[str], excluded: Mapping[str, Exclusion]
-) -> pd.DataFrame:
-    used: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    for row in study.rows:
-        if row.condition == condition and row.file not in excluded:
-            used[row.set, row.group or ""].append(row)
+def counts_table(table: FeatureTable, groups: Sequence[str]) -> pd.DataFrame:
+    used: dict[tuple[str, str], list[Sample]] = defaultdict(list)
+    for sample in table.samples:
+        used[sample.set, sample.group or ""].append(sample)
     return pd.DataFrame(
         [
-            (name, group, len({r.subject for r in own}), len({r.sample for r in own}), len(own))
+            (name, group, len({s.subject for s in own}), len(own), sum(len(s.files) for s in own))
             for name in SETS
             for group in (*groups, "")
             if (own := used.get((name, group)))

@@ -1,5 +1,6 @@
 """Joining the sheet's rows and their measurements into a feature table."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC
 from itertools import groupby
@@ -12,35 +13,43 @@ from reportgen.feature_table import FeatureTable, Replicate, Sample
 from reportgen.features import Features
 from reportgen.measurement import Exclusion, Measurement, average
 from reportgen.study.study import Row
+from reportgen.study.words import folded
 
 MOST_CATEGORIES = 6
 """A column with more different numbers than this is a quantity."""
+_UNKNOWN = {"", "-", "?", ".", "na", "n/a", "#n/a", "nan", "null", "unknown", "missing", "nd"}
 
 
 def _joined(cells: Sequence[str | None]) -> str | None:
     return " + ".join(sorted({cell for cell in cells if cell})) or None
 
 
-def _sample(rows: Sequence[Row], content_hash: str, replicates: Sequence[Replicate]) -> Sample:
+def _sample(
+    rows: Sequence[Row], content_hash: str, replicates: Sequence[Replicate], numbered: bool
+) -> Sample:
     times = [row.acquired for row in rows if row.acquired]
     # Times without a zone are all on one clock, and never this machine's.
     seconds = [(t if t.tzinfo else t.replace(tzinfo=UTC)).timestamp() for t in times]
+    order = [row.order for row in rows if row.order is not None] if numbered else seconds
     return Sample(
         name=rows[0].sample,
         subject=rows[0].subject,
         set=rows[0].set,
         group=rows[0].group,
         batch=_joined([row.batch for row in rows]),
-        order=float(np.mean(seconds)) if seconds else np.nan,
+        order=sum(order) / len(order) if order else np.nan,
         acquired=min((time.replace(tzinfo=None) for time in times), default=None),
         content_hash=content_hash,
         replicates=tuple(replicates),
+        shown_name=rows[0].sample_name,
     )
 
 
 def _covariate(cells: Sequence[str | None], training: Sequence[int]) -> pd.Series:
     """Read a column as numbers or as text. The training samples decide which."""
-    texts = pd.Series(cells, dtype=object)
+    texts = pd.Series(
+        [None if folded(cell or "") in _UNKNOWN else cell for cell in cells], dtype=object
+    )
     numbers = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").astype(float)
     numbers = numbers.where(np.isfinite(numbers))
     # A few words such as "unknown" do not turn an age into a category.
@@ -53,16 +62,24 @@ def tabulate(
 ) -> FeatureTable:
     """Make a row of each sample that has a usable spectrum. `readings` are sorted by sample."""
     samples, sheet_rows = [], []
+    # Run numbers and times are on different scales, so the fuller record serves for all.
+    rows_with = Counter(
+        kind
+        for r in readings
+        for kind in ("order", "acquired")
+        if r.row.set == "train" and getattr(r.row, kind) is not None
+    )
+    numbered = rows_with["order"] >= max(rows_with["acquired"], 1)
     for _, group in groupby(readings, lambda reading: reading.row.sample):
         own = list(group)
         usable = [
-            (reading.row, Replicate(reading.row.file, reading.row.batch, found))
+            (reading.row, Replicate(reading.row.file, reading.row.name, reading.row.batch, found))
             for reading in own
             if isinstance(found := measured[reading.row.file], Measurement)
         ]
         if usable:
             rows, replicates = zip(*usable, strict=True)
-            samples.append(_sample(rows, min(r.intensity_hash for r in own), replicates))
+            samples.append(_sample(rows, min(r.intensity_hash for r in own), replicates, numbered))
             sheet_rows.append(rows)
 
     training = [i for i, sample in enumerate(samples) if sample.set == "train"]

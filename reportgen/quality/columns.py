@@ -12,6 +12,7 @@ from reportgen.feature_table import FeatureTable
 from reportgen.findings import Finding, count, p_text
 from reportgen.quality.association import Association, with_categories, with_numbers
 from reportgen.quality.separation import PROOF_P
+from reportgen.study.study import Study
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,16 @@ def summarise_columns(
         yield ColumnSummary(name, tuple(texts), association)
 
 
-def column_findings(columns: Sequence[ColumnSummary]) -> Iterator[Finding]:
+def column_findings(columns: Sequence[ColumnSummary], study: Study) -> Iterator[Finding]:
     for column in columns:
         if column.association and column.association.p < PROOF_P:
+            meaning = (
+                "The test of difference allows for it, but the classifier may still make use of it."
+                if column.name in study.adjust_for
+                else "That could itself change the spectra, and it was not allowed for."
+            )
             yield Finding(
                 "group_follows_column",
-                f"The groups also differ in the sheet's column {column.name!r} "
-                f"({p_text(column.association.p)}), which could itself change the spectra.",
+                f"The groups also differ in {column.name} ({p_text(column.association.p)}). {meaning}",
+                analyst_only=column.name not in study.report_columns,
             )

@@ -15,7 +15,7 @@ from reportgen.multivariate import (
     principal_axes,
     standardised_roots,
 )
-from reportgen.quality.columns import ColumnSummary, column_findings, summarise_columns
+from reportgen.quality.columns import ColumnSummary, summarise_columns
 from reportgen.quality.replicates import (
     Mismatch,
     mismatch_findings,
@@ -122,28 +122,31 @@ def assess_quality(table: FeatureTable, groups: Sequence[str], rng: np.random.Ge
     )
 
 
-def _about_spectra(code: str, files: Sequence[str], what: str) -> Iterator[Finding]:
-    if files:
-        message = what.format(count(len(files), "spectrum", "spectra"))
-        yield Finding(code, f"{message}: {listing(files, 3)}.", tuple(files))
+def _about_spectra(code: str, spectra: Sequence[Replicate], message: str) -> Iterator[Finding]:
+    if spectra:
+        how_many, names = count(len(spectra), "spectrum", "spectra"), [r.name for r in spectra]
+        files = tuple(replicate.file for replicate in spectra)
+        yield Finding(code, message.format(f"{how_many} ({listing(names, 3)})"), files)
 
 
 def quality_findings(quality: Quality, table: FeatureTable) -> Iterator[Finding]:
-    spectra = {
-        r.file: r.measurement for s in table.samples if s.set != "blank" for r in s.replicates
-    }
-    yield from _about_spectra("outliers", quality.outliers, "Unlike the rest, but kept, {}")
+    spectra = {r.file: r for s in table.samples if s.set != "blank" for r in s.replicates}
+    yield from _about_spectra(
+        "outliers",
+        [spectra[file] for file in quality.outliers],
+        "The analysis includes {} unlike the rest.",
+    )
     yield from _about_spectra(
         "saturated",
-        [file for file, measured in spectra.items() if measured.saturated_points],
-        "The tallest peak is clipped, and so reads too low, in {}",
+        [r for r in spectra.values() if r.measurement.saturated_points],
+        "In {}, the tallest peak is cut off at the top, and so reads too low.",
     )
     yield from _about_spectra(
         "not_aligned",
-        [file for file, measured in spectra.items() if measured.not_aligned],
-        "Too few reference peaks matched to correct the mass scale of {}, used as measured",
+        [r for r in spectra.values() if r.measurement.not_aligned],
+        "The mass scale of {} could not be corrected, because too few reference peaks matched.",
     )
-    yield from mismatch_findings(quality.mismatches)
+    yield from mismatch_findings(quality.mismatches, table)
     pool_cv = None if quality.qc is None else quality.qc["cv"].iloc[-1]
     for what, value in (("Replicates", quality.replicate_cv), ("The QC pool's spectra", pool_cv)):
         if value is not None and value > POOR_CV:
@@ -152,4 +155,3 @@ def quality_findings(quality: Quality, table: FeatureTable) -> Iterator[Finding]
                 f"{what} agree poorly (median CV {percent(value)} on the strongest features), "
                 "which can hide a true difference.",
             )
-    yield from column_findings(quality.columns)

@@ -1,0 +1,1 @@
+"""Do the groups differ? Makes the comparison fair, and then tests it."""
