@@ -16,6 +16,7 @@ from reportgen.report.blocks import Blocks
 from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import legible
 from reportgen.report.commentary import passages
+from reportgen.report.explorers import explorer_data
 from reportgen.report.sections import SECTIONS, TITLES
 from reportgen.report.tables import Table
 from reportgen.report.vocabulary import method_name, set_name
@@ -93,11 +94,16 @@ class Page:
         sections = self._sections(blocks)
         library = files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8")
         own = partial(self._render, paper=False)
-        sources = (own("tables.js"), library, own("figures.js"))
-        scripts = [Script(Markup(source)) for source in sources]
-        return own(
-            "report.html", sections=sections, scripts=scripts, gel=blocks.gel()
-        ), blocks.tables
+        sources = (own("tables.js"), library, own("figures.js"), own("explorers.js"))
+        gel = blocks.gel()
+        html = own(
+            "report.html",
+            sections=sections,
+            scripts=[Script(Markup(source)) for source in sources],
+            gel=gel,
+            explorers=explorer_data(self._results, blocks.tables, gel_shown=bool(gel)),
+        )
+        return html, blocks.tables
 
     def paper(self, attached: Mapping[str, bytes], unattached: Sequence[str]) -> str:
         """Both arguments are about the full tables, by stem."""

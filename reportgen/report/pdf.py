@@ -48,10 +48,6 @@ class Printer:
         self.warnings: list[Finding] = []
         """About the PDFs made so far, for the analyst."""
 
-    def count_pages(self, html: str) -> int:
-        with _collector_paused():
-            return len(self._html(string=html).render(self._fonts).pages)
-
     def pdf(self, html: str, attachments: Mapping[str, bytes]) -> bytes:
         with _letters_without_font() as missing:
             pdf = self._print(html, attachments)

@@ -139,8 +139,6 @@ class Panel:
     y: Axis
     marks: Sequence[Mark]
     title: str = ""
-    anchor: str = ""
-    """Lets a table's row link to this panel."""
 
 
 @dataclass(frozen=True)
