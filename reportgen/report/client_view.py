@@ -65,11 +65,6 @@ class _Names:
         named = table.assign(sample=table["sample"].map(self.of_sample))
         return named[named["sample"].notna()].reset_index(drop=True)
 
-    def instead_of_files(self, text: str, files: tuple[str, ...]) -> str:
-        for file in sorted((file for file in files if file in text), key=len, reverse=True):
-            text = text.replace(file, self.of_file.get(file, "a spectrum outside this study"))
-        return text
-
 
 def client_view(results: Results) -> ClientResults:
     rows = _rows_of_this_study(results)
@@ -84,14 +79,14 @@ def client_view(results: Results) -> ClientResults:
         results,
         folder=Path(),
         settings=_settings(results.settings),
-        findings=tuple(_finding(f, names) for f in results.findings if _is_for_client(f, names)),
+        findings=tuple(replace(f, files=()) for f in results.findings if _is_for_client(f, names)),
         parameters=parameters[parameters["name"].str.startswith(_PARAMETERS)],
         counts=_counts(results, rows),
         spectra=_spectra(rows),
         table=_table(results.table, names),
         example=example and replace(example, file=names.of_file[example.file]),
         gel=_gel(results.gel, names),
-        quality=_quality(results.quality, names, _report_columns(results)),
+        quality=_quality(results.quality, names, results.report_columns),
         confounding=audit,
         test=results.test and _test(results.test, names),
         clustering=results.clustering and _clustering(results.clustering, names),
@@ -114,24 +109,9 @@ def client_tables(view: ClientResults) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def _report_columns(results: Results) -> tuple[str, ...]:
-    return getattr(results, "report_columns", ("age", "sex"))
-
-
 def _rows_of_this_study(results: Results) -> pd.DataFrame:
     """Leave out the groups that are not analysed, and test samples that belong to them."""
     rows, chosen = results.spectra, results.settings.study.groups
-    if "name" not in rows:
-        from reportgen.study.load import OTHER_GROUP
-
-        stems = [Path(file).stem for file in rows["file"]]
-        rows = rows.assign(
-            name=stems,
-            sample_name=rows["sample"].where(rows["sample"] != rows["file"], stems),
-            exclusion=rows["excluded"].map(
-                lambda why: "other_group" if why == OTHER_GROUP else why and "by_analyst"
-            ),
-        )
     tested = results.test.samples if results.test else ()
     outside = rows["sample"].isin({s.specimen.name for s in tested if not s.in_scope})
     outside |= rows["exclusion"] == "other_group"
@@ -166,11 +146,6 @@ def _settings(settings: Settings) -> Settings:
 def _is_for_client(finding: Finding, names: _Names) -> bool:
     about_others = finding.files and not any(file in names.of_file for file in finding.files)
     return not (finding.analyst_only or about_others)
-
-
-def _finding(finding: Finding, names: _Names) -> Finding:
-    message = names.instead_of_files(finding.message, finding.files)
-    return replace(finding, message=message, files=())
 
 
 def _table(table: FeatureTable, names: _Names) -> FeatureTable:

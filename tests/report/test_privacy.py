@@ -1,0 +1,194 @@
+"""A marked string is typed into every place a user can type. No private one may reach a client."""
+
+import base64
+import email
+import email.policy
+import io
+import re
+import shutil
+import zipfile
+
+import pytest
+from pypdf import PdfReader
+from typer.testing import CliRunner
+
+from reportgen import run
+from reportgen.cli import app
+from reportgen.report.client_view import client_tables, client_view
+from tests.report.reading import rows
+from tests.studies import StudyBuilder, latest
+
+PRIVATE = re.compile(r"priv[a-z]+x|194701|881122", re.IGNORECASE)
+"""A private word, or the start of a birth date or of a record number."""
+PUBLIC = (
+    *("PubTitle", "PubClient", "PubAnalyst", "PubQuestion", "PubProject", "PubCommentary"),
+    *("PubLab", "PubSample", "PubGroup", "PubBatch", "PubStage", "PubUnnamed"),
+)
+PROFILE = """# privprofilecommentx
+[branding]
+name = "PubLab"
+logo = "privlogox.svg"
+[archive]
+folder = "privarchivex"
+"""
+SETTINGS = """# privcommentx
+[study]
+title = "{title}"
+client = "{client}"
+question = "{question}"
+project = "{project}"
+analyst = "PubAnalyst"
+groups = ["control", "PubGroup"]
+exclude_where = {{ privflagx = "privflaggedx" }}
+[columns]
+subject = "privheaderx"
+[report]
+columns = ["stage"]
+[key]
+labels = {{ privcodex = "PubGroup" }}
+[email]
+to = "{to}"
+[classifier]
+method = "lda"
+[comparison]
+enabled = false
+[clustering]
+methods = ["kmeans"]
+[semi_supervised]
+methods = ["llgc"]
+"""
+
+
+def _move(study, row, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("# privfilecommentx\n" + (study.folder / row["file"]).read_text())
+    (study.folder / row["file"]).unlink()
+    inside = path.is_relative_to(study.folder)
+    row["file"] = path.relative_to(study.folder).as_posix() if inside else str(path)
+
+
+def _marked_study(root):
+    study = StudyBuilder(root / "privfolderx")
+    study.add(7, "control", replicates=2, set="train").add(7, "PubGroup", 3, 2, set="train")
+    study.add(2, "privgroupx", set="train").add(1, "privgroupx", set="test")
+    study.add(3, "PubGroup", 3, labelled=False, set="test")
+    study.add(2, "PubGroup", 3, labelled=False, set="unlabelled")
+    for i, row in enumerate(study.rows):
+        n, foreign = int(row["sample"][1:]), row["group"] == "privgroupx"
+        _move(study, row, study.folder / "privdirx" / f"privfilex{i}.txt")
+        row |= {
+            "sample": f"privsamplex{n}" if foreign else f"PubSample{n}",
+            "privheaderx": f"privsubjectx{n}",
+            "batch": "privbatchx" if foreign else f"PubBatch{n % 2}",
+            "stage": "privstagex" if foreign else f"PubStage{n % 2}",
+            "diagnosis notes": f"privnotex {row['group']}",
+            "born": 19470100 + n,
+            "privcolumnx": 88112200 + n,
+        }
+    first, second, third = study.rows[:6:2]
+    _move(study, first, root / "privoutsidex" / "privfilex.txt")
+    second["exclude"] = study.rows[28]["exclude"] = "privreasonx"
+    third["privflagx"] = "privflaggedx"
+    # Samples without a name go by the stem of their file, and never by its folder.
+    for row in study.rows[-3:-1]:
+        _move(study, row, study.folder / "privdirx" / f"PubUnnamed{row['born'] % 100}.txt")
+        row["sample"] = ""
+    for copy, original in (("privtwinx", study.rows[8]), ("privstrayx", first)):
+        shutil.copy(study.folder / original["file"], study.folder / "privdirx" / f"{copy}.txt")
+    study.rows.append(study.rows[8] | {"file": "privdirx/privtwinx.txt"})
+    study.rows.append({"file": "privlostx.txt", "sample": "W", "group": "control"})
+    study.rows[-1] |= {"privheaderx": "privwithdrawnx", "exclude": "privconsentx"}
+    return study
+
+
+@pytest.fixture(scope="module")
+def delivered(tmp_path_factory):
+    """Return the results and the files of a study whose folder was first another client's."""
+    root = tmp_path_factory.mktemp("privhomex")
+    (root / "config.toml").write_text(PROFILE)
+    (root / "privlogox.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
+    study = _marked_study(root)
+    fields = ("title", "client", "question", "project")
+    earlier = {name: f"priv{name}x" for name in fields} | {"to": "privrecipientx@example.org"}
+    present = {name: f"Pub{name.title()}" for name in fields} | {"to": "client@example.org"}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("REPORTGEN_CONFIG", str(root / "config.toml"))
+        run(study.write(SETTINGS.format(**earlier)), pdf=False, jobs=1)
+        next(row for row in study.rows if row["sample"] == "PubSample18")["exclude"] = "privlatex"
+        (study.folder / "commentary.md").write_text("PubCommentary")
+        (study.folder / "key.csv").write_text(
+            "sample,group,remark\nPubSample18,privcodex,privremarkx\nPubSample19,privcodex,\n"
+        )
+        results = run(study.write(SETTINGS.format(**present)), jobs=1)
+        drafted = CliRunner().invoke(app, ["send", str(study.folder), "--dry-run"])
+    assert drafted.exit_code == 0, drafted.output
+    [draft] = (study.folder / "outbox").iterdir()
+    folder = latest(study.folder)
+    return results, {
+        "pdf": _pdf((folder / "report.pdf").read_bytes()),
+        "html": _html((folder / "report.html").read_text("utf-8")),
+        "workbook": _workbook(folder / "results.xlsx"),
+        "email": _email(draft.read_bytes()),
+    }
+
+
+def _pdf(content):
+    reader = PdfReader(io.BytesIO(content))
+    objects = [reader.get_object(number) for number in reader.xref_objStm]
+    return [
+        *(sheet.extract_text() for sheet in reader.pages),
+        *(b"".join(parts).decode() for parts in reader.attachments.values()),
+        reader.trailer["/Root"]["/Metadata"].get_data().decode(),
+        *re.findall(r"'([^']*)'", repr([reader.metadata, objects])),
+    ]
+
+
+def _html(text):
+    text = re.sub(r"<script>[^<]{0,200}plotly\.js.*?</script>", "", text, flags=re.DOTALL)
+    carried = re.findall(r"data:(?:text/csv|image/svg\+xml);base64,([\w+/=]+)", text)
+    return [re.sub(r"[\w+/]{80,}", "", text), *(base64.b64decode(c).decode() for c in carried)]
+
+
+def _workbook(path):
+    with zipfile.ZipFile(path) as book:
+        return [book.read(name).decode() for name in book.namelist()]
+
+
+def _email(content):
+    parts = list(email.message_from_bytes(content, policy=email.policy.default).walk())
+    return [
+        *(f"{name}: {value}" for part in parts for name, value in part.items()),
+        *(part.get_content() for part in parts if part.get_content_maintype() == "text"),
+    ]
+
+
+def _without_measurements(text):
+    """Among a million measured digits, any six occur by chance."""
+    return re.sub(r"\d*\.\d+|[0-9a-f]{16,}", "", text)
+
+
+@pytest.mark.parametrize("form", ["pdf", "html", "workbook", "email"])
+def test_nothing_private_reaches_the_client(form, delivered):
+    text = _without_measurements("\n".join(delivered[1][form]))
+    assert {text[max(m.start() - 40, 0) : m.end()] for m in PRIVATE.finditer(text)} == set()
+    assert "PubTitle" in text
+
+
+@pytest.mark.parametrize("form", ["pdf", "html"])
+def test_what_was_meant_for_the_client_does_reach_them(form, delivered):
+    text = "\n".join(delivered[1][form])
+    assert [word for word in PUBLIC if word not in text] == []
+
+
+def test_the_analysts_own_tables_keep_the_files_and_the_subjects(delivered):
+    table = (delivered[0].folder / "tables" / "spectra.csv").read_text("utf-8")
+    assert all(word in table for word in ("privfilex", "privsubjectx", "privreasonx", "privgroupx"))
+
+
+def test_excluded_samples_are_named_and_subjects_are_numbered(delivered):
+    results, _ = delivered
+    excluded = {row[0]: row[-1] for row in rows(results.folder, "exclusions")}
+    assert excluded["W"] == "excluded by the analyst"
+    spectra = client_tables(client_view(results))["spectra"]
+    assert set(spectra["subject"]) == set(range(1, spectra["sample"].nunique() + 1))
+    assert set(spectra.groupby("sample")["subject"].nunique()) == {1}
