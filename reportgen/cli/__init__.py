@@ -2,7 +2,7 @@
 
 import typer
 
-from reportgen.cli import deliver, features, predict, prepare, run
+from reportgen.cli import deliver, export, features, predict, prepare, run
 
 app = typer.Typer(
     help="Analyse MALDI-TOF or SELDI-TOF spectra and write a report for the client.",
@@ -11,5 +11,5 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (prepare, run, features, predict, deliver):
+for commands in (prepare, run, features, predict, export, deliver):
     app.add_typer(commands.app)

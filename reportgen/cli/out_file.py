@@ -9,12 +9,17 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+def check_outside_runs(out: Path) -> None:
+    folders = (out.resolve(), *out.resolve().parents)
+    if any(p.name.isdecimal() and (p / "results.json").exists() for p in folders):
+        raise InputError(f"--out {out}: a run's folder is never changed. Choose another place.")
+
+
 def check_out(out: Path) -> None:
     """Refuse to overwrite anything but a table that such a command wrote before."""
     if not out.parent.is_dir() or out.is_dir():
         raise InputError(f"--out {out}: name a file in a folder that exists.")
-    if any(p.name.isdecimal() and (p / "results.json").exists() for p in out.resolve().parents):
-        raise InputError(f"--out {out}: a run's folder is never changed. Choose another place.")
+    check_outside_runs(out)
     if out.is_file():
         with out.open(encoding="utf-8-sig", errors="replace") as file:
             header = file.readline(100)

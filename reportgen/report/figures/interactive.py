@@ -28,8 +28,8 @@ from reportgen.report.figures.labels import PlacedLabel
 
 Json = dict[str, Any]
 _POINTS_PER_FIGURE = 30_000
-_SCREEN_SCALE = 1.25
-"""How much larger than on paper the words of a plot are."""
+LINE_SCALE, DOT_SCALE, _WORD_SCALE = 1.2, 1.25, 1.25
+"""How much larger these are on the screen than on paper."""
 
 
 def plot(panel: Panel, figure: Figure) -> Json:
@@ -100,13 +100,18 @@ def _note(note: Note) -> Json:
 
 def _point_label(x: float, y: float, text: str, label: PlacedLabel) -> Json:
     """The place is the one found for paper; figures.js hides what collides at other widths."""
-    across, down = np.round(_SCREEN_SCALE * np.subtract(label.centre, label.point), 1).tolist()
+    across, down = np.round(_WORD_SCALE * np.subtract(label.centre, label.point), 1).tolist()
     arrow = {"arrowhead": 0, "arrowwidth": 0.7, "arrowcolor": GREY, "standoff": 3, "borderpad": 0}
     return _note(Note(x, y, text)) | arrow | {"showarrow": True, "ax": across, "ay": down}
 
 
 def _scatter(x: ArrayLike, y: ArrayLike, **more: Any) -> Json:
-    return {"type": "scatter", "x": _numbers(x, 7), "y": _numbers(y, 4), **more}
+    return {
+        "type": "scatter",
+        "x": _numbers(x, 7),
+        "y": _numbers(y, 4 if np.size(y) > 1000 else 6),
+        **more,
+    }
 
 
 def _trace(mark: Mark, columns: int) -> Json:
@@ -116,7 +121,7 @@ def _trace(mark: Mark, columns: int) -> Json:
             return _scatter(
                 *thin(mark.x, mark.y, columns),
                 mode="lines",
-                line={"color": mark.colour, "width": 1.2 * mark.width, "dash": dash},
+                line={"color": mark.colour, "width": LINE_SCALE * mark.width, "dash": dash},
                 text=_text(mark.name),
                 hoverinfo="x+y+text" if mark.name else "skip",
             )
@@ -129,7 +134,11 @@ def _trace(mark: Mark, columns: int) -> Json:
                 mark.x,
                 mark.y,
                 mode="markers",
-                marker={"color": style.colour, "symbol": style.symbol, "size": 1.25 * mark.size},
+                marker={
+                    "color": style.colour,
+                    "symbol": style.symbol,
+                    "size": DOT_SCALE * mark.size,
+                },
                 opacity=0.85,
                 text=[_text(name) for name in mark.names],
                 hoverinfo="text" if len(mark.names) else "x+y",

@@ -59,9 +59,9 @@ def encode_gel(mz: Floats, darkness: Floats, peaks: Sequence[Floats]) -> Pixels:
     return pixels
 
 
-def gel_picture(gel: GelImage) -> Pixels:
+def gel_picture(gel: GelImage, detail: int = 1) -> Pixels:
     """Return the gel on even steps of m/z, each as dark as its darkest point."""
-    edges = np.linspace(gel.mz[0], gel.mz[-1], _PRINT_COLUMNS, endpoint=False)
+    edges = np.linspace(gel.mz[0], gel.mz[-1], detail * _PRINT_COLUMNS, endpoint=False)
     starts = np.searchsorted(gel.mz, edges)
     shades = np.maximum.reduceat(gel.pixels >> 1, starts, axis=1)
     grey = (255 - shades * (255 / DARKEST)).astype(np.uint8)
@@ -69,8 +69,10 @@ def gel_picture(gel: GelImage) -> Pixels:
         return _enlarged(grey, 1)
     picture = np.stack([grey] * 3, axis=-1)
     peaks = np.maximum.reduceat(gel.pixels & 1, starts, axis=1) > 0
-    # Two pixels wide, to show in print.
-    peaks[:, 1:] |= peaks[:, :-1].copy()
+    # Wide enough to show in print.
+    for _ in range(2 * detail - 1):
+        peaks[:, 1:] |= peaks[:, :-1].copy()
+    peaks = np.roll(peaks, 1 - detail, axis=1)
     picture[peaks] = rgb(PEAK_GREEN)
     return _enlarged(picture, 1)
 

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.report.colours import GREY
+from reportgen.report.colours import GREY, Style
 from reportgen.report.figures import raster
 from reportgen.report.figures.description import (
     Band,
@@ -66,7 +66,8 @@ class Drawing:
         return raster.data_uri(self.svg.encode(), "image/svg+xml")
 
 
-def draw(panel: Panel, width: int, height: int) -> Drawing:
+def draw(panel: Panel, width: int, height: int, detail: int = 1) -> Drawing:
+    """`detail` multiplies the points of long lines and the columns of a gel."""
     frame = Frame.of(panel, width, height)
     letterings, pointers = list(_letterings(frame)), ""
     for _, _, text, label in frame.point_labels():
@@ -74,7 +75,7 @@ def draw(panel: Panel, width: int, height: int) -> Drawing:
         letterings.append(Lettering(text, x - 100, y - LINE_PX / 2, 200))
         pointers += "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*label.point, *label.nearest)
     shapes = f'<path d="{pointers}" stroke="{GREY}" stroke-width=".5"/>' if pointers else ""
-    shapes += "".join(_mark(mark, frame) for mark in panel.marks) + _axes(frame)
+    shapes += "".join(_mark(mark, frame, detail) for mark in panel.marks) + _axes(frame)
     return Drawing(shapes, letterings, width, height)
 
 
@@ -114,23 +115,23 @@ def _letterings(frame: Frame) -> Iterator[Lettering]:
             yield Lettering(note.text, x - 100, y - LINE_PX / 2, 200, colour=note.colour)
 
 
-def _mark(mark: Mark, frame: Frame) -> str:
+def _mark(mark: Mark, frame: Frame, detail: int) -> str:
     match mark:
         case Line():
-            path = _path(frame, *thin(mark.x, mark.y, int(frame.right - frame.left)))
+            path = _path(frame, *thin(mark.x, mark.y, detail * int(frame.right - frame.left)))
             dashes = ' stroke-dasharray="4 3"' if mark.dashed else ""
             return f'<path d="{path}" stroke="{mark.colour}" stroke-width="{mark.width}"{dashes}/>'
         case Band():
             path = _path(frame, *mark.outline())
             return f'<path d="{path}z" fill="{mark.colour}" fill-opacity="{mark.opacity}"/>'
         case Dots():
-            return _points(mark, frame)
+            return symbols(frame.pixels(mark), mark.style, mark.size)
         case Cells():
             rows, columns = mark.values.shape
             return _picture(raster.cells_picture(mark), frame, (-0.5, columns - 0.5), rows)
         case GelImage():
             ends = (mark.mz[0], mark.mz[-1])
-            return _picture(raster.gel_picture(mark), frame, ends, len(mark.pixels))
+            return _picture(raster.gel_picture(mark, detail), frame, ends, len(mark.pixels))
         case Note() | PointLabels():
             return ""
 
@@ -142,12 +143,12 @@ def _path(frame: Frame, x: Floats, y: Floats) -> str:
     return "".join(f"{pen}{left:.1f} {top:.1f}" for pen, left, top in steps)
 
 
-def _points(points: Dots, frame: Frame) -> str:
-    places = frame.pixels(points)
+def symbols(places: Floats, style: Style, size: float) -> str:
+    """Draw the style's symbol at each row of x and y."""
     places = np.unique(places[np.isfinite(places).all(axis=1)].round(1), axis=0)
-    colour, symbol = points.style.colour, points.style.symbol
+    colour, symbol = style.colour, style.symbol
     if symbol in _CORNERS:
-        outlines = places[:, None] + points.size * np.array(_CORNERS[symbol])
+        outlines = places[:, None] + size * np.array(_CORNERS[symbol])
         path = "".join(
             "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in outline) + "z"
             for outline in outlines.tolist()
@@ -155,7 +156,7 @@ def _points(points: Dots, frame: Frame) -> str:
         return f'<path d="{path}" fill="{colour}" fill-opacity=".85"/>'
     # A stroke of no length is just its cap: the cheapest dot or square.
     path = "".join(f"M{x} {y}h.01" for x, y in places.tolist())
-    cap, size = ("round", points.size) if symbol == "circle" else ("square", 0.88 * points.size)
+    cap, size = ("round", size) if symbol == "circle" else ("square", 0.88 * size)
     return (
         f'<path d="{path}" stroke="{colour}" stroke-opacity=".85" stroke-width="{size:.1f}" '
         f'stroke-linecap="{cap}"/>'
@@ -166,6 +167,6 @@ def _picture(pixels: raster.Pixels, frame: Frame, ends: tuple[float, float], row
     (left, right), (top, bottom) = frame.x(ends), frame.y([-0.5, rows - 0.5])
     return (
         f'<image x="{left:.1f}" y="{top:.1f}" width="{right - left:.1f}" '
-        f'height="{bottom - top:.1f}" preserveAspectRatio="none" image-rendering="pixelated" '
+        f'height="{bottom - top:.1f}" preserveAspectRatio="none" image-rendering="optimizeSpeed" '
         f'href="{raster.png_uri(pixels)}"/>'
     )

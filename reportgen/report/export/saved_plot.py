@@ -1,0 +1,57 @@
+"""A panel's description, read back from what `figures/interactive.py` wrote into the page."""
+
+from dataclasses import replace
+from html import unescape
+
+import numpy as np
+
+from reportgen.report.colours import Style
+from reportgen.report.figures.description import (
+    Axis,
+    Band,
+    Cells,
+    Dots,
+    GelImage,
+    Line,
+    Mark,
+    Note,
+    Panel,
+    PointLabels,
+)
+from reportgen.report.figures.interactive import DOT_SCALE, LINE_SCALE, Json
+
+
+def read_panel(plot: Json, title: str, gel: GelImage | None) -> Panel:
+    layout = plot["layout"]
+    marks = [_mark(trace, gel) for trace in plot["data"]]
+    for note in layout["annotations"]:
+        x, y, text = note["x"], note["y"], unescape(note["text"])
+        colour = note["font"]["color"]
+        marks.append(
+            PointLabels([x], [y], [text]) if note["showarrow"] else Note(x, y, text, colour)
+        )
+    return Panel(_axis(layout["xaxis"]), _axis(layout["yaxis"]), marks, title)
+
+
+def _axis(axis: Json) -> Axis:
+    (start, end), ticks = axis["range"], None
+    if "tickvals" in axis:
+        ticks = dict(zip(axis["tickvals"], map(unescape, axis["ticktext"]), strict=True))
+    return Axis(unescape(axis["title"]["text"]), start, end, ticks)
+
+
+def _mark(trace: Json, gel: GelImage | None) -> Mark:
+    if trace["type"] == "heatmap":
+        if gel and "gel" in trace["meta"]:
+            return replace(gel, show_peaks=bool(trace["meta"]["peak"]))
+        colours = [colour for _, colour in trace["colorscale"]]
+        return Cells(np.array(trace["z"], float), (trace["zmin"], trace["zmax"]), colours, (), ())
+    x, y = np.array(trace["x"], float), np.array(trace["y"], float)
+    if trace["mode"] == "lines":
+        line = trace["line"]
+        return Line(x, y, line["color"], line["width"] / LINE_SCALE, line["dash"] != "solid")
+    if trace["mode"] == "markers":
+        dot = trace["marker"]
+        return Dots(x, y, Style(dot["color"], dot["symbol"]), size=dot["size"] / DOT_SCALE)
+    half = len(x) // 2
+    return Band(x[:half], y[:half], y[half:][::-1], trace["fillcolor"], trace["opacity"])

@@ -1,0 +1,88 @@
+"""A whole figure as a file of its own, with its key and its words, for a paper or a slide."""
+
+from collections.abc import Sequence
+from io import BytesIO
+
+import numpy as np
+from markupsafe import escape
+from PIL import Image
+
+from reportgen.report.colours import INK, Style
+from reportgen.report.figures import static
+from reportgen.report.figures.description import Figure, KeyEntry
+from reportgen.report.figures.frame import FONT_PX, LINE_PX, TEXT_WIDTH_PX
+from reportgen.report.figures.raster import svg_to_png
+from reportgen.report.lettering import width_em
+
+WIDTH_INCHES = TEXT_WIDTH_PX / 96
+_FONTS = "Arial, Helvetica, 'Liberation Sans', 'Noto Sans', 'DejaVu Sans', sans-serif"
+_DETAIL = 3
+"""How much finer than in the PDF the long lines and the gels are."""
+_SIGN_PX = 18
+
+
+def figure_svg(figure: Figure) -> bytes:
+    key, top = _key(figure.key)
+    width, panels = TEXT_WIDTH_PX // figure.columns, []
+    for n, panel in enumerate(figure.panels):
+        row, column = divmod(n, figure.columns)
+        drawing = static.draw(panel, width, figure.height, _DETAIL)
+        panels.append(
+            f'<g transform="translate({column * width} {top + row * figure.height})">'
+            f'<g fill="none" stroke-linejoin="round">{drawing.shapes}</g>'
+            f"{''.join(map(_text, drawing.labels))}</g>"
+        )
+    height = top + figure.height * -(-len(figure.panels) // figure.columns)
+    # Older drawing programs know a picture's address only as xlink:href.
+    body = "".join(panels).replace(' href="data:', ' xlink:href="data:')
+    return (
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        f'width="{TEXT_WIDTH_PX}" height="{height}" viewBox="0 0 {TEXT_WIDTH_PX} {height}" '
+        f'font-family="{_FONTS}" font-size="{FONT_PX}" fill="{INK}">'
+        f"<title>{escape(figure.title)}</title><desc>{escape(figure.caption)}</desc>"
+        f'<rect width="100%" height="100%" fill="#fff"/>{key}{body}</svg>'
+    ).encode()
+
+
+def figure_png(svg: bytes, dpi: int) -> bytes:
+    picture = Image.open(BytesIO(svg_to_png(svg, round(WIDTH_INCHES * dpi))))
+    buffer = BytesIO()
+    picture.convert("RGB").save(buffer, "PNG", dpi=(dpi, dpi), compress_level=3)
+    return buffer.getvalue()
+
+
+def _text(label: static.Lettering) -> str:
+    share, anchor = {"title": (0, "start"), "right": (1, "end")}.get(label.kind, (0.5, "middle"))
+    x, middle = label.left + share * label.width, label.top + LINE_PX / 2
+    more = {
+        "title": ' font-weight="bold"',
+        "upright": f' transform="rotate(-90 {x:.1f} {middle:.1f})"',
+    }.get(label.kind, "")
+    more += f' fill="{escape(label.colour)}"' if label.colour else ""
+    return (
+        f'<text x="{x:.1f}" y="{middle + 0.35 * FONT_PX:.1f}" text-anchor="{anchor}"{more}>'
+        f"{escape(label.text)}</text>"
+    )
+
+
+def _key(entries: Sequence[KeyEntry]) -> tuple[str, int]:
+    """Return the key, set in as many lines as it needs, and its height."""
+    parts, left, top = [], 4.0, 2
+    for entry in entries:
+        width = _SIGN_PX + FONT_PX * width_em(entry.label) + 6
+        if left + width > TEXT_WIDTH_PX:
+            left, top = 4, top + LINE_PX
+        middle = top + LINE_PX / 2
+        if entry.shape == "line" or entry.shape == "dashed":
+            dashes = ' stroke-dasharray="4 3"' * (entry.shape == "dashed")
+            stroke = f'stroke="{entry.colour}" stroke-width="1.5"{dashes}'
+            parts.append(f'<path d="M{left:.1f} {middle}h{_SIGN_PX - 4}" {stroke}/>')
+        else:
+            place = np.array([[left + _SIGN_PX - 8, middle]])
+            parts.append(static.symbols(place, Style(entry.colour, entry.shape), 6))
+        baseline = middle + 0.35 * FONT_PX
+        parts.append(
+            f'<text x="{left + _SIGN_PX:.1f}" y="{baseline:.1f}">{escape(entry.label)}</text>'
+        )
+        left += width
+    return "".join(parts), top + LINE_PX + 2 if entries else 0
