@@ -1,17 +1,10 @@
 """Spectra, peak lists and peak tables, as instruments and people save them."""
 
-from reportgen.readers.files import (
-    FileReading,
-    describe,
-    read_file,
-    read_spectra,
-    read_spots,
-    source_files,
-    split_spot,
-    spot_ids,
-)
-from reportgen.readers.find import find_spectra, survey_folder
-from reportgen.readers.inventory import Contents, Entry, Survey
+from reportgen.readers.files import FileReading, read_file, read_spectra, read_spots
+from reportgen.readers.find import Survey, find_spectra, survey_folder
+from reportgen.readers.inventory import Contents, Entry, describe, describe_files, spot_ids
+from reportgen.readers.mixtures import mixture_problems
+from reportgen.readers.names import on_disk, readable, source_files, split_spot
 from reportgen.readers.spacing import with_dropped_zeros
 
 __all__ = [
@@ -20,10 +13,14 @@ __all__ = [
     "FileReading",
     "Survey",
     "describe",
+    "describe_files",
     "find_spectra",
+    "mixture_problems",
+    "on_disk",
     "read_file",
     "read_spectra",
     "read_spots",
+    "readable",
     "source_files",
     "split_spot",
     "spot_ids",

@@ -9,17 +9,23 @@ from numpy.polynomial.polynomial import polyval
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
-from reportgen.readers.content import read_content
-from reportgen.readers.limits import MB, check_points
-from reportgen.readers.profile import FRAGMENTS, clock_time, profile_spectrum
-from reportgen.spectrum import Spectrum
+from reportgen.readers.content import Hashes, read_content
+from reportgen.readers.limits import MAX_SINGLE_BYTES, MB, check_points
+from reportgen.readers.points import FRAGMENTS, clock_time, spectrum_of
+from reportgen.spectrum import Polarity, Spectrum
 
 PARAMETER_FILES = ("acqu", "acqus")
 _FID_PLACES = ("fid", "[0-9]*/fid", "[0-9]*/[0-9]*/fid", "*_*/[0-9]*/[0-9]*/fid")
 """From each folder of `sample/0_A1/1/1SLin/fid`."""
 _CUBIC = "V1.0CTOF2CalibrationConstants"
 _HPC = "V1.0VectorDouble"
+_FRAGMENT_TYPES = (1, 2, 3)
+"""Post-source decay, LIFT, and a segment of post-source decay."""
 _MEND = "Copy the spot's folder from the instrument again."
+_RECORD = re.compile(
+    r"\n##[$.](Lift[12]|TLift|SPType|TD|BYTORDA|AQ_DATE|DELAY|DW|ML[123]|NTBCal|HPC\w+|POLARI"
+    r"|IONIZATION MODE)=(.*(?:\n(?!##|\$\$).*)*)"
+)
 Parameters = dict[str, str]
 
 
@@ -38,37 +44,47 @@ def parameter_files(fid: Path) -> list[Path]:
     return [fid.with_name(name) for name in PARAMETER_FILES if fid.with_name(name).is_file()]
 
 
-def read_bruker(fid: Path) -> Spectrum:
+def read_bruker(fid: Path, hashes: Hashes | None) -> Spectrum:
     if not fid.is_file():
         raise InputError("there is no such file. Check the name and the folder.")
     if not (found := parameter_files(fid)):
         raise InputError(f"has no acqu or acqus beside it to give its calibration. {_MEND}")
     check_points(fid.stat().st_size // 4)
     # Counts may begin with the two bytes that mark gzip, so they are read as they are.
-    return bruker_spectrum(read_content(found[0], 10 * MB), fid.read_bytes())
+    counts = read_content(fid, MAX_SINGLE_BYTES, hashes, may_be_gzip=False)
+    acqu, *_ = [read_content(path, 10 * MB, hashes) for path in found]
+    return bruker_spectrum(acqu, counts)
 
 
 def bruker_spectrum(acqu: bytes, fid: bytes) -> Spectrum:
-    records = re.findall(r"^##\$(\w+)=(.*(?:\n(?!##|\$\$).*)*)", acqu.decode("latin-1"), re.M)
+    records = _RECORD.findall("\n" + acqu.decode("latin-1"))
     parameters = {key: value.strip().strip("<>").strip() for key, value in records}
     lift = [_number(parameters, key, 0) for key in ("Lift1", "Lift2", "TLift")]
-    if (lift[0] and lift[1]) or lift[2]:
+    if (lift[0] and lift[1]) or lift[2] or _number(parameters, "SPType", 0) in _FRAGMENT_TYPES:
         raise InputError(FRAGMENTS)
     declared, points = _number(parameters, "TD"), len(fid) // 4
-    if points > declared:
-        raise InputError(f"holds {points:,} points, but acqu says TD = {declared:.0f}. {_MEND}")
     repairs = (f"cut short at {points:,} of {declared:,.0f} points",) if points < declared else ()
+    points = min(points, max(int(declared), 0))  # The rest is padding.
     counts = np.frombuffer(fid, ">i4" if _number(parameters, "BYTORDA") == 1 else "<i4", points)
     with np.errstate(all="ignore"):
         mz = _calibrated_mz(parameters, points)
         if not (np.isfinite(mz).all() and (np.diff(mz) > 0).all()):
             raise InputError(f"the calibration in acqu gives no rising m/z axis. {_MEND}")
-    return profile_spectrum(
+    return spectrum_of(
         _high_precision_corrected(mz, parameters),
         counts.astype(np.float64),
+        "profile",
+        polarity=_polarity(parameters),
         acquired=clock_time(parameters.get("AQ_DATE", "")),
         repairs=repairs,
     )
+
+
+def _polarity(parameters: Parameters) -> Polarity | None:
+    mode, flag = parameters.get("IONIZATION MODE", ""), parameters.get("POLARI")
+    if mode.endswith("-") or flag == "0":
+        return "negative"
+    return "positive" if mode.endswith("+") or flag == "1" else None
 
 
 def _numbers(key: str, words: list[str], wanted: int) -> Floats:
@@ -82,7 +98,7 @@ def _numbers(key: str, words: list[str], wanted: int) -> Floats:
 
 
 def _number(parameters: Parameters, key: str, default: float | None = None) -> float:
-    if default is not None and key not in parameters:
+    if default is not None and not parameters.get(key):
         return default
     return float(_numbers(key, [parameters.get(key, "")], 1)[0])
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.readers.limits import MAX_POINTS, check_points
-from reportgen.readers.profile import Spot, clock_time, profile_spectrum
+from reportgen.readers.points import Spot, clock_time, spectrum_of
 from reportgen.readers.xml_stream import Element, XmlStream, check_declared
 from reportgen.spectrum import Spectrum
 
@@ -26,7 +26,10 @@ def _spectrum(root: Element) -> Spectrum:
         raise InputError(f"has no tofDataSamples, so it is no raw Ciphergen spectrum. {_MEND}")
     check_points(len(words))
     check_declared(root.findtext("tofData/tofDataNumSamples"), len(words))
-    intensity = np.array([_number(word, "tofDataSamples") for word in words])
+    try:
+        intensity = np.array(words, dtype=np.float64)
+    except ValueError:
+        intensity = np.array([_number(word, "tofDataSamples") for word in words])
     volts, hertz = (
         _number(root.findtext(f"acquisitionInfo/setting/{name}"), name)
         for name in ("ionSourceVoltage", "digitizerRate")
@@ -41,7 +44,7 @@ def _spectrum(root: Element) -> Spectrum:
         if not (np.isfinite(mz).all() and (np.diff(mz) > 0).all()):
             raise InputError(f"its calibration gives no rising m/z axis. {_MEND}")
     acquired = clock_time(root.findtext(".//dateCollected") or "")
-    return profile_spectrum(mz, intensity, acquired=acquired)
+    return spectrum_of(mz, intensity, "profile", acquired=acquired)
 
 
 def _number(text: str | None, name: str) -> float:

@@ -1,6 +1,7 @@
 """A file's bytes, gzipped or not, and bytes as text."""
 
 import gzip
+import hashlib
 import io
 import zlib
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from reportgen.errors import InputError
 from reportgen.readers.limits import MB, check_size
 
 HEAD_BYTES = 16_384
+_GZIP = b"\x1f\x8b"
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Windows-1250 and Mac Roman are left out: on short text they are confused with Windows-1252.
 _CODE_PAGES = {
@@ -23,42 +25,48 @@ _CODE_PAGES = {
 }
 
 
+Hashes = dict[Path, str]
+"""The SHA-256 of each file on disk, filled in from the bytes that are read."""
+
+
 @contextmanager
-def opened(path: Path) -> Iterator[io.BufferedIOBase]:
-    """Open the content of a file, and turn what can go wrong with it into an input error."""
+def _reading(path: Path) -> Iterator[io.BufferedReader]:
+    """Open a file, and turn what can go wrong with it into an input error."""
     try:
         if not path.is_file():
             raise InputError("there is no such file. Check the name and the folder.")
         with path.open("rb") as file:
-            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            yield file
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise InputError("the gzip file is damaged or cut short. Copy it again.") from None
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror}).") from None
 
 
-def read_head(path: Path) -> bytes:
-    with opened(path) as content:
-        return content.read(HEAD_BYTES)
+def read_head(path: Path, size: int = HEAD_BYTES) -> bytes:
+    with _reading(path) as file:
+        return (gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP else file).read(size)
 
 
-def checked_size(path: Path, limit: int) -> int:
-    """Return the size of the content, refusing one past the limit without ever holding it."""
-    with opened(path) as content:
-        check_size(path.stat().st_size, limit)
-        if not isinstance(content, gzip.GzipFile):
-            return path.stat().st_size
-        size = 0
-        while block := content.read(MB):
-            size += len(block)
-            check_size(size, limit)
-        return size
+def read_content(
+    path: Path, limit: int, hashes: Hashes | None = None, *, may_be_gzip: bool = True
+) -> bytes:
+    """Read a file in one go, refusing content past the limit without ever holding it."""
+    with _reading(path) as file:
+        check_size(size := path.stat().st_size, limit)
+        data = file.read(size)
+        if hashes is not None:
+            hashes[path] = hashlib.sha256(data).hexdigest()
+        return _inflated(data, limit) if may_be_gzip and data.startswith(_GZIP) else data
 
 
-def read_content(path: Path, limit: int) -> bytes:
-    size = checked_size(path, limit)
-    with opened(path) as content:
-        return content.read(size)
+def _inflated(data: bytes, limit: int) -> bytes:
+    content = gzip.GzipFile(fileobj=io.BytesIO(data))
+    start = content.read(3 * MB)
+    check_size(size := len(start), limit)
+    while block := content.read(MB):
+        check_size(size := size + len(block), limit)
+    return start if size == len(start) else gzip.decompress(data)
 
 
 class Text(NamedTuple):

@@ -1,6 +1,7 @@
 """The ways in which a line of numbers is written."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,7 @@ MAX_LINE = 2_000
 """Characters; a longer line is never a point of a spectrum."""
 SAMPLED_LINES = 16
 SPACES = " "
+_OTHER_MARKS = " '’\u00a0\u202f"
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,67 @@ _GROUPED = [
     Dialect(separator, decimal, marks)
     for separator in _SEPARATORS
     for decimal, other in (".,", ",.")
-    for marks in (other, " '’\u00a0\u202f")
+    for marks in (other, _OTHER_MARKS)
 ]
+
+
+def cell_dialect(cells: Sequence[str]) -> Dialect:
+    """Return how the numbers in some cells are written, with any thousands marks."""
+    text = "\n".join(cells)
+    is_comma = proves_decimal(",", text) and not proves_decimal(".", text)
+    if not (proves_decimal(",", text) or proves_decimal(".", text)):
+        is_comma = groups_digits(".", cells) or ("," in text and not groups_digits(",", cells))
+    return grouped(SPACES, "," if is_comma else ".")
+
+
+def with_thousands(dialect: Dialect, body: bytes) -> Dialect:
+    """Look at all the lines for thousands marks, which only a few tall peaks may carry."""
+    marks = [m for m in ".," if m != dialect.separator and m.encode() in body]
+    if dialect.thousands or not marks:
+        return dialect
+    head = body[:MAX_LINE].decode(errors="replace")
+    if marks == [dialect.decimal] and proves_decimal(dialect.decimal, head.rpartition("\n")[0]):
+        return dialect
+    lines = [line for line in body.decode().splitlines() if line.lstrip(' \t"+-')[:1].isdigit()]
+    text = "\n".join(lines)
+    marks = [mark for mark in marks if mark in text]
+    proven = [mark for mark in marks if proves_decimal(mark, text)]
+    if len(marks) != 1 or proven:
+        is_mixed = len(marks) == 2 and len(proven) == 1
+        return grouped(dialect.separator, proven[0]) if is_mixed else dialect
+    (mark,) = marks
+    columns = list(
+        zip(*(cells for line in lines if len(cells := dialect.cells(line)) > 1), strict=False)
+    )
+    # No spectrum ends below m/z 50.
+    is_too_low = bool(columns) and all(re.fullmatch(r"[1-4]?\d[.,]\d{3}", c) for c in columns[0])
+    if is_too_low or any(groups_digits(mark, column) for column in columns):
+        return grouped(dialect.separator, "." if mark == "," else ",")
+    return dialect
+
+
+def grouped(separator: str, decimal: str) -> Dialect:
+    return Dialect(separator, decimal, ("." if decimal == "," else ",") + _OTHER_MARKS)
+
+
+def proves_decimal(mark: str, text: str) -> bool:
+    """Does the mark stand anywhere that a thousands mark cannot?"""
+    own = re.escape(mark)
+    other = "," if mark == "." else "."
+    return bool(
+        re.search(
+            rf"{own}(?=\d)(?:(?!\d{{3}}(?![\deE]))|(?<=\d{{4}}.)|(?<=\d[{other}'’]\d{{3}}.)"
+            rf"|(?<!\d.)|(?<=(?<!\d)0.))",
+            text,
+        )
+    )
+
+
+def groups_digits(mark: str, column: Sequence[str]) -> bool:
+    """In a column such as 987 and 1,094, a mark that only the longer numbers have is no decimal."""
+    wholes = [cell for cell in column if cell.lstrip("-").isdigit() and len(cell) > 1]
+    is_marked = any(mark in cell for cell in column)
+    return is_marked and len(wholes) > 0 and all(len(cell.lstrip("-")) <= 3 for cell in wholes)
 
 
 def find_dialect(data: bytes) -> Dialect | None:

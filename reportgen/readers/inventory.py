@@ -1,10 +1,24 @@
 """What a file holds, as `init` needs to know it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from reportgen.errors import InputError
+from reportgen.readers.content import HEAD_BYTES, read_content, read_head
+from reportgen.readers.files import spots_in
+from reportgen.readers.grid import text_grid
+from reportgen.readers.limits import MAX_FILE_BYTES
+from reportgen.readers.sniff import is_wide, is_workbook, is_xml
+from reportgen.readers.spacing import kind_of_text
+from reportgen.readers.text import as_utf8, text_points
 from reportgen.spectrum import Kind
+
+FEWEST_SAMPLE_FILES = 4
+"""Fewer files of numbered scans than this are plates, since a study needs more samples."""
+_SCAN_NUMBER = re.compile(r"(.*\b(scan|index|spectrum|scanId)=)?\d+")
 
 
 @dataclass(frozen=True)
@@ -31,8 +45,84 @@ class Contents:
     """Why it cannot be read, where that is known already. It follows the file's name."""
 
 
-@dataclass(frozen=True)
-class Survey:
-    files: list[Contents]
-    others: list[Path]
-    """Files that might have been meant as spectra, and are not."""
+def describe(path: Path) -> Contents:
+    """Say what a file holds, decoding no more than one spectrum of it."""
+    remarks: list[str] = []
+    entries: list[Entry] = []
+    kind, problem = None, ""
+    try:
+        if _begins_as_profile(path):
+            return Contents(path, "profile")
+        for spot in spots_in(path, remarks=remarks):
+            try:
+                kind = kind or spot.kind or spot.decode().kind
+            except InputError as error:
+                problem = problem or str(error)
+            entries.append(Entry(spot.id, spot.columns, spot.scanned))
+    except (InputError, OSError) as error:
+        return Contents(path, None, problem=str(error))
+    if len(entries) == 1 and kind != "peak_table":
+        entries = [Entry(None, entries[0].columns)]
+    return Contents(
+        path, kind, tuple(entries) or (Entry(None),), " ".join(remarks), "" if kind else problem
+    )
+
+
+def describe_files(paths: Iterable[Path]) -> list[Contents]:
+    """Describe the files of one study, whose company can tell what a file alone does not."""
+    files = [describe(path) for path in paths]
+    numbered = [i for i, file in enumerate(files) if _has_only_scan_numbers(file)]
+    for i in numbered:
+        entries = files[i].entries
+        remark = f"Its {len(entries):,} scans name no spot, and are taken for "
+        if len(numbered) >= FEWEST_SAMPLE_FILES:
+            entries = tuple(replace(entry, spot=files[i].path.stem) for entry in entries)
+            remark += "replicates of one sample. If not, give each its own sample in the sheet."
+        else:
+            remark += (
+                "different samples. If they are of one spot, give them one sample in the sheet."
+            )
+        files[i] = replace(files[i], entries=entries, how_read=remark)
+    return files
+
+
+def spot_ids(path: Path, listed: Collection[str | None] = ()) -> list[str]:
+    """Return the ids in a file of several spectra, but for those `listed`; else none."""
+    listed = set(listed)
+    try:
+        if listed and path.is_file() and is_workbook(read_head(path)):
+            from reportgen.readers.workbook import worksheet_names
+
+            if listed.issuperset(worksheet_names(read_content(path, MAX_FILE_BYTES))):
+                return []
+        spots = [(spot.id, spot.position) for spot in spots_in(path)]
+    except (InputError, OSError):
+        return []
+    return [
+        name
+        for name, position in spots
+        if len(spots) > 1 and name not in listed and (position is None or position not in listed)
+    ]
+
+
+def _has_only_scan_numbers(file: Contents) -> bool:
+    return (
+        len(file.entries) > 1
+        and not file.how_read
+        and all(e.spot is None and _SCAN_NUMBER.fullmatch(e.id or "") for e in file.entries)
+        and is_xml(read_head(file.path))
+    )
+
+
+def _begins_as_profile(path: Path) -> bool:
+    """Most files are long text in two columns, whose first lines are enough."""
+    if path.name == "fid" or not path.is_file():
+        return False
+    head = read_head(path)
+    if len(head) < HEAD_BYTES or is_xml(head) or is_workbook(head) or is_wide(head):
+        return False
+    text = as_utf8(head).rpartition(b"\n")[0]
+    with suppress(InputError):
+        if b"\0" not in text and not ((grid := text_grid(text)) and len(grid.top[-1][1]) > 2):
+            return kind_of_text(text_points(text)[0]) == "profile"
+    return False

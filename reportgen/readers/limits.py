@@ -4,12 +4,18 @@ from reportgen.errors import InputError
 
 MB = 1_000_000
 MAX_FILE_BYTES = 500 * MB
-"""An mzML or mzXML file, which may hold a whole plate; on disk and once decompressed."""
+"""XML, a workbook or a table, which may hold a whole study; on disk and once decompressed."""
 MAX_SINGLE_BYTES = 100 * MB
 """A file of one spectrum; on disk and once decompressed."""
 MAX_POINTS = 2_000_000
 MAX_FILE_POINTS = 50_000_000
 MAX_SPOTS = 10_000
+MAX_TABLE_SPECTRA = 50_000
+MAX_COLUMNS = 500_000
+MAX_LIST_COLUMNS = 20
+MAX_WORKBOOK_CELLS = 10_000_000
+MAX_VALUE = 1e30
+"""Far past any detector, and far enough from overflow for sums of squares."""
 
 
 def check_size(size: int, limit: int) -> None:
@@ -25,4 +31,12 @@ def check_points(points: float) -> None:
         raise InputError(
             f"holds more than the limit of {MAX_POINTS:,} points for one spectrum. "
             "Export a narrower m/z range."
+        )
+
+
+def check_table(spectra: int, peaks: int) -> None:
+    if spectra > MAX_TABLE_SPECTRA or spectra * peaks > MAX_FILE_POINTS:
+        raise InputError(
+            f"holds more than the limit of {MAX_TABLE_SPECTRA:,} spectra or {MAX_FILE_POINTS:,} "
+            "values for one table. Divide it, or leave out the rarest peaks."
         )

@@ -1,20 +1,27 @@
 """mzML (HUPO-PSI). Its terms are known here by accession, so no vocabulary is needed."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
+
+import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
-from reportgen.readers.profile import FRAGMENTS, PEAK_LIST, Spot, clock_time, profile_spectrum
+from reportgen.readers.points import FRAGMENTS, Spot, spectrum_of
+from reportgen.readers.sniff import IMAGING
 from reportgen.readers.xml_stream import Element, XmlStream, check_declared, name_of, unpack
-from reportgen.spectrum import Spectrum
+from reportgen.spectrum import Kind, Polarity, Spectrum
 
 _MS_LEVEL, _CENTROID = "MS:1000511", "MS:1000127"
 _MZ_ARRAY, _INTENSITY_ARRAY = "MS:1000514", "MS:1000515"
 _ZLIB, _UNCOMPRESSED = "MS:1000574", "MS:1000576"
 _NUMPRESS = {"MS:1002312", "MS:1002313", "MS:1002314", "MS:1002746", "MS:1002747", "MS:1002748"}
 _DTYPES = {"MS:1000521": "<f4", "MS:1000523": "<f8", "MS:1000519": "<i4", "MS:1000522": "<i8"}
+_POLARITIES: dict[str, Polarity] = {"MS:1000130": "positive", "MS:1000129": "negative"}
+_SCAN_START = "MS:1000016"
+_SECONDS = {"UO:0000010": 1, "UO:0000031": 60, "MS:1000038": 60, "UO:0000028": 0.001}
+_IMAGING = "IMS:"
 Terms = dict[str, str]
 
 
@@ -24,8 +31,14 @@ def mzml_spots(stream: XmlStream) -> Iterator[Spot]:
         if name_of(element) == "referenceableParamGroup":
             shared[element.get("id", "")] = _terms(element, {})
         elif name_of(element) == "spectrum":
-            spot = element.get("id", "")
-            yield Spot(spot, partial(_spectrum, element, spot, shared), element.get("spotID"))
+            if any(
+                term.get("accession", "").startswith(_IMAGING)
+                for term in element.iter("{*}cvParam")
+            ):
+                raise InputError(IMAGING)
+            name, position = element.get("id", ""), element.get("spotID") or None
+            decode = partial(_spectrum, element, name, shared)
+            yield Spot(name, decode, position, scanned=position, acquired=_acquired(element))
 
 
 def _terms(element: Element, shared: dict[str, Terms]) -> Terms:
@@ -38,13 +51,17 @@ def _terms(element: Element, shared: dict[str, Terms]) -> Terms:
 
 def _spectrum(element: Element, spot: str, shared: dict[str, Terms]) -> Spectrum:
     terms = _terms(element, shared)
-    if _CENTROID in terms:
-        raise InputError(PEAK_LIST)
     if terms.get(_MS_LEVEL, "1") not in ("", "0", "1"):
         raise InputError(FRAGMENTS)
-    mz, intensity = (_array(element, kind, shared) for kind in (_MZ_ARRAY, _INTENSITY_ARRAY))
+    kind: Kind | None = "peak_list" if _CENTROID in terms else None
+    scan_terms = [_terms(scan, shared) for scan in element.iterfind("{*}scanList/{*}scan")]
+    stated = (_POLARITIES[t] for own in (terms, *scan_terms) for t in own if t in _POLARITIES)
+    polarity = next(stated, None)
+    if kind and element.get("defaultArrayLength") == "0":
+        return spectrum_of(np.array([]), np.array([]), kind, spot=spot, polarity=polarity)
+    mz, intensity = (_array(element, array, shared) for array in (_MZ_ARRAY, _INTENSITY_ARRAY))
     check_declared(element.get("defaultArrayLength"), len(mz), len(intensity))
-    return profile_spectrum(mz, intensity, spot=spot, acquired=_run_start(element))
+    return spectrum_of(mz, intensity, kind, spot=spot, polarity=polarity)
 
 
 def _array(spectrum: Element, kind: str, shared: dict[str, Terms]) -> Floats:
@@ -61,6 +78,17 @@ def _array(spectrum: Element, kind: str, shared: dict[str, Terms]) -> Floats:
     raise InputError("lacks its m/z or its intensity array. Export it anew.")
 
 
-def _run_start(spectrum: Element) -> datetime | None:
+def _acquired(spectrum: Element) -> datetime | None:
+    """Add the scan's start to the run's, in UT. The run's alone may be that of a conversion."""
     run = next(spectrum.iterancestors("{*}run"), None)
-    return None if run is None else clock_time(run.get("startTimeStamp", ""))
+    scan = spectrum.find(f".//{{*}}cvParam[@accession='{_SCAN_START}']")
+    if run is None or scan is None:
+        return None
+    unit = 60 if scan.get("unitName") == "minute" else 1
+    try:
+        start = datetime.fromisoformat(run.get("startTimeStamp", "").strip())
+        start = start.astimezone(UTC).replace(tzinfo=None) if start.tzinfo else start
+        seconds = float(scan.get("value", "")) * _SECONDS.get(scan.get("unitAccession", ""), unit)
+        return start + timedelta(seconds=seconds)
+    except (ValueError, OverflowError):
+        return None

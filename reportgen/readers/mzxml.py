@@ -4,21 +4,28 @@ from collections.abc import Iterator
 from functools import partial
 
 from reportgen.errors import InputError
-from reportgen.readers.profile import FRAGMENTS, PEAK_LIST, Spot, profile_spectrum
-from reportgen.readers.xml_stream import Element, XmlStream, check_declared, unpack
-from reportgen.spectrum import Spectrum
+from reportgen.readers.points import FRAGMENTS, Spot, spectrum_of
+from reportgen.readers.xml_stream import Element, XmlStream, check_declared, name_of, unpack
+from reportgen.spectrum import Kind, Polarity, Spectrum
 
+_TRUE = ("1", "true")
+_POLARITIES: dict[str, Polarity] = {"+": "positive", "-": "negative"}
 _DTYPES = {"32": ">f4", "64": ">f8"}
 
 
 def mzxml_spots(stream: XmlStream) -> Iterator[Spot]:
-    for scan in stream.elements("scan"):
-        yield Spot(scan.get("num", ""), partial(_spectrum, scan))
+    is_centroided = False
+    for element in stream.elements("dataProcessing", "scan"):
+        if name_of(element) == "dataProcessing":
+            is_centroided |= element.get("centroided") in _TRUE
+            continue
+        maldi = element.find("{*}maldi")
+        place = [maldi.get(key) for key in ("plateID", "spotID")] if maldi is not None else []
+        decode = partial(_spectrum, element, is_centroided)
+        yield Spot(element.get("num", ""), decode, scanned="/".join(filter(None, place)) or None)
 
 
-def _spectrum(scan: Element) -> Spectrum:
-    if scan.get("centroided") in ("1", "true"):
-        raise InputError(PEAK_LIST)
+def _spectrum(scan: Element, by_default_centroided: bool) -> Spectrum:
     if scan.get("msLevel", "1") not in ("0", "1"):
         raise InputError(FRAGMENTS)
     peaks = scan.find("{*}peaks")
@@ -33,4 +40,8 @@ def _spectrum(scan: Element) -> Spectrum:
     pairs = unpack(peaks.text, dtype, compressed=compression == "zlib", per_point=2)
     mz, intensity = pairs[::2].copy(), pairs[1::2].copy()
     check_declared(scan.get("peaksCount"), len(mz), len(intensity))
-    return profile_spectrum(mz, intensity, spot=scan.get("num"))
+    flag = scan.get("centroided")
+    is_list = flag in _TRUE or (flag is None and by_default_centroided and len(mz) < 300)
+    polarity = _POLARITIES.get(scan.get("polarity", ""))
+    kind: Kind | None = "peak_list" if is_list else None
+    return spectrum_of(mz, intensity, kind, spot=scan.get("num"), polarity=polarity)

@@ -3,10 +3,15 @@
 from pathlib import Path
 
 from reportgen.errors import InputError
-from reportgen.readers.content import read_head
+from reportgen.readers.content import HEAD_BYTES, read_head
 
 ASK_FOR_EXPORT = "Ask for the profile spectra as mzML or two-column text"
+IMAGING = (
+    "is an imaging file (imzML), which cannot be read. Ask for the mean spectrum of each region "
+    "or sample, as mzML or two-column text."
+)
 VENDOR_FORMATS = {
+    ".ibd": ("the binary half of an imaging file (imzML)", "the imaging software"),
     ".d": ("a Bruker or Agilent .d acquisition", "CompassXport or msconvert"),
     ".baf": ("part of a Bruker .d acquisition", "CompassXport or msconvert"),
     ".raw": ("a Thermo or Waters raw acquisition", "msconvert"),
@@ -25,6 +30,16 @@ def is_xml(head: bytes) -> bool:
     return start.startswith((b"<?xml", b"<!")) or (
         start.startswith(b"<") and (b"</" in head or b"/>" in head)
     )
+
+
+def is_workbook(head: bytes) -> bool:
+    """Any zip archive counts, as only its list of contents tells."""
+    return head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def is_wide(head: bytes) -> bool:
+    """Are these the long lines of a table, and not the short ones of a spectrum?"""
+    return len(head) == HEAD_BYTES and head.count(b"\n") < len(head) / 100 and b"\0\0" not in head
 
 
 def is_vendor_folder(path: Path) -> bool:

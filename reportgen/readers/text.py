@@ -3,29 +3,36 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
 
 import numpy as np
-import pandas as pd
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
-from reportgen.readers.columns import MZ_NAME, mz_and_intensity
 from reportgen.readers.content import decode
-from reportgen.readers.dialects import MAX_LINE, SPACES, Dialect, find_dialect
-from reportgen.readers.limits import MAX_POINTS, check_points
-from reportgen.readers.profile import MAX_VALUE, profile_spectrum
+from reportgen.readers.dialects import MAX_LINE, SPACES, Dialect, find_dialect, with_thousands
+from reportgen.readers.headers import INTENSITY_NAME, KILODALTONS, MZ_NAME, PEAK_PROPERTY, mz_column
+from reportgen.readers.limits import MAX_LIST_COLUMNS, MAX_POINTS, MAX_VALUE, check_points
+from reportgen.readers.points import in_daltons, spectrum_of
+from reportgen.readers.spacing import kind_of_text
+from reportgen.readers.two_columns import mz_and_intensity
 from reportgen.spectrum import Spectrum
 
 MAX_LINES_ABOVE = 10_000
-MAX_COLUMNS = 20
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_SHIMADZU_TIME = re.compile(
+    rb"^# ?Data:(?:(?!Cal:).)*? (\d\d?) ([A-Za-z]{3})[a-z]* (\d{4}) (\d\d?):(\d\d)(?::(\d\d))?",
+    re.M,
+)
 _COMMENTS = ("#", "//", "%")
 _NOT_A_NUMBER = re.compile(r"[+-]?(nan?|inf(inity)?)|#?n/a|#[\w/]+[!?]", re.IGNORECASE)
 _NUMBERED_HEADER = ["0", "1"]
 """What pandas writes above columns that have no names."""
 
 
-def read_text(data: bytes) -> Spectrum:
-    data = as_utf8(data)
+def read_text(data: bytes, spot: str | None = None) -> Spectrum:
+    """Read a profile or a peak list from text that has been through `as_utf8`."""
     if not data or data.isspace():
         raise InputError("is empty: there is no line 1. Copy or export the spectrum again.")
     if len(data) > 4 * MAX_POINTS:
@@ -36,21 +43,51 @@ def read_text(data: bytes) -> Spectrum:
             f"line {line} holds binary data, so the file is damaged or in a format that cannot "
             "be read. Ask for the profile spectrum as two-column text or mzML."
         )
+    mz, intensity, header, repairs = text_points(data)
+    place = mz_column(header)
+    # Split at spaces, a header has its unit in a cell of its own.
+    unit = next(filter(KILODALTONS.search, header), "" if place is None else header[place])
+    mz, conversion = in_daltons(mz, unit)
+    kind = kind_of_text(mz, has_peak_columns=any(map(PEAK_PROPERTY.search, header)))
+    acquired = _shimadzu_time(data[:MAX_LINE])
+    return spectrum_of(
+        mz, intensity, kind, spot=spot, acquired=acquired, repairs=repairs + conversion
+    )
+
+
+def text_points(data: bytes) -> tuple[Floats, Floats, list[str], tuple[str, ...]]:
+    """Return m/z and intensity as they are written, the header, and what was put right."""
     dialect = find_dialect(data)
     if dialect is None:
+        last = data[-MAX_LINE:].strip().rpartition(b"\n")[2].decode(errors="replace")
+        is_header = MZ_NAME.search(last) and INTENSITY_NAME.search(last) and len(last) < 200
+        if is_header and len(data) < MAX_LINE and not re.search(rb"^\s*\d+[.,]\d", data, re.M):
+            return np.array([]), np.array([]), [], ()
         raise _no_numbers(data)
     header, first_line, body = _split_at_numbers(data, dialect)
+    if not any(map(KILODALTONS.search, header)):
+        dialect = with_thousands(dialect, body)
     table, repairs = _parse(body, dialect), tuple[str, ...]()
     if table is None:
         table, repairs = _parse_line_by_line(body, dialect, first_line)
-    return profile_spectrum(*mz_and_intensity(table, header), repairs=repairs)
+    return *mz_and_intensity(table, header), header, repairs
+
+
+def _shimadzu_time(head: bytes) -> datetime | None:
+    if match := _SHIMADZU_TIME.search(head):
+        day, month, year, *time = match.groups(b"0")
+        with suppress(ValueError):
+            month_number = _MONTHS.index(month.decode().lower()) + 1
+            hour, minute, second = map(int, time)
+            return datetime(int(year), month_number, int(day), hour, minute, second)
+    return None
 
 
 def as_utf8(data: bytes) -> bytes:
     """Return the text as UTF-8 whose lines end in a line feed."""
     if not data.isascii() or b"\0" in data[:2]:
         try:
-            data = decode(data).replace("−", "-").encode()
+            data = decode(data).replace("−", "-").encode(errors="replace")
         except InputError:
             # Only the numbers matter, whatever script the title is in.
             data = data.decode("ascii", errors="replace").encode()
@@ -92,8 +129,11 @@ def _split_at_numbers(data: bytes, dialect: Dialect) -> tuple[list[str], int, by
         offset += len(line.encode())
     else:
         raise _no_numbers(data)
-    if len(cells) > MAX_COLUMNS:
-        raise InputError(f"has {len(cells)} columns. Export one spectrum a file, in two columns.")
+    if len(cells) > MAX_LIST_COLUMNS:
+        raise InputError(
+            f"has {len(cells)} columns of numbers. A peak table needs its m/z values as the "
+            "header, or in a column headed m/z; a spectrum needs two columns."
+        )
     # Units, or a second title, may stand between the header and the numbers.
     named = [line for _, line in above[-3:] if MZ_NAME.search(line)]
     if above and _is_damaged_point(above[-1][1], dialect, len(cells), under_header=bool(named)):
@@ -127,6 +167,8 @@ def _parse(body: bytes, dialect: Dialect) -> Floats | None:
     for line_end in ("\n", "\r\n"):
         if first_line.endswith(ending := (dialect.separator + line_end).encode()):
             body = body.replace(ending, b"\n")
+    import pandas as pd
+
     try:
         table: Floats = pd.read_csv(
             io.BytesIO(body),

@@ -1,9 +1,11 @@
 """Simulated spectra, written in each format that is read."""
 
 import base64
+import io
 import zlib
 
 import numpy as np
+import xlsxwriter
 
 MZ = np.round(np.linspace(31, 70, 400) ** 2, 3)
 INTENSITY = np.round(np.random.default_rng(0).normal(1500, 300, 400), 2)
@@ -29,6 +31,20 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def workbook(**worksheets):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        for name, rows in worksheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return content.getvalue()
+
+
+def delimited(rows, separator=",", cell="{}"):
+    return "".join(separator.join(map(cell.format, row)) + "\n" for row in rows)
 
 
 def acqu(points, **changes):

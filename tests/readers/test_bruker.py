@@ -65,6 +65,16 @@ def test_a_folder_of_two_acquisitions_is_not_read_as_its_first(tmp_path):
         read_spectra(tmp_path)
 
 
+def test_padding_past_td_and_an_empty_lift_voltage_do_no_harm(tmp_path):
+    (spectrum,) = read_spectra(write_bruker(tmp_path, [5, 6, 7, 0, 0], TD=3, Lift1="", SPType=0))
+    assert spectrum.intensity.tolist() == [5, 6, 7]
+
+
+@pytest.mark.parametrize(("flag", "polarity"), [(1, "positive"), (0, "negative"), (None, None)])
+def test_polarity(tmp_path, flag, polarity):
+    assert read_spectra(write_bruker(tmp_path, POLARI=flag))[0].polarity == polarity
+
+
 def test_a_fid_cut_short_says_so(tmp_path):
     fid = write_bruker(tmp_path)
     write(fid, fid.read_bytes()[:82])
@@ -79,7 +89,8 @@ def test_a_fid_cut_short_says_so(tmp_path):
         ({"ML1": None}, "ML1 is missing"),
         ({"ML1": "0"}, "no rising m/z axis"),
         ({"DW": "-2"}, "no rising m/z axis"),
-        ({"TD": "49"}, "holds 50 points, but acqu says TD = 49"),
+        ({"SPType": "1"}, "fragment"),
+        ({"SPType": "2"}, "fragment"),
         ({"NTBCal": CUBIC[:70]}, "NTBCal"),
         ({"name": "other"}, "no acqu or acqus"),
     ],

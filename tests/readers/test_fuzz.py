@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reportgen import InputError
-from reportgen.readers import find_spectra, read_spots
+from reportgen.readers import describe, find_spectra, read_file
 from reportgen.readers.bruker import bruker_spectrum
 from reportgen.readers.content import decode
 from reportgen.readers.text import read_text
@@ -19,11 +19,15 @@ from tests.readers.spectrum_files import (
     MZ,
     acqu,
     ciphergen,
+    delimited,
     lines,
     mzml,
     mzxml,
+    workbook,
     write,
 )
+from tests.readers.test_peak_lists import FORMS as LIST_FORMS
+from tests.readers.test_tables import FORMS as TABLE_FORMS
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -53,14 +57,50 @@ def scratch(tmp_path_factory):
 
 
 def check(folder, data):
-    (outcome,) = read_spots(write(folder / "a.csv", data), [None], "a.csv")
-    assert isinstance(outcome, Spectrum) or str(outcome).startswith("a.csv: ")
+    (outcome,) = read_file(write(folder / "a.csv", data), [None], "a.csv").spectra
+    assert isinstance(outcome, Spectrum) or str(outcome).startswith(("a.csv: ", "a.csv#"))
     assert find_spectra(folder) in ([], [folder / "a.csv"])
+    contents = describe(folder / "a.csv")
+    for found in read_file(contents.path, [entry.id for entry in contents.entries], "a").spectra:
+        assert isinstance(found, Spectrum) or str(found).startswith(("a: ", "a#"))
 
 
 @given(st.binary() | damaged(TABLES | st.just(lines(mz=MZ[:40], intensity=INTENSITY[:40]))))
 def test_text(scratch, data):
     check(scratch, data)
+
+
+HEADERS = st.sampled_from(
+    ["", "m/z", "Intensity", "Area", "sample", "Label", "Peak", "m/z down", "m/z across", "kDa"]
+)
+CELLS = (
+    HEADERS
+    | NUMBERS
+    | st.sampled_from(["2006.02", "X2500.5", "3000.7", "P2030", "NA", "S1", "1,094"])
+)
+GRIDS = st.integers(1, 6).flatmap(
+    lambda n: st.lists(st.lists(CELLS, min_size=n, max_size=n + 1), max_size=7)
+)
+TEXT_FORMS = [
+    form for form in (*TABLE_FORMS.values(), *LIST_FORMS.values()) if isinstance(form, str)
+]
+
+
+@given(damaged(st.sampled_from(TEXT_FORMS) | st.builds(delimited, GRIDS, st.sampled_from(",;\t "))))
+def test_tables_and_lists(scratch, data):
+    check(scratch, data)
+
+
+@given(GRIDS, st.sampled_from([[], [["m/z", "Intensity"]], [["", 2006.02, 2500.5, 3000.7]]]))
+def test_worksheets(scratch, rows, header):
+    cells = [[float(cell) if cell.isdecimal() else cell for cell in row] for row in rows]
+    check(scratch, workbook(a=[*header, *cells]))
+
+
+@given(st.integers(0, 5000), st.binary(max_size=3), st.sampled_from([0, 1, 99_999]))
+def test_damaged_workbook(scratch, at, patch, lost):
+    data = TABLE_FORMS["workbook"]
+    check(scratch, data[:at] + patch + data[at + lost :])
 
 
 @given(st.lists(st.floats(-1e20, 1e20), min_size=2, max_size=9), st.sampled_from(";\t "))

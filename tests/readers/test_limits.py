@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from reportgen import InputError, read_spectra
-from reportgen.readers import read_spots
+from reportgen.readers import read_file
 from reportgen.readers.limits import MAX_FILE_BYTES, MAX_POINTS, MAX_SINGLE_BYTES, MAX_SPOTS, MB
-from tests.readers.spectrum_files import ciphergen, lines, mzml, write, write_bruker
+from tests.readers.spectrum_files import ciphergen, lines, mzml, workbook, write, write_bruker
 
 
 def refusal(path, most_bytes):
@@ -61,7 +61,21 @@ def test_spots_in_one_file(tmp_path):
     assert "10,000 spectra" in refusal(path, 60 * MB)
 
 
+def test_spectra_in_one_table(tmp_path):
+    path = write(tmp_path / "a.csv", "id,2000.5,3000.5,4000.5\n" + "a,1,2,3\n" * 50_001)
+    assert "50,000 spectra" in refusal(path, 60 * MB)
+
+
+def test_columns_of_a_table(tmp_path):
+    assert "500,000 columns" in refusal(write(tmp_path / "a.csv", "1," * MB), 30 * MB)
+
+
+def test_a_stray_cell_far_from_a_worksheets_table(tmp_path):
+    rows = [["m/z", "intensity"], *[[]] * 5000, [*[None] * 5000, "stray"]]
+    assert "10,000,000 cells" in refusal(write(tmp_path / "a.xlsx", workbook(a=rows)), 10 * MB)
+
+
 def test_restored_zeros_count_as_points(tmp_path):
     mz = np.append(1000 + np.arange(500) / 1024, 1e9)
     path = write(tmp_path / "a.csv", lines(mz=mz, intensity=np.arange(501) % 2 + 1))
-    assert "limit of 2,000,000 points" in str(read_spots(path, [None], "a.csv")[0])
+    assert "limit of 2,000,000 points" in str(read_file(path, [None], "a.csv").spectra[0])

@@ -1,13 +1,14 @@
 """Vendors' files, against other readers and the vendors' own exports."""
 
 import re
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen import InputError, read_spectra
-from reportgen.readers import read_spots
+from reportgen import read_spectra
+from reportgen.readers import describe, read_file
 
 
 @pytest.fixture(scope="module")
@@ -56,8 +57,8 @@ def test_raw_files_agree_with_their_exports(formats, raw, export):
 
 
 def test_the_hpc_export_without_its_zeros_is_the_raw_profile(formats):
-    (raw,) = read_spots(formats / "bruker-flex/hpc/fid/0_A20", [None], "raw")
-    (export,) = read_spots(formats / "bruker-flex/hpc/mzXML/hpc.mzXML", [None], "export")
+    (raw,) = read_file(formats / "bruker-flex/hpc/fid/0_A20", [None], "raw").spectra
+    (export,) = read_file(formats / "bruker-flex/hpc/mzXML/hpc.mzXML", [None], "export").spectra
     np.testing.assert_array_equal(*(s.intensity[s.intensity > 0] for s in (raw, export)))
     np.testing.assert_allclose(*(s.mz[s.intensity > 0] for s in (raw, export)), atol=0.04)
     assert raw.repairs == ()
@@ -66,11 +67,38 @@ def test_the_hpc_export_without_its_zeros_is_the_raw_profile(formats):
     )
 
 
-def test_shimadzu_profiles_are_read_and_peak_lists_refused(formats):
-    (profile,) = (formats / "shimadzu-8030/averaged").iterdir()
-    assert len(read_spectra(profile)[0].mz) == 110_662
-    peak_lists = list((formats / "shimadzu-8030/peaklist").iterdir())
-    assert len(peak_lists) == 2
-    for path in peak_lists:
-        with pytest.raises(InputError, match="is a peak list"):
-            read_spectra(path)
+def test_shimadzu_profiles_and_both_forms_of_their_peak_lists(formats):
+    ((profile,),) = map(read_spectra, (formats / "shimadzu-8030/averaged").iterdir())
+    assert (profile.kind, len(profile.mz)) == ("profile", 110_662)
+    assert profile.acquired == datetime(2025, 3, 13, 13, 13, 19)
+    (headed,), (bare,) = map(read_spectra, sorted((formats / "shimadzu-8030/peaklist").iterdir()))
+    assert (headed.kind, bare.kind, len(bare.mz)) == ("peak_list", "peak_list", 57)
+    assert headed.mz == pytest.approx(bare.mz, abs=0.006)
+    assert headed.intensity == pytest.approx(100 * bare.intensity, abs=0.006)
+
+
+def test_a_flexanalysis_workbook_reads_as_in_openpyxl(public_data):
+    path = public_data("hcc-glycome") / "mass_lists/plate4.xlsx"
+    spectra = read_spectra(path)
+    theirs = pd.read_excel(path, spectra[5].id, header=2, engine="openpyxl")
+    assert (len(spectra), {spectrum.kind for spectrum in spectra}) == (96, {"peak_list"})
+    assert spectra[5].mz.tolist() == theirs["m/z"].tolist()
+    assert spectra[5].intensity.tolist() == theirs["Intens."].tolist()
+
+
+def test_the_prostate_table_reads_as_in_pandas(public_data):
+    path = public_data("prostate2000-peaks") / "peak_table.csv"
+    spectra, theirs = read_spectra(path), pd.read_csv(path, index_col=0)
+    assert [spectrum.id for spectrum in spectra] == theirs.index.tolist()
+    assert spectra[0].mz.tolist() == theirs.columns.astype(float).tolist()
+    np.testing.assert_allclose([spectrum.intensity for spectrum in spectra], theirs)
+
+
+def test_biomarker_wizard_is_read_by_mz_where_its_peak_numbers_are_wrong(public_data):
+    path = public_data("peak-files") / "liver/biomarker_wizard.csv"
+    theirs = pd.read_csv(path).sort_values("Substance.Mass").groupby("Spectrum")["Intensity"]
+    spectra = read_spectra(path)
+    assert (len(spectra), spectra[0].kind) == (262, "peak_table")
+    for spectrum in spectra:
+        assert spectrum.intensity == pytest.approx(theirs.get_group(int(spectrum.id)).to_numpy())
+    assert "In 163, 164, 195 and 197, the numbers" in describe(path).how_read

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from reportgen import InputError, read_spectra
-from reportgen.readers import read_spots
+from reportgen import read_spectra
+from reportgen.readers import read_file, with_dropped_zeros
 from tests.readers.spectrum_files import lines, write
 
 GRIDS = {
@@ -16,7 +16,9 @@ PEAKS = sum(900 * np.exp(-(((np.arange(6000) - at) / 8) ** 2)) for at in range(2
 
 
 def for_analysis(tmp_path, mz, intensity, pattern="{0},{1}"):
-    return read_spots(write(tmp_path / "a.csv", lines(pattern, mz, intensity)), [None], "a.csv")[0]
+    return read_file(
+        write(tmp_path / "a.csv", lines(pattern, mz, intensity)), [None], "a.csv"
+    ).spectra[0]
 
 
 @pytest.mark.parametrize("grid", GRIDS)
@@ -58,9 +60,42 @@ def test_many_lost_lines_are_refused(tmp_path):
     assert "a.csv: has no points from m/z 2600.2 to 3721.4" in str(problem)
 
 
-@pytest.mark.parametrize("peaks", [12, 60, 400, 3000])
+def test_each_gap_is_judged_and_not_only_the_one_of_most_points(tmp_path):
+    mz = GRIDS["even"]
+    kept = np.r_[:30, 75:5700, 5760:6000]
+    problem = for_analysis(tmp_path, mz[kept], (3000 + PEAKS + NOISE)[kept])
+    assert "has no points from m/z 2033.8 to 2087.5" in str(problem)
+
+
+def test_lines_lost_from_a_peak_are_not_zeros_even_where_zeros_were_dropped(tmp_path):
+    whole = np.round(PEAKS + 800 * np.exp(-(((np.arange(6000) - 3200) / 60) ** 2)))
+    kept = np.setdiff1d(np.flatnonzero(whole), np.r_[3195:3205])
+    spectrum = for_analysis(tmp_path, MZ[kept], whole[kept])
+    assert np.interp(MZ[3200], spectrum.mz, spectrum.intensity) == pytest.approx(800, rel=0.02)
+    assert "dropped zero points restored" in spectrum.repairs[0]
+    assert spectrum.repairs[1] == "no points from m/z 5175.2 to 5191.0, bridged by a straight line"
+    again = with_dropped_zeros(spectrum)
+    assert (again.mz.tolist(), again.repairs) == (spectrum.mz.tolist(), spectrum.repairs)
+
+
+@pytest.mark.parametrize(("background", "threshold"), [(100, 170), (100, 102), (0, 60)])
+def test_points_above_a_threshold_are_no_dropped_zeros(tmp_path, background, threshold):
+    heights = np.repeat(np.random.default_rng(1).uniform(0.3, 1, 15), 400)
+    whole = np.round(background + heights * PEAKS + 2 * NOISE, 2)
+    problem = for_analysis(tmp_path, MZ[whole > threshold], whole[whole > threshold])
+    assert "a.csv: holds only the points above a threshold" in str(problem)
+
+
+@pytest.mark.parametrize("peaks", [1, 2, 3, 12, 60, 400, 3000])
 @pytest.mark.parametrize("pattern", ["{0:.2f},{1}", "{0},{1},0,{1},0"])
-def test_a_peak_list_is_refused_with_the_export_to_ask_for(tmp_path, peaks, pattern):
-    mz = np.sort(np.random.default_rng(peaks).uniform(2000, 20_000, peaks))
-    with pytest.raises(InputError, match=r"a\.csv: is a peak list.*Ask for.*profile"):
-        read_spectra(write(tmp_path / "a.csv", lines(pattern, mz, 9 + NOISE[:peaks])))
+def test_peaks_that_fall_anywhere_are_a_list_and_get_no_zeros(tmp_path, peaks, pattern):
+    mz = np.sort(np.random.default_rng(peaks).choice(np.arange(2000.25, 20_000), peaks, False))
+    spectrum = for_analysis(tmp_path, mz, 9 + NOISE[:peaks], pattern)
+    assert (spectrum.kind, spectrum.mz.tolist()) == ("peak_list", mz.tolist())
+    assert spectrum.intensity == pytest.approx(9 + NOISE[:peaks])
+
+
+def test_a_list_with_its_isotopes_is_no_profile_with_gaps(tmp_path):
+    molecules = np.sort(np.random.default_rng(0).choice(np.arange(900.4, 4000, 7), 150, False))
+    mz = (molecules[:, None] + 1.003 * np.arange(4)).ravel()
+    assert for_analysis(tmp_path, mz, 9 + NOISE[:600]).kind == "peak_list"

@@ -1,6 +1,7 @@
 import gzip
 import subprocess
 import sys
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -79,6 +80,31 @@ def test_three_decimals_are_not_taken_for_thousands(tmp_path):
     assert read(tmp_path, text).mz.tolist() == MZ.tolist()
 
 
+@pytest.mark.parametrize("marks", [",.", ".,"])
+@pytest.mark.parametrize("tall", [slice(7, 8), slice(0, 400, 2), slice(0, 400)])
+@pytest.mark.parametrize(
+    ("pattern", "decimals"), [("{0:.4f}\t{1:,.0f}", 4), ("{0:,.0f}\t{1:,.0f}", 0)]
+)
+def test_thousands_marks_however_few_numbers_have_them(tmp_path, pattern, decimals, tall, marks):
+    mz, intensity = np.round(MZ + 100.0004, decimals), np.full(400, 987)
+    intensity[tall] = 1094
+    spectrum = read(tmp_path, lines(pattern, mz, intensity).translate(str.maketrans(",.", marks)))
+    assert (spectrum.mz.tolist(), spectrum.intensity.tolist()) == (mz.tolist(), intensity.tolist())
+
+
+@pytest.mark.parametrize("header", ["Mass (kDa)\tIntensity", "kDa\tcounts"])
+def test_kilodaltons_are_converted(tmp_path, header):
+    spectrum = read(tmp_path, f"{header}\n" + lines("{0:.6f}\t{1}", MZ / 1000))
+    assert (spectrum.mz.tolist(), spectrum.repairs) == (MZ.tolist(), ("m/z converted from kDa",))
+
+
+def test_shimadzus_time_is_that_of_the_data_and_not_of_the_calibration(tmp_path):
+    calibration = ' Cal:Named Calibration "Mix" by admin on 24 April 2024 12:06:15\n'
+    spectrum = read(tmp_path, f"#\n# Data: 5_B:G1 3 March 2025 9:13:19{calibration}{CLEAN}")
+    assert spectrum.acquired == datetime(2025, 3, 3, 9, 13, 19)
+    assert read(tmp_path, f"# Data: 5_B:G1{calibration}{CLEAN}").acquired is None
+
+
 @pytest.mark.parametrize("number", [2, 3, 200, 401])
 @pytest.mark.parametrize(
     "bad",
@@ -100,7 +126,11 @@ def test_a_bad_first_line_is_not_taken_for_a_header(tmp_path):
     ("content", "message"),
     [
         ("", "is empty"),
-        ("mz,intensity\n", "no columns of m/z and intensity; line 1 reads 'mz,intensity'"),
+        ("Not found\n", "no columns of m/z and intensity; line 1 reads 'Not found'"),
+        ("Time (ns),Intensity\n" + CLEAN, "'Time \\(ns\\)' where m/z was expected"),
+        ("TOF [ns] Counts\n" + lines("{0} {1}"), "where m/z was expected"),
+        (lines(mz=MZ / 1000), "no m/z above 4.9. If its values are in kDa"),
+        ("kDa,intensity\n" + CLEAN, "is headed 'kDa', but runs to 4900"),
         (bytes(range(256)) * 9, "line 1 holds binary data"),
         (gzip.compress(CLEAN.encode())[:-99], "gzip file is damaged"),
         (CLEAN + "mz,intensity\n" + CLEAN, "line 401 "),

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from reportgen import InputError, read_spectra
-from reportgen.readers import read_spots, spot_ids
+from reportgen.readers import describe_files, read_file, spot_ids
 from tests.readers.spectrum_files import INTENSITY, MZ, ciphergen, mzml, mzxml, term, write
 
 ONE = mzml({"a1": INTENSITY})
@@ -52,7 +52,7 @@ def test_spots_are_addressed_by_id_and_never_the_first_silently(tmp_path, conten
     path = write(tmp_path / "plate #3.xml", content)
     assert [spectrum.id for spectrum in read_spectra(path)] == spot_ids(path) == ids
     assert read_spectra(f"{path}#{ids[1]}")[0].intensity.tolist() == (2 * INTENSITY).tolist()
-    second, unnamed, unknown = read_spots(path, [ids[1], None, "z9"], "plate")
+    second, unnamed, unknown = read_file(path, [ids[1], None, "z9"], "plate")
     assert second.id == ids[1]
     assert "plate: holds 2 spectra" in str(unnamed)
     assert f"as in plate#{ids[0]}" in str(unnamed)
@@ -66,14 +66,67 @@ def test_a_spot_is_also_found_by_its_position(tmp_path):
 
 def test_one_bad_spot_leaves_the_others_readable(tmp_path):
     path = write(tmp_path / "p.mzML", mzml({"a1": INTENSITY[:9], "a2": INTENSITY}))
-    bad, good = read_spots(path, ["a1", "a2"], "p.mzML")
+    bad, good = read_file(path, ["a1", "a2"], "p.mzML").spectra
     assert str(bad).startswith("p.mzML#a1: is damaged")
     assert len(good.mz) == 400
 
 
+@pytest.mark.parametrize(
+    ("content", "kind", "polarity", "points"),
+    [
+        (ONE, "profile", None, 400),
+        (mzml({"a": INTENSITY}, term(1000127) + term(1000129)), "peak_list", "negative", 400),
+        (mzml({"a": []}, term(1000127) + term(1000130), mz=[]), "peak_list", "positive", 0),
+        (mzxml(INTENSITY, attributes='centroided="1" polarity="-"'), "peak_list", "negative", 400),
+    ],
+    ids=range(4),
+)
+def test_kind_and_polarity(tmp_path, content, kind, polarity, points):
+    (spectrum,) = read_spectra(write(tmp_path / "a.xml", content))
+    assert (spectrum.kind, spectrum.polarity, len(spectrum.mz)) == (kind, polarity, points)
+
+
+@pytest.mark.parametrize(
+    ("minutes", "expected"),
+    [
+        ([0, 1.5], ["12:05:00", "12:06:30"]),
+        ([2], ["12:07:00"]),
+        ([0, 0], [None, None]),
+        ([None, None], [None, None]),
+        ([None], [None]),
+    ],
+)
+def test_a_spectrums_time_is_the_runs_plus_its_own_in_ut(tmp_path, minutes, expected):
+    content = mzml({f"a{i}": INTENSITY for i in range(len(minutes))}, "@").replace(
+        "00Z", "00+02:00"
+    )
+    for minute in minutes:
+        start = f'<cvParam accession="MS:1000016" value="{minute}" unitAccession="UO:0000031"/>'
+        scan = "" if minute is None else f"<scanList><scan>{start}</scan></scanList>"
+        content = content.replace("@", scan, 1)
+    path = write(tmp_path / "a.mzML", content)
+    times = [read_spectra(f"{path}#a{i}")[0].acquired for i in range(len(minutes))]
+    assert times == [time and datetime.fromisoformat(f"2024-03-28 {time}") for time in expected]
+
+
+def test_scans_of_one_spot_are_told_from_the_spots_of_a_plate(tmp_path):
+    def spots(*contents):
+        files = describe_files(write(tmp_path / f"p{i}.xml", c) for i, c in enumerate(contents))
+        return [entry.spot for entry in files[0].entries], files[0].how_read
+
+    named = mzml({f"scan={i}": INTENSITY for i in (1, 2, 3)}).replace("SCAN=2", "SCAN=1")
+    assert spots(named) == (["SCAN=1", "SCAN=1", "SCAN=3"], "")
+    numbered = mzxml(INTENSITY, INTENSITY)
+    plate, plate_remark = spots(numbered)
+    sample, sample_remark = spots(*[numbered] * 4)
+    assert (plate, sample) == ([None, None], ["p0", "p0"])
+    assert "taken for different samples" in plate_remark
+    assert "taken for replicates of one sample" in sample_remark
+
+
 REFUSED = {
-    "peak list": mzml({"a": INTENSITY}, term(1000127)),
-    "is a peak list": mzxml(INTENSITY, attributes='centroided="1"'),
+    "imaging file.*Ask for": mzml({"a": INTENSITY}, '<cvParam accession="IMS:1000101"/>'),
+    "mMass.*Ask for": '<?xml version="1.0"?><mSD version="2.2"><spectrum/></mSD>',
     "fragment": mzml({"a": INTENSITY}, term(1000511, "2")),
     "Numpress": ONE.replace("1000574", "1002312"),
     "intensity of point 1 is nan": mzml({"a": INTENSITY * float("nan")}),

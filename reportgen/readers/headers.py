@@ -1,0 +1,106 @@
+"""What the name of a column says that it holds."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.readers.spacing import LOWEST_EVEN_MZ
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+MZ_NAME = _pattern(r"(?<![a-z])(m[/._ ]?z|mass(es|e)?|m/q|k?da(ltons?)?)(?![a-z])")
+KILODALTONS = _pattern(r"(?<![a-z])(kda|kilodaltons?)(?![a-z])")
+TIME_NAME = _pattern(r"(?<![a-z])(time|tof|[nuµμ]s(ec)?)(?![a-z])")
+INTENSITY_NAME = _pattern(r"(?<![a-z])(intens|int\b|abund|counts?\b|signal|height)")
+PEAK_PROPERTY = _pattern(r"area|resolution|\bres\b|fwhm|width|\bs ?/? ?nr?\b|noise")
+"""What only a picked peak has."""
+STATISTIC = _pattern(
+    r"(?-i:[pq])|(.*[^a-z])?([pq][ ._-]?val(ue)?s?|padj|fdr|auc|vip"
+    r"|fold[ ._-]?change|log2?[ ._(]?fc)([^a-z].*)?|(wilcoxon|adjusted|adj|raw|t)[ ._]p"
+)
+_MEASURE = _pattern(
+    r"((rel|abs|norm|peak|max)[a-z]*[ ._]*)?(intens[^\W\d]*|int|abundance|counts?|signal|height"
+    r"|area|s ?/? ?nr?|resolution|fwhm|baseline|raw|smoothed)\.? *([(\[].*|%)?"
+)
+_RELATIVE = _pattern(r"\brel|%")
+_NOT_THE_MZ = _pattern(r"error|delta|ppm|body|theor|calc|ref|start|end\b|lower|upper|min\b|max\b")
+_ID_NAME = _pattern(
+    r"spectr|file|sample|specimen|patient|subject|isolate|(?<![a-z])(id|name)s?(?![a-z])"
+)
+_LABEL_NAME = _pattern(r"group|class|label|type|diagnos|status|batch|plate|date|\bset\b")
+_MASS = _pattern(
+    r"(?P<prefix>(x|m|p|c|m[/._ ]?z|mass|peak)[ _.=:]*)?"
+    r"(?:(?P<grouped>[1-9]\d{0,2}(?:[,.'’ \xa0]\d{3})+(?=[.,]\d))|(?P<whole>\d{1,7}))"
+    r"(?:[.,_](?P<fraction>\d{1,30}))?[ _]?(da|m/?z)?"
+)
+
+
+def mz_column(names: Sequence[str]) -> int | None:
+    found = (
+        i
+        for i, name in enumerate(names)
+        if MZ_NAME.search(name) and not (PEAK_PROPERTY.search(name) or _NOT_THE_MZ.search(name))
+    )
+    return next(found, None)
+
+
+def intensity_column(names: Sequence[str]) -> int | None:
+    """Prefer a height to an area, and an absolute value to a percentage."""
+    ranked = [
+        (not INTENSITY_NAME.search(name), bool(_RELATIVE.search(name)), i)
+        for i, name in enumerate(names)
+        if i != mz_column(names)
+        and "noise" not in name.lower()
+        and (INTENSITY_NAME.search(name) or "area" in name.lower())
+    ]
+    return min(ranked)[2] if ranked else None
+
+
+def names_a_measure(name: str) -> bool:
+    """Is this "Intensity (mV)" or "S/N", and not a sample's name such as "S1 area"?"""
+    return bool(_MEASURE.fullmatch(name))
+
+
+def names_an_id(name: str) -> bool:
+    return bool(_ID_NAME.search(name)) and not names_a_label(name)
+
+
+def names_a_label(name: str) -> bool:
+    return bool(_LABEL_NAME.search(name))
+
+
+class Masses(NamedTuple):
+    """The names that are m/z values, such as `2006.02`, `X2006.02`, `M2022_46` or `mz2863.1`."""
+
+    places: list[int]
+    mz: Floats
+    are_precise: bool
+    """With decimals, or called m/z: whole numbers could as well be the IDs of samples."""
+
+
+def masses_in(names: Sequence[str], *, are_expected: bool = False) -> Masses | None:
+    """Return the m/z values among names. They share one prefix, so `p53` beside them is a label."""
+    matches = {i: match for i, name in enumerate(names) if (match := _MASS.fullmatch(name))}
+    prefixes = {i: re.sub("[^a-z]", "", (m["prefix"] or "").lower()) for i, m in matches.items()}
+    if not matches:
+        return None
+    prefix = Counter(prefixes.values()).most_common(1)[0][0]
+    places = [i for i in matches if prefixes[i] == prefix]
+    wholes = [re.sub(r"\D", "", matches[i]["grouped"] or matches[i]["whole"]) for i in places]
+    fractions = [matches[i]["fraction"] or "" for i in places]
+    if all(len(f) == 3 and int(w) < LOWEST_EVEN_MZ for w, f in zip(wholes, fractions, strict=True)):
+        wholes = [w + f for w, f in zip(wholes, fractions, strict=True)]  # 2,006 is not m/z 2.
+        fractions = [""] * len(wholes)
+    mz = np.array([f"{w}.{f}" for w, f in zip(wholes, fractions, strict=True)], dtype=float)
+    is_precise = prefix in ("mz", "mass") or 2 * sum(map(bool, fractions)) > len(mz)
+    # Numbered samples lie close together.
+    is_spread = np.median(np.diff(np.sort(mz))) > 1 if len(mz) > 1 else False
+    is_likely = np.median(mz) >= LOWEST_EVEN_MZ and (is_precise or is_spread)
+    return Masses(places, mz, is_precise) if is_likely or are_expected else None

@@ -1,0 +1,114 @@
+"""One spectrum under a header that names its columns, as programs export a peak list."""
+
+import re
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.errors import InputError
+from reportgen.readers.dialects import cell_dialect
+from reportgen.readers.grid import Cells, Grid, NotANumberError, numbers, text_of
+from reportgen.readers.headers import PEAK_PROPERTY, intensity_column, mz_column
+from reportgen.readers.limits import MAX_POINTS, check_points
+from reportgen.readers.points import Spot, in_daltons, spectrum_of
+from reportgen.readers.spacing import kind_of_text
+from reportgen.spectrum import Spectrum
+
+_PATH = re.compile(r"spectrum: *(.+)", re.IGNORECASE)
+_BRUKER_WELL = re.compile(r"(?:^|[\\/_ ])\d_([A-Z]{1,2}\d{1,2})(?:$|[\\/_])")
+_WELL = re.compile(r"(?:^|[_ -])([A-P]\d{1,2})(?:$|[_ ])")
+
+
+class ListHeader(NamedTuple):
+    row: int
+    names: list[str]
+    mz: int
+    intensity: int
+
+    @property
+    def describes_peaks(self) -> bool:
+        return any(map(PEAK_PROPERTY.search, self.names))
+
+
+def list_header(grid: Grid) -> ListHeader | None:
+    """Find the row that names one column m/z and another intensity."""
+    for number, names in grid.top:
+        if (mz := mz_column(names)) is not None and (
+            intensity := intensity_column(names)
+        ) is not None:
+            return ListHeader(number, names, mz, intensity)
+    return None
+
+
+def list_spot(grid: Grid, header: ListHeader, worksheet: str = "") -> Spot:
+    """flexAnalysis writes the path above the header, and the well in the worksheet's name."""
+    titles = [cells[0] for number, cells in grid.top if number < header.row]
+    path = next((match[1] for title in titles if (match := _PATH.match(title))), "")
+    well = _BRUKER_WELL.search(path) or _BRUKER_WELL.search(worksheet) or _WELL.search(worksheet)
+    columns = {"path": path, "well": well[1] if well else ""}
+    return Spot(
+        worksheet,
+        partial(_spectrum, grid, header, worksheet),
+        columns={name: value for name, value in columns.items() if value},
+        # Below a spot's folder, Bruker numbers its acquisitions.
+        scanned=path[: match.end(1)] if (match := _BRUKER_WELL.search(path)) else None,
+    )
+
+
+def point_rows(grid: Grid, header: ListHeader) -> list[tuple[int, Cells]]:
+    """Return the rows below the header, without comments and repeats of the header."""
+    rows: list[tuple[int, Cells]] = []
+    width = len(header.names)
+    for number, cells in grid.below(header.row):
+        first = cells[0]
+        is_comment = isinstance(first, str) and first.startswith("# ")
+        if len(cells) < width:
+            cells = [*cells, *[""] * (width - len(cells))]
+        if not is_comment and cells[header.mz] != header.names[header.mz]:
+            rows.append((number, cells))
+        if len(rows) > MAX_POINTS:
+            check_points(len(rows))
+    return rows
+
+
+def column_numbers(rows: list[tuple[int, Cells]], header: ListHeader, place: int) -> Floats:
+    """Return a column of a list. m/z may not be missing; a missing intensity is NaN."""
+    cells = [cells[place] for _, cells in rows]
+    dialect = cell_dialect([cell.strip() for cell in cells[:5000] if isinstance(cell, str)])
+    try:
+        values = numbers(cells, dialect)
+        if place == header.mz and np.isnan(values).any():
+            first = int(np.isnan(values).argmax())
+            raise NotANumberError(first, text_of(cells[first]))
+    except NotANumberError as error:
+        raise InputError(
+            f"row {rows[error.place][0]} has {error.cell!r} under {header.names[place]!r}, where a "
+            "number was expected. Export it again, or mend that row."
+        ) from None
+    return values
+
+
+def check_widths(rows: list[tuple[int, Cells]], header: ListHeader) -> None:
+    width = len(header.names)
+    for number, cells in rows:
+        if len(cells) > width and any(map(text_of, cells[width:])):
+            raise InputError(
+                f"row {number} has {len(cells)} cells, under a header of {width}. With decimal "
+                "commas, separate the columns by semicolons or tabs; or else mend that row."
+            )
+
+
+def _spectrum(grid: Grid, header: ListHeader, name: str) -> Spectrum:
+    rows = point_rows(grid, header)
+    check_widths(rows, header)
+    mz, intensity = (column_numbers(rows, header, place) for place in (header.mz, header.intensity))
+    if np.isnan(intensity).any():
+        raise InputError(
+            f"row {rows[np.isnan(intensity).argmax()][0]} has no number under "
+            f"{header.names[header.intensity]!r}. Export it again, or mend that row."
+        )
+    mz, repairs = in_daltons(mz, header.names[header.mz])
+    kind = kind_of_text(mz, has_peak_columns=header.describes_peaks)
+    return spectrum_of(mz, intensity, kind, spot=name or None, repairs=repairs)

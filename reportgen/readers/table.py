@@ -1,0 +1,134 @@
+"""A table of several spectra on one m/z axis, whichever way it lay in its file."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.errors import InputError
+from reportgen.findings import count, listing
+from reportgen.readers.headers import names_a_label, names_an_id
+from reportgen.readers.points import Spot
+from reportgen.readers.spacing import is_peak_list
+from reportgen.spectrum import Kind, Spectrum
+
+FEWEST_PROFILE_POINTS = 1500
+Labels = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    mz: Floats
+    """In the file's order."""
+    size: int
+    labels: Labels
+    """A text for each spectrum, by the header of its column or row."""
+    read_values: Callable[[], Floats]
+    """A row a spectrum. It is the slow part, which a list of the IDs does without."""
+    layout: str
+    """Such as "a row a spectrum, and m/z across the top"."""
+    remarks: Sequence[str] = ()
+    id_label: str | None = None
+
+    def spots(self, worksheet: str = "") -> Iterator[Spot]:
+        label = self.id_label or _id_label(self.labels)
+        names = self.labels[label] if label is not None else ()
+        is_named = bool(names) and all(names) and len(set(names)) == self.size
+        ids = names if is_named else [str(number + 1) for number in range(self.size)]
+        # The sheet wants a column of names such as `sample`, even where they serve as IDs too.
+        others = {name: texts for name, texts in self.labels.items() if name}
+        how_read = self._how_read(label if is_named else None)
+        repeats = Counter(names)
+        for row, name in enumerate(ids):
+            full_name = f"{worksheet}/{name}" if worksheet else name
+            yield Spot(
+                full_name,
+                partial(self._spectrum, row, full_name),
+                columns={header: texts[row] for header, texts in others.items()},
+                scanned=names[row] if names and names[row] and repeats[names[row]] > 1 else None,
+                how_read=how_read,
+                kind="peak_table" if len(self.mz) < FEWEST_PROFILE_POINTS else None,
+            )
+
+    def _how_read(self, id_label: str | None) -> str:
+        source = f"under {id_label!r}" if id_label else "that the table gives them"
+        others = [repr(name) for name in self.labels if name and name != id_label]
+        sentences = [
+            f"Read as {count(self.size, 'spectrum', 'spectra')} of {count(len(self.mz), 'value')} "
+            f"(m/z {self._axis[0]:.1f} to {self._axis[-1]:.1f}), with {self.layout}.",
+            "They have no distinct names, and so are numbered from 1."
+            if id_label is None
+            else f"They go by the names {source}.",
+            f"Taken for labels, not for peaks: {listing(others, most=12)}." if others else "",
+            *self.remarks,
+        ]
+        return " ".join(filter(None, sentences))
+
+    @cached_property
+    def _order(self) -> Ints:
+        return np.argsort(self.mz)
+
+    @cached_property
+    def _axis(self) -> Floats:
+        mz = self.mz[self._order]
+        if (repeated := mz[1:][np.diff(mz) == 0]).size:
+            raise InputError(
+                f"has m/z {repeated[0]:.10g} more than once. Give each peak its own m/z, with more "
+                "decimals, or delete one."
+            )
+        return mz
+
+    @cached_property
+    def _values(self) -> Floats | InputError:
+        """A problem is kept too, so that the table is not parsed again for each of its rows."""
+        try:
+            values = self.read_values()
+        except InputError as error:
+            return error
+        if (np.diff(self._order) != 1).any():
+            for row in values:
+                row[:] = row[self._order]
+        return values
+
+    @cached_property
+    def _kind(self) -> Kind:
+        """Whole spectra may be laid out as a table too: their neighbouring values are alike."""
+        values = self._values
+        if len(self.mz) < FEWEST_PROFILE_POINTS or isinstance(values, InputError):
+            return "peak_table"
+        if is_peak_list(self._axis) or np.isnan(values).any():
+            return "peak_table"
+        some = values[:20]
+        near, far = (np.abs(some[:, lag:] - some[:, :-lag]).mean() for lag in (1, 200))
+        return "profile" if near < far / 2 else "peak_table"
+
+    def _spectrum(self, row: int, name: str) -> Spectrum:
+        if isinstance(self._values, InputError):
+            raise WholeFileError(*self._values.problems)
+        return Spectrum(self._axis, self._values[row], name, kind=self._kind)
+
+
+class WholeFileError(InputError):
+    """A problem of the whole table, which is not to be repeated for each of its rows."""
+
+
+def _id_label(labels: Labels) -> str | None:
+    """Return the label that names the spectra: distinct names at best, else the sample's."""
+
+    def are_names(header: str) -> bool:
+        texts = labels[header]
+        are_words = not all(text.replace(".", "").isdigit() for text in texts)
+        return are_words and not names_a_label(header) and are_distinct(header)
+
+    def are_distinct(header: str) -> bool:
+        return all(labels[header]) and len(set(labels[header])) == len(labels[header])
+
+    called_ids = [header for header in labels if not header or names_an_id(header)]
+    # R and pandas number the rows in a first column without a header.
+    called_ids.sort(key=lambda header: not header and not are_names(header))
+    edges = [*labels][:1] + [*labels][-1:]
+    candidates = [*filter(are_distinct, called_ids), *filter(are_names, edges), *called_ids]
+    return next(iter(candidates), None)

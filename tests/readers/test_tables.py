@@ -1,0 +1,189 @@
+import numpy as np
+import pytest
+
+from reportgen import InputError, read_spectra
+from reportgen.readers import describe, find_spectra, read_file, spot_ids
+from tests.readers.spectrum_files import delimited, workbook, write
+
+MZ = [2006.02, 2022.46, 2863.1, 11683.5]
+IDS = ["007", "S2", "NA"]
+GROUPS = ["a", "b", "a"]
+VALUES = [[1.5, 0, 1094.25, 7], [2.25, 31, 4, 8.5], [3, 6.75, 0, 1200]]
+
+
+def across(names=MZ, corner="sample", ids=IDS, values=VALUES):
+    return [[corner, *names], *([name, *row] for name, row in zip(ids, values, strict=True))]
+
+
+def turned(rows):
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def with_groups(rows, place):
+    return [[*r[:place], g, *r[place:]] for r, g in zip(rows, ["Label", *GROUPS], strict=True)]
+
+
+def long(header, cells, by_peak=False):
+    pairs = [(i, j) for i in range(3) for j in range(4)]
+    pairs.sort(key=lambda pair: pair[by_peak])
+    return delimited([header.split(","), *(cells(i, j) for i, j in pairs)])
+
+
+def wizard(i, j):
+    return [f"P{i // 2}", GROUPS[i], IDS[i], j + 1, VALUES[i][j], MZ[j] + (i - 1) / 4]
+
+
+WIZARD = "SampleTag,Label,Spectrum,Peak,Intensity,Substance.Mass"
+CLEAN = delimited(across())
+COMMAS = str.maketrans(".,", ",.")
+THOUSANDS = [[c if isinstance(c, str) else f"{c:,}" for c in row] for row in across()]
+FORMS = {
+    "across": CLEAN,
+    "in any order": delimited([[row[0], *row[:0:-1]] for row in across()]),
+    "write.csv": delimited(across(corner=""), cell='"{}"'),
+    "write.table": delimited(across(corner=""), " ", '"{}"')[3:],
+    "R names": delimited(across([f"X{mz}" for mz in MZ])),
+    "Ciphergen names": delimited(across([f"M{mz}".replace(".", "_") for mz in MZ])),
+    "our names": delimited(across([f"mz{mz}" for mz in MZ])),
+    "with a unit": delimited(across([f"{mz} Da" for mz in MZ])),
+    "names last": delimited([[*row[1:], row[0]] for row in across()]),
+    "row numbers first": delimited([[i or "", *row] for i, row in enumerate(across())]),
+    "labels second": delimited(with_groups(across(), 1)),
+    "labels first": delimited(with_groups(across(), 0)),
+    "labels last": delimited(with_groups(across(), 5)),
+    "down": delimited(turned(across(corner="m/z"))),
+    "down, no corner": delimited(turned(across(corner=""))),
+    "down, labels in a second row": delimited(turned(with_groups(across(), 1))),
+    "down, labels last": delimited(turned(with_groups(across(corner="mz"), 5))),
+    "down, annotated": delimited(
+        [i or "", *row, "SAA" if i else "protein"]
+        for i, row in enumerate(turned(across(corner="mz")))
+    ),
+    "long": long(WIZARD, wizard),
+    "long, by peak": long(WIZARD, wizard, by_peak=True),
+    "long, no peak numbers": long("file,mz,intensity", lambda i, j: [IDS[i], MZ[j], VALUES[i][j]]),
+    "tabs": delimited(across(), "\t"),
+    "padded": delimited(across(), ",", " {:<9}"),
+    "aligned": delimited(across(), " ", "{:>9}"),
+    "decimal commas": delimited(across(), ";").translate(COMMAS),
+    "thousands commas": delimited(THOUSANDS, cell='"{}"'),
+    "thousands points": delimited(THOUSANDS, ";").translate(COMMAS),
+    "titles and notes": f"Serum study,,,,\n\n{CLEAN}\nTotal,6.75,37.75,1,1\nExported by us,,,,\n",
+    "units": CLEAN.replace("\n", "\n,a.u.,a.u.,a.u.,a.u.\n", 1),
+    "repeated header": CLEAN.replace("S2", CLEAN.partition("\n")[0] + "\nS2"),
+    "trailing separators": CLEAN.replace("\n", ",\r\n"),
+    "UTF-16": delimited(across(), "\t").encode("utf-16"),
+    "workbook": workbook(notes=[["Measured in March"]], peaks=[[], *with_groups(across(), 1)]),
+    "workbook, down": workbook(peaks=[["", *row] for row in turned(across(corner="m/z"))]),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_table_and_says_how_it_was_read(tmp_path, form):
+    path = write(tmp_path / "t.csv", FORMS[form])
+    spectra, contents = read_spectra(path), describe(path)
+    assert [s.id for s in spectra] == [entry.id for entry in contents.entries] == IDS
+    assert [s.intensity.tolist() for s in spectra] == VALUES
+    assert spectra[0].mz.tolist() == MZ
+    assert all(s.mz is spectra[0].mz and s.kind == contents.kind == "peak_table" for s in spectra)
+    way = "a row a peak" if "long" in form else "down the side" if "down" in form else "across"
+    assert "Read as 3 spectra of 4 values (m/z 2006.0 to 11683.5)" in contents.how_read
+    assert way in contents.how_read
+    assert read_file(path, ["S2"], "t").how_read == contents.how_read
+    if "label" in form or form == "long":
+        assert [entry.columns["Label"] for entry in contents.entries] == GROUPS
+    assert find_spectra(tmp_path) == [path]
+
+
+def test_what_was_left_out_is_said(tmp_path):
+    for form, said in {
+        "titles and notes": "rows 8 and 9",
+        "down, annotated": "columns 'protein'",
+        "workbook": "hold no spectra: 'notes'",
+    }.items():
+        assert said in describe(write(tmp_path / "t", FORMS[form])).how_read
+
+
+def test_a_blank_or_na_is_missing_and_a_zero_stays(tmp_path):
+    rows = across(values=[[1, "", 0, "NA"], [" NA ", 2, "NaN", 0], [-1.5, "#N/A", 3, ""]])
+    values = [
+        spectrum.intensity for spectrum in read_spectra(write(tmp_path / "t", delimited(rows)))
+    ]
+    nan = np.nan
+    np.testing.assert_array_equal(values, [[1, nan, 0, nan], [nan, 2, nan, 0], [-1.5, nan, 3, nan]])
+
+
+def test_rows_without_names_are_numbered_from_one(tmp_path):
+    path = write(tmp_path / "t.csv", delimited([MZ, *VALUES]))
+    assert spot_ids(path) == ["1", "2", "3"]
+    assert read_spectra(f"{path}#2")[0].intensity.tolist() == VALUES[1]
+
+
+def test_rows_of_one_name_are_replicates(tmp_path):
+    entries = describe(write(tmp_path / "t", delimited(across(ids=["a", "a", "b"])))).entries
+    found = [(entry.id, entry.spot, entry.columns["sample"]) for entry in entries]
+    assert found == [("1", "a", "a"), ("2", "a", "a"), ("3", None, "b")]
+
+
+@pytest.mark.parametrize("corner", ["", "sample"])
+def test_numbered_samples_are_not_taken_for_mz(tmp_path, corner):
+    rows = across(corner=corner, ids=[1001, 1050, 1900])
+    for table in (rows, turned(with_groups(rows, 1))):
+        spectra = read_spectra(write(tmp_path / "t", delimited(table)))
+        assert ([s.id for s in spectra], spectra[0].mz.tolist()) == (["1001", "1050", "1900"], MZ)
+
+
+def test_a_table_that_could_lie_either_way_is_asked_about_and_the_answer_holds(tmp_path):
+    def table(corner):
+        rows = across(["P2030", "P2500", "P3000", "P4000"], corner, ["P1001", "P1050", "P1900"])
+        return write(tmp_path / "t.csv", delimited(rows))
+
+    with pytest.raises(InputError, match=r"either way.*\(2030, 2500, 3000\).*`m/z across`"):
+        read_spectra(table(""))
+    assert find_spectra(tmp_path) == [tmp_path / "t.csv"]
+    assert read_spectra(table("m/z across"))[0].mz.tolist() == [2030, 2500, 3000, 4000]
+    assert read_spectra(table("m/z down"))[0].mz.tolist() == [1001, 1050, 1900]
+
+
+def test_a_label_that_looks_like_a_peak_stays_a_label(tmp_path):
+    rows = [[*row, cell] for row, cell in zip(across(), ["p53", 1, 0, 1], strict=True)]
+    assert "not for peaks: 'p53'" in describe(write(tmp_path / "t", delimited(rows))).how_read
+
+
+def test_peaks_that_each_spectrum_numbers_for_itself_are_lists(tmp_path):
+    text = long("Sample,Rep,Peak,Mass,Height", lambda i, j: ["S", i, j, MZ[j] + 100 * i, 5 + j])
+    spectra = read_spectra(write(tmp_path / "t", text))
+    assert [(s.kind, s.mz[0]) for s in spectra] == [
+        ("peak_list", 2006.02 + d) for d in (0, 100, 200)
+    ]
+
+
+def test_whole_spectra_in_a_table_are_profiles_but_evenly_spaced_peaks_are_not(tmp_path):
+    mz, noise = np.arange(2000.5, 4000), np.random.default_rng(0).random((3, 2000)).round(2)
+    for kind, values in ("peak_table", noise), ("profile", noise + 9 * np.sin(mz / 30) ** 2):
+        path = write(tmp_path / "t", delimited(across(mz, values=values)))
+        assert describe(path).kind == read_spectra(path)[0].kind == kind
+
+
+def test_the_tables_of_several_worksheets_are_kept_apart(tmp_path):
+    path = write(tmp_path / "t.xlsx", workbook(train=across(), test=across()))
+    assert spot_ids(path) == [f"{sheet}/{name}" for sheet in ("train", "test") for name in IDS]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("31", "high"), "row 3 has 'high' under '2022.46'"),
+        (CLEAN.replace("31", "inf"), "row 3 has 'inf'"),
+        (CLEAN.replace("31", "31,5"), "row 3 has 6 cells, under a header of 5"),
+        (CLEAN[:-8], "row 4 has 3 cells"),
+        (CLEAN.replace("2022.46", "2006.02"), "has m/z 2006.02 more than once"),
+        (FORMS["down"].replace("2022.46", "oops"), "row 3 has 'oops' where an m/z"),
+        ("mz,a,b,p\n2006.2,1,2,0.1\n2500.1,3,4,0.2\n3000.7,5,6,0.3\n", "is a table of results"),
+    ],
+    ids=range(7),
+)
+def test_a_damaged_table_is_one_problem_that_names_the_cell(tmp_path, content, message):
+    outcomes = read_file(write(tmp_path / "t", content), IDS, "t.csv").spectra
+    (problem,) = set(map(str, outcomes))
+    assert problem.startswith(f"t.csv: {message}")
