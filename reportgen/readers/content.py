@@ -62,9 +62,9 @@ def read_content(
 
 def _inflated(data: bytes, limit: int) -> bytes:
     content = gzip.GzipFile(fileobj=io.BytesIO(data))
-    start = content.read(3 * MB)
+    start = content.read(MB)
     check_size(size := len(start), limit)
-    while block := content.read(MB):
+    while block := content.read(MB // 4):
         check_size(size := size + len(block), limit)
     return start if size == len(start) else gzip.decompress(data)
 

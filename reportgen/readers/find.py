@@ -13,8 +13,14 @@ from reportgen.readers.bruker import PARAMETER_FILES
 from reportgen.readers.content import HEAD_BYTES, read_head
 from reportgen.readers.dialects import find_dialect
 from reportgen.readers.files import spots_in
-from reportgen.readers.grid import text_grid
-from reportgen.readers.headers import MZ_NAME, intensity_column, mz_column
+from reportgen.readers.grid import Grid, text_grid
+from reportgen.readers.headers import (
+    MZ_NAME,
+    intensity_column,
+    masses_in,
+    mz_column,
+    names_a_measure,
+)
 from reportgen.readers.inventory import Contents, describe_files
 from reportgen.readers.layout import NotSpectraError
 from reportgen.readers.limits import MB
@@ -129,11 +135,16 @@ def _is_spectrum(file: Path) -> bool | None:
     if is_long and text.count(b"\n") > 2:
         text = text.rpartition(b"\n")[0]
     try:
-        if (grid := text_grid(text)) and (table_reader(grid) or list_header(grid)):
+        if (grid := text_grid(text)) and (table_reader(grid) or _is_list(grid)):
             return True
+        return _is_text_spectrum(text, is_long=is_long)
     except InputError as error:
         return not isinstance(error, NotSpectraError)
-    return _is_text_spectrum(text, is_long=is_long)
+
+
+def _is_list(grid: Grid) -> bool:
+    header = list_header(grid)
+    return header is not None and names_a_measure(header.names[header.intensity])
 
 
 def _is_workbook_of_spectra(file: Path) -> bool | None:
@@ -154,16 +165,20 @@ def _is_text_spectrum(text: bytes, *, is_long: bool) -> bool | None:
         has_mz = MZ_NAME.search(text.decode()) or len(text) > 5000
         return bool(dialect and has_mz and len(dialect.cells(last_line)) <= 3)
     if not dialect:
-        first_line = text.decode().lstrip('"# ').partition("\n")[0]
-        if grid := text_grid(text):
-            return False if len(grid.top) > 1 and len(grid.top[-1][1]) > 2 else None
-        return bool(MZ_NAME.match(first_line)) or None
+        return _is_damaged_spectrum(text)
     if is_long and not is_wide(text[:HEAD_BYTES]) and text.count(b"\n") > 400:
         return True
     try:
         mz, _, header, _ = text_points(text)
     except InputError:
-        return bool(MZ_NAME.search(text.decode())) or None
+        return _is_damaged_spectrum(text)
     is_named = mz_column(header) is not None or intensity_column(header) is not None
     is_like_mz = np.median(mz) >= LOWEST_EVEN_MZ and bool((mz % 1).any())
     return bool(is_named or is_like_mz or len(mz) > 400 or (not header and mz.min() > 500))
+
+
+def _is_damaged_spectrum(text: bytes) -> bool | None:
+    if (grid := text_grid(text)) and len(grid.top) > 1:
+        masses = masses_in([cells[0] for _, cells in grid.top])
+        return bool(masses and masses.are_precise)
+    return bool(MZ_NAME.match(text.decode().lstrip('"# '))) or None

@@ -26,7 +26,7 @@ STATISTIC = _pattern(
     r"|fold[ ._-]?change|log2?[ ._(]?fc)([^a-z].*)?|(wilcoxon|adjusted|adj|raw|t)[ ._]p"
 )
 _MEASURE = _pattern(
-    r"((rel|abs|norm|peak|max)[a-z]*[ ._]*)?(intens[^\W\d]*|int|abundance|counts?|signal|height"
+    r"((rel|abs|norm|peak|max)[a-z]*[ ._]*)?(intens[^\W\d_]*|int|abundance|counts?|signal|height"
     r"|area|s ?/? ?nr?|resolution|fwhm|baseline|raw|smoothed)\.? *([(\[].*|%)?"
 )
 _RELATIVE = _pattern(r"\brel|%")
@@ -70,6 +70,10 @@ def names_a_measure(name: str) -> bool:
 
 def names_an_id(name: str) -> bool:
     return bool(_ID_NAME.search(name)) and not names_a_label(name)
+
+
+def names_a_sample(name: str) -> bool:
+    return bool(re.search("sample|specimen", name, re.IGNORECASE)) and not names_a_label(name)
 
 
 def names_a_label(name: str) -> bool:

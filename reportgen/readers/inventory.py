@@ -30,7 +30,7 @@ class Entry:
     columns: Mapping[str, str] = field(default_factory=dict)
     """What else the file says of it: a table's labels, or a worksheet's `path` and `well`."""
     spot: str | None = None
-    """Entries of one file that share a spot are scans of it, and so replicates of one sample."""
+    """Entries of one file that share it are replicates: scans of a spot, or rows of one sample."""
 
 
 @dataclass(frozen=True)

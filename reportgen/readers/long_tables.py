@@ -16,7 +16,7 @@ from reportgen.readers.limits import check_table
 from reportgen.readers.peak_lists import ListHeader, check_widths, column_numbers, point_rows
 from reportgen.readers.points import Spot, in_daltons, spectrum_of
 from reportgen.readers.spacing import kind_of_text
-from reportgen.readers.table import Table
+from reportgen.readers.table import Table, shared_samples
 
 SAME_PEAK = 0.005
 """How far, as a fraction of m/z, a peak may lie from the others of its cluster."""
@@ -157,6 +157,7 @@ def _as_lists(
     peaks: _Peaks, labels: Mapping[str, list[str]], id_label: str, layout: str, worksheet: str
 ) -> Iterator[Spot]:
     names = labels[id_label]
+    samples = shared_samples(labels, id_label, len(names))
     how_read = (
         f"Read as {count(len(names), 'spectrum', 'spectra')}, each with m/z values of its own, "
         f"with {layout}. They go by the names under {id_label!r}."
@@ -171,5 +172,6 @@ def _as_lists(
             name,
             partial(spectrum_of, mz[found], intensity[found], kind_of_text(mz), spot=name),
             columns={header: texts[i] for header, texts in labels.items()},
+            scanned=samples[i],
             how_read=how_read,
         )

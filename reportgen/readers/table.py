@@ -10,12 +10,13 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
-from reportgen.readers.headers import names_a_label, names_an_id
+from reportgen.readers.headers import names_a_label, names_a_sample, names_an_id
 from reportgen.readers.points import Spot
 from reportgen.readers.spacing import is_peak_list
 from reportgen.spectrum import Kind, Spectrum
 
 FEWEST_PROFILE_POINTS = 1500
+MOST_REPLICATES = 12
 Labels = Mapping[str, Sequence[str]]
 
 
@@ -41,14 +42,14 @@ class Table:
         # The sheet wants a column of names such as `sample`, even where they serve as IDs too.
         others = {name: texts for name, texts in self.labels.items() if name}
         how_read = self._how_read(label if is_named else None)
-        repeats = Counter(names)
+        samples = shared_samples(self.labels, label, self.size)
         for row, name in enumerate(ids):
             full_name = f"{worksheet}/{name}" if worksheet else name
             yield Spot(
                 full_name,
                 partial(self._spectrum, row, full_name),
                 columns={header: texts[row] for header, texts in others.items()},
-                scanned=names[row] if names and names[row] and repeats[names[row]] > 1 else None,
+                scanned=samples[row],
                 how_read=how_read,
                 kind="peak_table" if len(self.mz) < FEWEST_PROFILE_POINTS else None,
             )
@@ -113,6 +114,16 @@ class Table:
 
 class WholeFileError(InputError):
     """A problem of the whole table, which is not to be repeated for each of its rows."""
+
+
+def shared_samples(labels: Labels, id_label: str | None, size: int) -> list[str | None]:
+    """Return the sample of each spectrum, where the table shows that some are replicates."""
+    for header in filter(lambda header: names_a_sample(header) or header == id_label, labels):
+        repeats = Counter(labels[header])
+        # "Sample" may head the groups, or the kind of specimen.
+        if 1 < max(repeats.values()) <= MOST_REPLICATES:
+            return [name or None for name in labels[header]]
+    return [None] * size
 
 
 def _id_label(labels: Labels) -> str | None:

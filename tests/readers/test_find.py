@@ -57,7 +57,7 @@ OTHERS = {
     "a/plate.csv": ",1,2,3\nA,101,150,190\nB,102,151,191\nC,103,152,192\n",
     "a/markers.csv": "m/z,mean a,mean b,p-value\n2006.2,1,2,0.1\n2500.1,3,4,0.2\n3000.7,5,6,0.3\n",
     "a/tested.csv": "mz,intensity,fold change\n2006.2,1,2\n2500.1,3,4\n3000.7,5,6\n",
-    "a/remarks.txt": "Mass calibration was redone, twice, on Monday.\nSee the log, page 3, line 2.\n",
+    "a/remarks.txt": "Mass calibration redone, twice, on Monday.\nSee the log, page 3, line 2.\n",
     "a/old_values.csv": "sample,group,set,mz2006.2,mz2500.1,mz3000.7\nS1,a,train,1,2,3\n",
     "a/all.zip": b"PK\x05\x06" + bytes(18),
     "c/tissue.ibd": bytes(99),

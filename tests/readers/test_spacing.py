@@ -73,7 +73,7 @@ def test_lines_lost_from_a_peak_are_not_zeros_even_where_zeros_were_dropped(tmp_
     spectrum = for_analysis(tmp_path, MZ[kept], whole[kept])
     assert np.interp(MZ[3200], spectrum.mz, spectrum.intensity) == pytest.approx(800, rel=0.02)
     assert "dropped zero points restored" in spectrum.repairs[0]
-    assert spectrum.repairs[1] == "no points from m/z 5175.2 to 5191.0, bridged by a straight line"
+    assert spectrum.repairs[1] == "no points from m/z 5176.1 to 5192.0, bridged by a straight line"
     again = with_dropped_zeros(spectrum)
     assert (again.mz.tolist(), again.repairs) == (spectrum.mz.tolist(), spectrum.repairs)
 

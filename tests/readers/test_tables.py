@@ -122,7 +122,9 @@ def test_rows_without_names_are_numbered_from_one(tmp_path):
 def test_rows_of_one_name_are_replicates(tmp_path):
     entries = describe(write(tmp_path / "t", delimited(across(ids=["a", "a", "b"])))).entries
     found = [(entry.id, entry.spot, entry.columns["sample"]) for entry in entries]
-    assert found == [("1", "a", "a"), ("2", "a", "a"), ("3", None, "b")]
+    assert found == [("1", "a", "a"), ("2", "a", "a"), ("3", "b", "b")]
+    wizard_entries = describe(write(tmp_path / "t", FORMS["long"])).entries
+    assert [entry.spot for entry in wizard_entries] == ["P0", "P0", "P1"]
 
 
 @pytest.mark.parametrize("corner", ["", "sample"])

@@ -52,7 +52,7 @@ def test_spots_are_addressed_by_id_and_never_the_first_silently(tmp_path, conten
     path = write(tmp_path / "plate #3.xml", content)
     assert [spectrum.id for spectrum in read_spectra(path)] == spot_ids(path) == ids
     assert read_spectra(f"{path}#{ids[1]}")[0].intensity.tolist() == (2 * INTENSITY).tolist()
-    second, unnamed, unknown = read_file(path, [ids[1], None, "z9"], "plate")
+    second, unnamed, unknown = read_file(path, [ids[1], None, "z9"], "plate").spectra
     assert second.id == ids[1]
     assert "plate: holds 2 spectra" in str(unnamed)
     assert f"as in plate#{ids[0]}" in str(unnamed)
