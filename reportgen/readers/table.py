@@ -121,7 +121,7 @@ def shared_samples(labels: Labels, id_label: str | None, size: int) -> list[str 
     for header in filter(lambda header: names_a_sample(header) or header == id_label, labels):
         repeats = Counter(labels[header])
         # "Sample" may head the groups, or the kind of specimen.
-        if 1 < max(repeats.values()) <= MOST_REPLICATES:
+        if 1 < max(repeats.values()) <= min(MOST_REPLICATES, max(len(repeats), 3)):
             return [name or None for name in labels[header]]
     return [None] * size
 

@@ -31,7 +31,8 @@ def _across(grid: Grid, layout: Layout) -> Table:
     peaks = set(masses.places)
     places = [i for i, name in enumerate(header) if i not in peaks and (name or i == 0)]
     labels: list[list[str]] = []
-    kept, skipped = set(), []
+    kept: set[int] = set()
+    skipped: list[int] = []
     for number, cells in _rows(grid, layout):
         texts = _texts(cells, places)
         if _is_no_spectrum(cells, texts, masses.places, is_first=not (kept or skipped)):
