@@ -18,7 +18,8 @@ from reportgen.model.model import Model
 from reportgen.spectrum import Spectrum
 from reportgen.study.checks import rows_by, unlisted_spectra
 from reportgen.study.load import rows_for_paths, sheet_rows
-from reportgen.study.sheet import find_table, folded, read_sheet
+from reportgen.study.sheet import find_table, read_sheet
+from reportgen.study.words import folded
 from reportgen.study.study import Row
 from reportgen.work import Work
 

@@ -10,8 +10,8 @@ from reportgen.errors import suggest
 from reportgen.findings import Finding, count, listing
 from reportgen.readers import find_spectra, source_files, spot_ids
 from reportgen.study.locate import exists, relative_name
-from reportgen.study.sheet import folded
 from reportgen.study.study import Row
+from reportgen.study.words import folded
 
 Fault = tuple[Sequence[Row], str]
 K = TypeVar("K")
@@ -43,16 +43,17 @@ def _numbers(rows: Sequence[Row]) -> str:
 
 
 def file_faults(rows: list[Row]) -> Iterator[Fault]:
-    present = {row.number: row for row in rows if exists(row.path)}
-    listed = {row.path for row in present.values()}
-    missing = [row for row in rows if row.number not in present and not row.exclude]
+    paths = {row.path for row in rows}
+    real = {path: source_files(path)[0].resolve() for path in paths if exists(path)}
+    listed = set(real)
+    missing = [row for row in rows if row.path not in real and not row.exclude]
     for i, row in enumerate(missing):
         hint = _nearest_file(row.path, listed) if i < MAX_SUGGESTIONS else ""
         advice = hint or " Mend the path, which starts at the sheet's folder, or fill in `exclude`."
         yield [row], f"there is no file {row.file}.{advice}"
 
     def spectrum(row: Row) -> tuple[Path | str, str | None]:
-        return source_files(row.path)[0].resolve() if row.number in present else row.file, row.spot
+        return real.get(row.path, row.file), row.spot
 
     for same in rows_by(spectrum, rows).values():
         if len(same) > 1:
@@ -86,7 +87,7 @@ def design_faults(rows: list[Row]) -> Iterator[Fault]:
 
 
 def _sample_faults(sample: str, replicates: list[Row]) -> Iterator[Fault]:
-    for column in ("group", "set", "subject"):
+    for column in ("group", "set", "subject") if len(replicates) > 1 else ():
         values = rows_by(attrgetter(column), replicates)
         if column == "group" and len({row.set for row in replicates}) == 1:
             values.pop(None, None)
@@ -115,17 +116,19 @@ def lookalike_names(rows: list[Row]) -> Iterator[Finding]:
             f"Names that differ only in case or spacing were kept apart: {listing(alike)}. If "
             "they mean one sample or subject, spell them alike.",
             serious=True,
+            analyst_only=True,
         )
 
 
 def unlisted_spectra(folder: Path, rows: list[Row]) -> Iterator[Finding]:
-    present = [row for row in rows if exists(row.path)]
-    listed = {source_files(row.path)[0] for row in present} | {row.path for row in rows}
+    by_path = rows_by(lambda row: row.path, rows)
+    present = {path: own for path, own in by_path.items() if exists(path)}
+    listed = {source_files(path)[0] for path in present} | set(by_path)
     if found := find_spectra(folder, known=listed):
         real = {path.resolve() for path in listed if exists(path)}
         found = [path for path in found if path.resolve() not in real]
     names = [relative_name(path, folder) for path in found]
-    for path, own in rows_by(lambda row: row.path, present).items():
+    for path, own in present.items():
         if None not in (spots := {row.spot for row in own}):
             name = relative_name(path, folder)
             names += [f"{name}#{spot}" for spot in spot_ids(path, spots)]
@@ -135,4 +138,5 @@ def unlisted_spectra(folder: Path, rows: list[Row]) -> Iterator[Finding]:
             f"The sheet does not list {count(len(names), 'spectrum', 'spectra')} in the study "
             f"folder, which the analysis therefore leaves out: {listing(sorted(names))}.",
             tuple(sorted(names)),
+            analyst_only=True,
         )

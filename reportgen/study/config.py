@@ -10,17 +10,18 @@ from platformdirs import user_config_path
 
 from reportgen.errors import InputError, suggest
 from reportgen.findings import listing
-from reportgen.readers.content import decode, read_content
 from reportgen.readers.limits import MB
-from reportgen.study.mistakes import (
+from reportgen.study.remarks import Remarks
+from reportgen.study.restored import RESTORED_FILE, read_restored
+from reportgen.study.settings import FACILITY_ONLY, PER_CONDITION, Settings
+from reportgen.study.settings_errors import (
     SECTIONS,
     errors_by_key,
     explained,
     syntax_advice,
     unknown_section,
 )
-from reportgen.study.restored import RESTORED_FILE, read_restored
-from reportgen.study.settings import FACILITY_ONLY, PER_CONDITION, Settings
+from reportgen.study.typed_files import as_text, read_bytes
 
 SETTINGS_FILE = "study.toml"
 _PROFILE_PATHS = {"branding": ("logo", "templates"), "archive": ("folder",), "smtp": ("ca_file",)}
@@ -42,10 +43,10 @@ def load_settings(study_folder: Path) -> Settings:
     return _or_raise(study_folder)
 
 
-def own_tables(study_folder: Path, problems: list[str] | None = None) -> Tables:
+def own_tables(study_folder: Path, remarks: Remarks | None = None) -> Tables:
     """Return what study.toml itself gives, unchecked."""
     path = study_folder / SETTINGS_FILE
-    return _read(path, SETTINGS_FILE, [] if problems is None else problems) if path.exists() else {}
+    return _read(path, SETTINGS_FILE, remarks or Remarks()) if path.exists() else {}
 
 
 def _or_raise(study_folder: Path | None) -> Settings:
@@ -58,13 +59,18 @@ def _or_raise(study_folder: Path | None) -> Settings:
 
 def usable_settings(study_folder: Path | None, problems: list[str]) -> Settings:
     """Append every problem, and return the settings without the values that have one."""
+    return read_settings(study_folder, Remarks(problems))
+
+
+def read_settings(study_folder: Path | None, remarks: Remarks) -> Settings:
+    problems = remarks.problems
     tables = _profile(problems)
     if study_folder is not None and (restored := read_restored(study_folder)):
         facility = {name: values for name, values in tables.items() if name in FACILITY_ONLY}
         analysis = {name: v for name, v in restored.settings.items() if name not in FACILITY_ONLY}
         tables = _laid_over(facility, analysis, RESTORED_FILE, problems)
     if study_folder is not None:
-        own = own_tables(study_folder, problems)
+        own = own_tables(study_folder, remarks)
         for section in FACILITY_ONLY:
             if own.pop(section, None) is not None:
                 problems.append(
@@ -80,7 +86,7 @@ def _profile(problems: list[str]) -> Tables:
     if not path.exists() and not os.environ.get("REPORTGEN_CONFIG"):
         return {}
     name = f"The facility profile {path}"
-    own = _read(path, name, problems)
+    own = _read(path, name, Remarks(problems))
     if isinstance(own.get("email"), dict) and own["email"].pop("to", None) is not None:
         problems.append(
             f"{name}: [email] to is refused here, because it would receive every client's "
@@ -94,10 +100,11 @@ def _profile(problems: list[str]) -> Tables:
     return tables
 
 
-def _read(path: Path, name: str, problems: list[str]) -> Tables:
-    text = ""
+def _read(path: Path, name: str, remarks: Remarks) -> Tables:
+    text, problems = "", remarks.problems
     try:
-        text = re.sub(r"\r+\n?", "\n", decode(read_content(path, MB))).replace("\u00a0", " ")
+        text = as_text(read_bytes(path, MB, remarks), name, remarks)
+        text = re.sub(r"\r+\n?", "\n", text).replace("\u00a0", " ")
         return tomllib.loads(text)
     except InputError as error:
         problems.append(f"{name}: {error}")

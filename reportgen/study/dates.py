@@ -1,82 +1,116 @@
-"""The `acquired` column. Whether the day or the month comes first is settled for all its rows."""
+"""When each spectrum was measured: the columns `acquired` and `order`. No date is guessed."""
 
 import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from typing import get_args
 
 from dateutil import parser
 
-from reportgen.findings import Finding
+from reportgen.study.records import Records
+from reportgen.study.remarks import Remarks
+from reportgen.study.settings import DateOrder
+from reportgen.study.words import NOTHING, folded, number_in
 
 _EXCEL_DAY_ZERO = datetime(1899, 12, 30)
-_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?\d{2,4}(?!\d)")
-_ADVICE = "Write dates year first, as in 2024-03-28 or 2024-03-28 14:05."
+_FIRST_EXCEL_DAY = 20_000
+"""In 1954. Smaller numbers count spectra, and not days."""
+_THREE_NUMBERS = re.compile(r"(?<![\d:])(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})(?![\d:])")
+_ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 
 
-def read_dates(
-    typed: Mapping[int, str], sheet: str, problems: list[str], findings: list[Finding]
+def read_order(records: Records, sheet: str, remarks: Remarks) -> dict[int, float]:
+    """Return each row's place in the run, from `order` or from 1, 2, 3 under `acquired`."""
+    acquired = _filled(records, "acquired")
+    order = {}
+    for row, cell in (_filled(records, "order") or (acquired if _counts(acquired) else {})).items():
+        if (place := number_in(cell)) is not None:
+            order[row] = place
+        else:
+            remarks.questions.append(
+                f"{sheet}, row {row}: the run order {cell!r} is not a number. Number the spectra, "
+                'or set order = "" under [columns] in study.toml.'
+            )
+    return order
+
+
+def read_times(
+    records: Records, order: DateOrder | None, sheet: str, remarks: Remarks
 ) -> dict[int, datetime]:
-    """Return the time of each row, by the lab's clock."""
-    day_first, month_first = {}, {}
-    for number, text in typed.items():
-        day_first[number], month_first[number] = _readings(text)
-        if not (day_first[number] or month_first[number]):
-            problems.append(f"{sheet}, row {number}: acquired {text!r} is not a date. {_ADVICE}")
-    rows = [number for number in typed if day_first[number] or month_first[number]]
-    readings = [
-        {number: time for number in rows if (time := reading[number])}
-        for reading in (day_first, month_first)
-    ]
-    whole = [reading for reading in readings if len(reading) == len(rows)]
-    if not whole:
-        one, other = (next(n for n in rows if n not in reading) for reading in readings)
-        problems.append(
-            f"{sheet}: acquired has the month first in row {one} ({typed[one]!r}) and the day "
-            f"first in row {other} ({typed[other]!r}). {_ADVICE}"
+    """Return each row's time by the lab's clock, if all rows can be read in one way only."""
+    typed = _filled(records, "acquired")
+    if _counts(typed):
+        return {}
+    orders = (order,) if order else _ORDERS
+    times = {text: {each: _read(text, each) for each in orders} for text in set(typed.values())}
+    if unread := [row for row, text in typed.items() if not any(times[text].values())]:
+        remarks.questions += [
+            f"{sheet}, row {row}: acquired {typed[row]!r} is not a date"
+            f"{f' in the order {order}' if order else ''}. Write it as 2024-03-28 or 2024-03-28 "
+            '14:05, or set acquired = "" under [columns] in study.toml.'
+            for row in unread
+        ]
+        return {}
+    fitting = [each for each in orders if all(found[each] for found in times.values())]
+    if not fitting:
+        rows = sorted({next(r for r in typed if not times[typed[r]][each]) for each in orders})
+        shown = " and ".join(f"{typed[row]!r} in row {row}" for row in rows)
+        remarks.questions.append(
+            f"{sheet}: acquired has day, month and year in different orders: {shown}. Write all "
+            "dates year first, as in 2024-03-28."
         )
         return {}
-    if whole[0] != whole[-1]:
-        row = next(number for number in rows if day_first[number] != month_first[number])
-        doubt = (
-            f"{sheet}, row {row}: the date {typed[row]!r} is ambiguous, since no row shows "
-            "whether the day or the month comes first"
-        )
-        if sorted(rows, key=whole[0].__getitem__) != sorted(rows, key=whole[1].__getitem__):
-            problems.append(f"{doubt}, and the order of acquisition depends on it. {_ADVICE}")
+    for row, text in typed.items():
+        if len({times[text][each] for each in fitting}) > 1:
+            dates = " or ".join(f"{times[text][each]:%d %B %Y}" for each in fitting)
+            choices = " or ".join(f'"{each}"' for each in fitting)
+            remarks.questions.append(
+                f"{sheet}, row {row}: the date {text!r} is ambiguous: it could be {dates}. Under "
+                f"[study] in study.toml, set date_order = {choices} (day, month and year)."
+            )
             return {}
-        message = (
-            f"{doubt}. It was read day first; the order of acquisition is the same either way."
-        )
-        findings.append(Finding("ambiguous_date", message))
-    return whole[0]
+    return {row: time for row, text in typed.items() if (time := times[text][fitting[0]])}
 
 
-def _readings(text: str) -> tuple[datetime | None, datetime | None]:
-    """Return the time if the day comes first, and if the month does."""
-    if re.fullmatch(r"[2-7]\d{4}([.,]\d+)?", text):
-        seconds = round(float(text.replace(",", ".")) * 86_400)
-        return (time := _EXCEL_DAY_ZERO + timedelta(seconds=seconds)), time
-    numeric = _DAY_AND_MONTH.search(text)
-    if not numeric:
-        return (parsed := _parse(text)), parsed
-    first, mark, second = numeric.groups()
-    year = numeric[0][numeric.end(3) - numeric.start() + 1 :].strip()
-    clock = text[: numeric.start()] + text[numeric.end() :]
-    year = year if len(year) > 2 else ("19" if int(year) > 69 else "20") + year
-    day_first, month_first = (
-        _parse(f"{year}-{month:0>2}-{day:0>2} {clock}") if int(month) <= 12 else None
-        for day, month in ((first, second), (second, first))
-    )
-    # Nobody writes the month first between full stops.
-    return day_first, day_first if mark == "." else month_first
+def _filled(records: Records, column: str) -> dict[int, str]:
+    cells = ((row, record[column]) for row, record in records.standard.items())
+    return {row: cell for row, cell in cells if cell and folded(cell) not in (*NOTHING, "none")}
+
+
+def _counts(cells: Mapping[int, str]) -> bool:
+    numbers = [int(cell) for cell in cells.values() if re.fullmatch("[0-9]{1,5}", cell)]
+    return len(numbers) == len(cells) and min(numbers, default=0) < _FIRST_EXCEL_DAY
+
+
+def _read(text: str, order: DateOrder) -> datetime | None:
+    if re.fullmatch(r"[2-7][0-9]{4}([.,][0-9]+)?", text):
+        return _EXCEL_DAY_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
+    text = re.sub(r"^(\d{4}|\d\d)(\d\d)(\d\d)(?!\d)", r"\1-\2-\3", text[:100])
+    if not (numbers := _THREE_NUMBERS.search(text)):
+        # A month that is spelled out leaves no doubt, unless two digits put the year in the future.
+        time = _parse(text) if re.search("[a-z]{3}", text.lower()) else None
+        return time if time and (str(time.year) in text or time < datetime.now()) else None
+    first, mark, second, third = numbers.groups()
+    parts = dict(zip("ymd" if len(first) == 4 else order, (first, second, third), strict=True))
+    if (mark, order) == (".", "mdy") and len(first) < 4:
+        return None  # Nobody writes the month first between full stops.
+    if len(parts["d"]) > 2 or int(parts["m"]) > 12:
+        return None
+    year = {2: "20" + parts["y"], 4: parts["y"]}.get(len(parts["y"]))
+    return _parse(f"{year}-{parts['m']:0>2}-{parts['d']:0>2} {text.replace(numbers[0], '')}")
 
 
 def _parse(text: str) -> datetime | None:
     try:
+        return datetime.fromisoformat(" ".join(text.replace(" T", " ").split())).replace(
+            tzinfo=None
+        )
+    except ValueError:
+        pass
+    try:
         # A part that the text leaves out shows as a difference between two defaults.
         one, other = (
-            parser.parse(text[:100], default=datetime(2000 + i, i, i), ignoretz=True)
-            for i in (1, 3)
+            parser.parse(text, default=datetime(2000 + i, i, i), ignoretz=True) for i in (1, 3)
         )
     except (ValueError, OverflowError):
         return None

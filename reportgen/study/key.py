@@ -2,36 +2,46 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from posixpath import splitext
 from unicodedata import normalize
 
 from reportgen.errors import InputError, suggest
 from reportgen.findings import listing
 from reportgen.study.checks import MAX_SUGGESTIONS
 from reportgen.study.columns import column_key, standard_columns
-from reportgen.study.settings import KeySettings
-from reportgen.study.sheet import folded, read_table
+from reportgen.study.groups import merged_groups, placeholders
+from reportgen.study.remarks import Remarks
+from reportgen.study.settings import Settings
+from reportgen.study.sheet import read_table
 from reportgen.study.study import Row
+from reportgen.study.words import folded
 
 
 def read_key(
-    path: Path, settings: KeySettings, rows: list[Row], problems: list[str]
-) -> dict[str, str]:
-    """Return the group of each sample that the key labels. `rows` still have all their groups."""
+    path: Path, settings: Settings, rows: list[Row], remarks: Remarks
+) -> tuple[dict[str, str], set[str]]:
+    """Return the group of each sample that the key labels, and its groups before any merge.
+
+    `rows` still have all their groups.
+    """
     try:
-        entries = _entries(path, settings)
+        entries = _entries(path, settings, remarks)
     except InputError as error:
-        problems.extend(error.problems)
-        return {}
-    names = _names(rows)
-    groups = {folded(row.group): row.group for row in rows if row.group}
-    meanings = {folded(theirs): ours for theirs, ours in settings.labels.items()}
+        remarks.problems += error.problems
+        return {}, set()
+    names, new_names = rows_by_name(rows), merged_groups(settings)
+    groups = {folded(group): group for group in {row.group for row in rows} if group}
+    meanings = {folded(theirs): ours for theirs, ours in settings.key.labels.items()}
+    typed = {label: meanings.get(folded(label), label) for _, _, label in entries}
+    no_label = {cell for cell in placeholders(set(typed.values()), settings) if cell not in groups}
     labels: dict[str, tuple[str, int]] = {}
     found: list[str] = []
-    for number, name, label in entries:
+    for number, name, cell in entries:
         named = names.get(normalize("NFC", name.replace("\\", "/")), [])
-        meant = meanings.get(folded(label), label)
-        group = groups.get(folded(meant))
+        meant = typed[cell]
+        label = "" if meant in no_label else cell
+        group = groups.get(folded(new_names.get(folded(meant), meant)))
         faults = []
         if not named:
             hint = (
@@ -45,19 +55,23 @@ def read_key(
         found += [f"{path.name}, row {number}: {fault}" for fault in faults]
         if group and not faults:
             labels.update({row.sample: (group, number) for row in named})
-    problems.extend(found)
-    return {sample: group for sample, (group, _) in labels.items()}
+    remarks.problems += found
+    return {sample: group for sample, (group, _) in labels.items()}, set(typed.values())
 
 
-def _entries(path: Path, settings: KeySettings) -> list[tuple[int, str, str]]:
+def _entries(path: Path, settings: Settings, remarks: Remarks) -> list[tuple[int, str, str]]:
     """Return the row number, the name and the label of each row."""
+    key = settings.key
 
     def positions(header: Sequence[str]) -> list[int]:
-        keys, standard = [column_key(cell) for cell in header], standard_columns(header)
+        keys, standard = (
+            [column_key(cell) for cell in header],
+            standard_columns(header) | standard_columns(header, settings.columns),
+        )
         found = []
         for chosen, usual in (
-            (settings.sample_column, ("sample", "file")),
-            (settings.group_column, ("group",)),
+            (key.sample_column, ("sample", "file", "subject")),
+            (key.group_column, ("group",)),
         ):
             if chosen:
                 found += [keys.index(column_key(chosen))] if column_key(chosen) in keys else []
@@ -65,28 +79,27 @@ def _entries(path: Path, settings: KeySettings) -> list[tuple[int, str, str]]:
                 found += [standard[column] for column in usual if column in standard][:1]
         return found
 
-    columns = f"{settings.sample_column or 'sample'!r} and {settings.group_column or 'group'!r}"
+    columns = f"{key.sample_column or 'sample'!r} and {key.group_column or 'group'!r}"
     wanted = f"{columns} (sample_column and group_column under [key] in study.toml name others)"
-    table = read_table(path, lambda header: int(len(positions(header)) == 2), wanted)
+    table = read_table(path, lambda header: int(len(positions(header)) == 2), wanted, remarks)
     header = table.header
     name, label = positions(header)
     keys = [column_key(cell) for cell in header]
     if twice := [header[i] for i in (name, label) if keys.count(keys[i]) > 1]:
         raise InputError(f"{path.name}: two columns are named {twice[0]!r}. Rename or remove one.")
-    return [
-        (n, cells[name], cells[label]) for n, cells in table.rows() if cells[name] or cells[label]
-    ]
+    rows = table.data_rows(name, remarks).items()
+    return [(n, cells[name], cells[label]) for n, cells in rows if cells[name] or cells[label]]
 
 
-def _names(rows: list[Row]) -> dict[str, list[Row]]:
+def rows_by_name(rows: list[Row]) -> dict[str, list[Row]]:
     """Return the rows that each name may mean: a sample, else a file, else a subject."""
     names: dict[str, list[Row]] = {}
     for name_of in (
         lambda row: row.sample,
         lambda row: row.file,
         lambda row: row.subject,
-        lambda row: PurePosixPath(row.file).name,
-        lambda row: PurePosixPath(row.file.removesuffix(".gz")).stem,
+        lambda row: row.file.rpartition("/")[2],
+        lambda row: row.spot or splitext(row.file.rpartition("/")[2].removesuffix(".gz"))[0],
     ):
         level = defaultdict(list)
         for row in rows:

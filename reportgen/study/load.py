@@ -1,134 +1,140 @@
 """Read a study folder, and list all that is wrong with it at once."""
 
-import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from reportgen.errors import InputError, suggest
-from reportgen.findings import Finding, listing
-from reportgen.hashing import hash_file
-from reportgen.readers.content import decode, read_content
+from reportgen.findings import Finding, count, listing
 from reportgen.readers.limits import MB
 from reportgen.study import checks
-from reportgen.study.columns import covariate_of, find_header, role_of, standard_columns
-from reportgen.study.config import SETTINGS_FILE, own_tables, usable_settings
-from reportgen.study.folders import USUAL_REFERENCES
+from reportgen.study.columns import covariate_of, find_header, role_of
+from reportgen.study.config import SETTINGS_FILE, own_tables, read_settings
+from reportgen.study.groups import choose_groups, merge_findings, merge_problems, merged_groups
 from reportgen.study.guess import rows_for_paths
-from reportgen.study.key import read_key
+from reportgen.study.labels import read_labels
 from reportgen.study.names import with_names
+from reportgen.study.records import Records, read_records
+from reportgen.study.remarks import Remarks
 from reportgen.study.rows import read_rows
-from reportgen.study.settings import Settings, StudySettings
-from reportgen.study.sheet import (
-    Table,
-    find_sheet,
-    find_table,
-    folded,
-    read_sheet,
-)
+from reportgen.study.settings import Settings
+from reportgen.study.sheet import find_sheet, read_sheet
 from reportgen.study.study import Row, Study
+from reportgen.study.typed_files import as_text, read_bytes
+from reportgen.study.words import folded
 
 __all__ = ["OTHER_GROUP", "load_study", "rows_for_paths", "sheet_rows"]
 
 OTHER_GROUP = "its group is not among those chosen for analysis"
 COMMENTARY_FILE = "commentary.md"
-_UNREAD_KEY = re.compile(r"key(\.(csv|tsv|txt|xls[xmb]?|ods|numbers))+", re.IGNORECASE)
 
 
-def load_study(folder: Path, problems: list[str], called_blind: Container[str] = ()) -> Study:
+def load_study(
+    folder: Path,
+    problems: list[str],
+    called_blind: Container[str] = (),
+    format_1_sheets: Container[str] = (),
+) -> Study:
     """Append every problem of settings, sheet and key, and return what is usable.
 
     Raises, with all problems so far, only when no sheet can be read. Samples that were
     `called_blind` stay test samples when their groups are filled in, unless `set` says otherwise.
+    `format_1_sheets` has the hashes of the sheets behind runs of format 1, which asked fewer
+    questions. Such a sheet still opens, and its questions become warnings.
     """
-    settings = usable_settings(folder, problems)
+    remarks = Remarks(problems)
+    settings = read_settings(folder, remarks)
     try:
-        table = read_sheet(find_sheet(folder))
+        sheet = read_sheet(find_sheet(folder), settings.columns, remarks)
     except InputError as error:
         raise InputError(*problems, *error.problems) from None
-    findings: list[Finding] = []
-    listed = read_rows(table, problems, findings, called_blind)
+    records = read_records(sheet, settings.columns, remarks)
+    listed = read_rows(sheet.path, records, settings, remarks, called_blind)
     faults = [*checks.file_faults(listed), *checks.design_faults(listed)]
-    rows = checks.sound_rows(listed, faults, table.path.name, problems)
-    groups, reference = _groups(settings.study, listed, problems)
+    rows = checks.sound_rows(listed, faults, sheet.path.name, problems)
+    groups, reference = choose_groups(settings, listed, remarks)
+    unlisted = list(checks.unlisted_spectra(folder, listed))
+    labels, key_groups = read_labels(sheet.path, listed, groups, settings, unlisted, remarks)
+    sheet_groups = {record["group"] for record in records.standard.values()}
+    problems += merge_problems(settings, (sheet_groups | key_groups) - {""})
+    adjust_for, report_columns = _covariates(settings, records, problems)
     settings = _with_sheet_conditions(folder, settings, listed, problems)
-    settings = _with_sheet_groups(settings, groups, reference)
-    key, key_labels = _key(folder, settings, listed, problems)
-    labels = {row.sample: row.group for row in _outside_training(rows, groups) if row.group}
-    findings += checks.unlisted_spectra(folder, listed)
-    findings += checks.lookalike_names(rows)
-    findings += _untrained_labels(listed)
-    inputs = [table.path, folder / SETTINGS_FILE, key, folder / COMMENTARY_FILE]
-    headers = list(listed[0].extra) if listed else []
-    usual = [h for h in headers if covariate_of(h) and any(row.extra[h] for row in rows)]
-    adjust_for = _headers("[study] adjust_for", settings.study.adjust_for, usual, headers, problems)
-    shown = _headers("[report] columns", settings.report.columns, adjust_for, headers, problems)
+    commentary = _commentary(folder / COMMENTARY_FILE, remarks)
+    if remarks.hashes[sheet.path.name] not in format_1_sheets:
+        problems += remarks.questions
+    elif remarks.questions:
+        more = f" There are {count(len(remarks.questions), 'question')} in all."
+        remarks.note("open_questions", " ".join(remarks.questions[:3]) + more, serious=True)
     return Study(
         folder=folder,
-        settings=settings,
-        rows=tuple(_as_analysed(row, groups) for row in with_names(rows)),
+        settings=_with_sheet_groups(settings, groups, reference),
+        rows=tuple(with_names(_as_analysed(row, groups, settings) for row in rows)),
         groups=groups,
         reference_group=reference,
-        test_labels=dict(sorted((labels | key_labels).items())),
-        columns=_filled_columns(table),
-        commentary=_commentary(folder / COMMENTARY_FILE, problems),
-        input_hashes={path.name: hash_file(path) for path in inputs if path and path.is_file()},
-        findings=tuple(findings),
+        test_labels=labels,
+        columns=frozenset(
+            role for role in records.headers if any(r[role] for r in records.standard.values())
+        ),
+        commentary=commentary,
+        input_hashes=remarks.hashes,
+        findings=(
+            *remarks.findings,
+            *merge_findings(settings, groups),
+            *unlisted,
+            *checks.lookalike_names(rows),
+            *_untrained_labels(listed),
+        ),
         adjust_for=adjust_for,
-        report_columns=shown,
+        report_columns=report_columns,
+        merged_groups=merged_groups(settings),
     )
 
 
-def _headers(
-    setting: str,
-    names: Sequence[str] | None,
-    default: Sequence[str],
-    headers: Sequence[str],
-    problems: list[str],
-) -> tuple[str, ...]:
-    found = []
-    for name in default if names is None else names:
-        if header := find_header(name, headers):
-            found.append(header)
-        elif not role_of(name):
-            problems.append(f"{SETTINGS_FILE}: {setting} names {name!r}, which is no column.")
-    return tuple(found)
-
-
 def sheet_rows(sheet_path: Path) -> list[Row]:
-    """Read a sheet on its own. Paths start at its folder, and every row keeps its group."""
-    problems: list[str] = []
-    rows = read_rows(read_sheet(sheet_path), problems, [], ())
-    checks.sound_rows(rows, checks.file_faults(rows), sheet_path.name, problems)
-    if problems:
-        raise InputError(*problems)
+    """Read a sheet to be called. Paths start at its folder, and every row keeps its group."""
+    remarks = Remarks()
+    settings = read_settings(sheet_path.parent, remarks)
+    sheet = read_sheet(sheet_path, settings.columns)
+    rows = read_rows(sheet_path, read_records(sheet, settings.columns, remarks), settings, remarks)
+    checks.sound_rows(rows, checks.file_faults(rows), sheet_path.name, remarks.problems)
+    if remarks.problems:
+        raise InputError(*remarks.problems)
     return with_names(rows)
 
 
-def _groups(
-    chosen: StudySettings, rows: list[Row], problems: list[str]
-) -> tuple[tuple[str, ...], str | None]:
-    """Return the training groups to analyse, the reference first, and the reference."""
-    known = {folded(row.group): row.group for row in rows if row.group and row.set == "train"}
+def _covariates(
+    settings: Settings, records: Records, problems: list[str]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the headers of the columns to adjust for, and of those that the client sees."""
+    headers = records.extra_headers
 
-    def find(setting: str, name: str, among: dict[str, str]) -> str | None:
-        if folded(name) not in among:
-            problems.append(
-                f"{SETTINGS_FILE}: [study] {setting} names {name!r}, which is not among the "
-                f"training groups to analyse ({listing(sorted(among.values()), 10) or 'none'})."
-                f"{suggest(name, among.values())}"
+    def resolve(setting: str, names: Sequence[str], allowed: Container[str]) -> tuple[str, ...]:
+        found = {name: find_header(name, headers) for name in names}
+        for name in (name for name, header in found.items() if not header):
+            own = find_header(name, records.headers.values())
+            role = next(
+                (r for r, header in records.headers.items() if header == own), role_of(name)
             )
-        return among.get(folded(name))
+            if role not in allowed:
+                hint = suggest(name, headers) or f" It has {listing(headers, 12) or 'none'}."
+                problems.append(
+                    f"{SETTINGS_FILE}: {setting} names {name!r}, which is not among the sheet's "
+                    f"further columns.{f' That is the {role} column.' if role else hint}"
+                )
+        return tuple(dict.fromkeys(filter(None, found.values())))
 
-    wanted = {folded(g): g for name in chosen.groups if (g := find("groups", name, known))}
-    in_use = {row.group for row in rows if row.set == "train" and not row.exclude}
-    # A group that was excluded whole is no longer asked about, unless the settings name it.
-    groups = wanted or {word: group for word, group in known.items() if group in in_use}
-    if chosen.reference_group:
-        reference = find("reference_group", chosen.reference_group, groups)
-    else:
-        reference = next((groups[word] for word in USUAL_REFERENCES if word in groups), None)
-    return tuple(sorted(groups.values(), key=lambda group: (group != reference, group))), reference
+    wanted, shown = settings.study.adjust_for, settings.report.columns
+    if wanted is None:
+        wanted = tuple(
+            header
+            for header in headers
+            if covariate_of(header) and any(cells[header] for cells in records.extra.values())
+        )
+    # Batch and run order are always allowed for and shown, so naming them does no harm.
+    always = ("batch", "order", "acquired")
+    adjust_for = resolve("[study] adjust_for", wanted, always)
+    shown = adjust_for if shown is None else shown
+    return adjust_for, resolve("[report] columns", shown, (*always, "sample", "group", "set"))
 
 
 def _with_sheet_groups(
@@ -146,7 +152,7 @@ def _with_sheet_conditions(
     folder: Path, settings: Settings, rows: list[Row], problems: list[str]
 ) -> Settings:
     """Spell the conditions of the settings as the sheet does."""
-    known = {folded(row.condition): row.condition for row in rows if row.condition}
+    known = {folded(name): name for name in {row.condition for row in rows} if name}
     # The profile may know conditions that this study does not use.
     named_here = own_tables(folder).get("conditions") if settings.conditions else None
     for name in settings.conditions:
@@ -161,39 +167,10 @@ def _with_sheet_conditions(
     return settings.model_copy(update={"conditions": spelled})
 
 
-def _key(
-    folder: Path, settings: Settings, rows: list[Row], problems: list[str]
-) -> tuple[Path | None, dict[str, str]]:
-    try:
-        path = find_table(folder, "key")
-    except InputError as error:
-        problems.extend(error.problems)
-        return None, {}
-    if not path:
-        # Labels that no run has seen would later pass for having come after the calls.
-        problems += [
-            f"{other.name} is not read as the key. Save it as key.csv or key.xlsx, or move it away."
-            for other in sorted(folder.iterdir())
-            if _UNREAD_KEY.fullmatch(other.name)
-        ]
-    return path, read_key(path, settings.key, rows, problems) if path else {}
-
-
-def _outside_training(rows: list[Row], groups: tuple[str, ...]) -> list[Row]:
-    """Return the rows whose labels are only ever scored; excluded ones first, so others prevail."""
-    trained = {r.sample for r in rows if r.set == "train" and r.group in groups and not r.exclude}
-    outside = [
-        row
-        for row in rows
-        if row.set in ("test", "unlabelled") or (row.set == "train" and row.group not in groups)
-    ]
-    return sorted((r for r in outside if r.sample not in trained), key=lambda r: not r.exclude)
-
-
-def _as_analysed(row: Row, groups: tuple[str, ...]) -> Row:
+def _as_analysed(row: Row, groups: tuple[str, ...], settings: Settings) -> Row:
     if row.set != "train":
         return replace(row, group=None)
-    if row.group and row.group not in groups and not row.exclude:
+    if row.group and row.group not in groups and settings.study.groups:
         return replace(row, exclude=OTHER_GROUP)
     return row
 
@@ -201,24 +178,22 @@ def _as_analysed(row: Row, groups: tuple[str, ...]) -> Row:
 def _untrained_labels(rows: list[Row]) -> Iterator[Finding]:
     trained = {row.group for row in rows if row.set == "train" and row.group}
     strangers = [r for r in rows if r.set == "test" and r.group and r.group not in trained]
-    for group, own in sorted(checks.rows_by(lambda row: str(row.group), strangers).items()):
+    if groups := sorted({str(row.group) for row in strangers}):
         yield Finding(
             "untrained_group",
-            f"The sheet gives test samples the group {group!r}, which no training sample has, so "
-            f"no call of them can be correct.{suggest(group, trained)}",
-            tuple(sorted(row.file for row in own)),
+            f"The sheet gives test samples the group {listing([*map(repr, groups)])}, which no "
+            f"training sample has, so no call of them can be correct.{suggest(groups[0], trained)}",
+            tuple(sorted(row.file for row in strangers)),
             serious=True,
+            analyst_only=True,
         )
 
 
-def _filled_columns(table: Table) -> frozenset[str]:
-    columns = standard_columns(table.header).items()
-    return frozenset(column for _, cells in table.rows() for column, i in columns if cells[i])
-
-
-def _commentary(path: Path, problems: list[str]) -> str:
+def _commentary(path: Path, remarks: Remarks) -> str:
+    if not path.exists():
+        return ""
     try:
-        return "\n".join(decode(read_content(path, MB)).splitlines()) if path.exists() else ""
+        return "\n".join(as_text(read_bytes(path, MB, remarks), path.name, remarks).splitlines())
     except InputError as error:
-        problems.append(f"{path.name}: {error}")
+        remarks.problems.append(f"{path.name}: {error}")
         return ""

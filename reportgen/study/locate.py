@@ -3,12 +3,15 @@
 import os
 import re
 from collections.abc import Iterable
+from glob import escape
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
 from reportgen.readers import split_spot
 from reportgen.study.columns import standard_columns
+from reportgen.study.config import usable_settings
+from reportgen.study.remarks import Remarks
 from reportgen.study.restored import read_restored
 from reportgen.study.sheet import find_sheet, read_sheet
 
@@ -21,19 +24,31 @@ class Location(NamedTuple):
 
 def located_files(study_folder: Path) -> dict[str, Location]:
     """Return where each `file` cell of the study's sheet points, whether or not it exists."""
-    table = read_sheet(find_sheet(study_folder))
-    column = standard_columns(table.header)["file"]
-    return locate(study_folder, (cells[column] for _, cells in table.rows() if cells[column]))
+    chosen = usable_settings(study_folder, []).columns
+    sheet = read_sheet(find_sheet(study_folder), chosen)
+    column = standard_columns(sheet.header, chosen)["file"]
+    rows = sheet.data_rows(column, Remarks()).values()
+    return locate(study_folder, (cells[column] for cells in rows if cells[column]))
 
 
 def locate(folder: Path, cells: Iterable[str]) -> dict[str, Location]:
     moved = restored.files if (restored := read_restored(folder)) else {}
-    return {
-        cell: _location(folder, moved[cell].stored_as)._replace(file=moved[cell].name)
-        if cell in moved
-        else _location(folder, cell)
-        for cell in cells
-    }
+    found: dict[str, Location] = {}
+    # Thousands of rows may name one table, which is then looked for once.
+    tables: dict[str, Location] = {}
+    for cell in cells:
+        file, _, spot = cell.partition("#")
+        if cell in moved:
+            found[cell] = _location(folder, moved[cell].stored_as)._replace(file=moved[cell].name)
+        elif table := tables.get(file) if spot and "\\" not in spot else None:
+            found[cell] = Location(f"{table.file}#{spot}", table.path, spot)
+        else:
+            found[cell] = place = _location(folder, cell)
+            if place.spot == spot and not any(
+                place.path.parent.glob(f"{escape(place.path.name)}#*")
+            ):
+                tables[file] = place._replace(file=place.file.removesuffix(f"#{spot}"))
+    return found
 
 
 def _location(folder: Path, cell: str) -> Location:

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from reportgen.study.study import Row
 
@@ -12,31 +11,38 @@ _BRUKER_PART = re.compile(r"fid|acqus?|\d|\d?[A-Za-z]?(Lin|Ref)")
 
 
 def with_names(rows: Iterable[Row]) -> list[Row]:
-    """Return the rows sorted by file, each with its `sample_name` and `name`."""
+    """Return the rows sorted by file, each with its `sample_name` and a `name` of its own."""
     rows = sorted(rows, key=lambda row: row.file)
-    short = {row.sample: _short_name(row) for row in rows}
-    n_alike, n_replicates = Counter(short.values()), Counter(row.sample for row in rows)
-    seen: Counter[str] = Counter()
-    for sample, name in short.items():
-        if n_alike[name] > 1 and name != sample:
-            seen[name] += 1
-            short[sample] = f"{name} [{seen[name]}]"
-    seen.clear()
+    several_files = len({row.path for row in rows if row.spot}) > 1
+    short = {row.sample: _short_name(row, several_files) for row in rows}
+    # A name that the sheet gives is never changed.
+    taken = Counter(name for sample, name in short.items() if name == sample)
+    names = {s: name if name == s else _distinct(name, taken) for s, name in short.items()}
+    n_replicates, seen = Counter(row.sample for row in rows), Counter[str]()
     named = []
     for row in rows:
         seen[row.sample] += 1
-        number = f" ({seen[row.sample]})" if n_replicates[row.sample] > 1 else ""
-        named.append(replace(row, sample_name=short[row.sample], name=short[row.sample] + number))
+        name = names[row.sample]
+        if n_replicates[row.sample] > 1:
+            name = _distinct(f"{name} ({seen[row.sample]})", taken)
+        named.append(replace(row, sample_name=names[row.sample], name=name))
     return named
 
 
-def _short_name(row: Row) -> str:
-    """A sample without a name goes by its id in a larger file, or else by its file's stem."""
+def _distinct(name: str, taken: Counter[str]) -> str:
+    taken[name] += 1
+    return name if taken[name] == 1 else _distinct(f"{name} [{taken[name]}]", taken)
+
+
+def _short_name(row: Row, several_files: bool) -> str:
+    """A sample without a name goes by its file's stem, or by its id in a larger file."""
     if row.sample != row.file:
         return row.sample
-    if row.spot:
+    if row.spot and not several_files:
         return row.spot
-    *folders, name = PurePosixPath(row.file.removesuffix(".gz")).parts or ("",)
-    while folders and _BRUKER_PART.fullmatch(name):
+    *folders, name = row.file.removesuffix(f"#{row.spot}").removesuffix(".gz").strip("/").split("/")
+    is_bruker = name == "fid" or name.endswith(("Lin", "Ref"))
+    while is_bruker and folders and _BRUKER_PART.fullmatch(name):
         name = folders.pop()
-    return re.sub(r"\.[A-Za-z]\w{1,4}$", "", name) or name
+    stem = re.sub(r"\.[A-Za-z]\w{1,4}$", "", name) or name
+    return f"{stem} {row.spot}" if row.spot else stem

@@ -15,11 +15,12 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from reportgen.errors import InputError, RunError
 from reportgen.readers.xml_stream import Element
 from reportgen.study.columns import standard_columns
-from reportgen.study.sheet import Table, read_sheet, tidy
+from reportgen.study.sheet import Sheet, read_sheet
+from reportgen.study.words import tidy
 from reportgen.study.workbook import numbered_rows, placed_cells, worksheet_parts
 
 
-def fill_column(table: Table, name: str, values: Mapping[int, str]) -> None:
+def fill_column(table: Sheet, name: str, values: Mapping[int, str]) -> None:
     """Write values by row number into a standard column, which is added if need be."""
     header = table.header
     column = standard_columns(header).get(name, len(header))
@@ -43,7 +44,7 @@ def fill_column(table: Table, name: str, values: Mapping[int, str]) -> None:
             raise RunError(f"{sheet.name} cannot be replaced. Close it, and try again.") from None
 
 
-def _rewritten_text(table: Table, column: int, cells: Mapping[int, str]) -> bytes:
+def _rewritten_text(table: Sheet, column: int, cells: Mapping[int, str]) -> bytes:
     old, text = table.path.read_bytes(), io.StringIO()
     ending = "\r\n" if b"\r" in old else "\n"
     writer = csv.writer(text, delimiter=table.delimiter, lineterminator=ending)
@@ -57,7 +58,7 @@ def _rewritten_text(table: Table, column: int, cells: Mapping[int, str]) -> byte
     return text.getvalue().encode("utf-8" if old.isascii() else "utf-8-sig")
 
 
-def _rewritten_workbook(table: Table, column: int, cells: Mapping[int, str]) -> bytes:
+def _rewritten_workbook(table: Sheet, column: int, cells: Mapping[int, str]) -> bytes:
     """Edit the worksheet's XML: loading and saving with a library loses charts and results."""
     content = io.BytesIO()
     with zipfile.ZipFile(table.path) as old, zipfile.ZipFile(content, "w") as new:

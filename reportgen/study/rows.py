@@ -1,56 +1,46 @@
-"""From the cells of a sheet to rows: names, sets and their defaults."""
+"""From the records of a sheet to rows: names, groups, sets and their defaults."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container
+from pathlib import Path
 
 from reportgen.errors import suggest
-from reportgen.findings import Finding, listing
-from reportgen.study.columns import COLUMNS, column_key, standard_columns
-from reportgen.study.dates import read_dates
+from reportgen.findings import count, listing
+from reportgen.study.columns import column_key, find_header
+from reportgen.study.dates import read_order, read_times
+from reportgen.study.groups import merged_groups, placeholders
 from reportgen.study.locate import locate
-from reportgen.study.sheet import Table, folded
-from reportgen.study.study import UNDEFINED, Row, SetName
+from reportgen.study.records import Records
+from reportgen.study.remarks import Remarks
+from reportgen.study.settings import Settings
+from reportgen.study.study import SET_NAMES, Row, SetName
+from reportgen.study.words import NOTHING, folded
 
-SET_NAMES: dict[str, SetName] = {
-    "train": "train",
-    "training": "train",
-    "test": "test",
-    "testing": "test",
-    "unlabelled": "unlabelled",
-    "unlabeled": "unlabelled",
-    "qc": "qc",
-    "blank": "blank",
-}
-_NOTHING = ("", "-", "na", "n/a", "nan", "nat", "none", "null")
-"""Stands for an empty cell, but only in columns that hold no names."""
-_NOT_EXCLUDED = (*_NOTHING, "no", "n", "false", "0", "0.0")
-_SPREADSHEET_ERROR = re.compile(
-    r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!|UNCALCULATED!)"
-)
-Record = dict[str, str]
+_NOT_EXCLUDED = (*NOTHING, "none", "no", "n", "false", "0", "0.0")
 
 
 def read_rows(
-    table: Table, problems: list[str], findings: list[Finding], called_blind: Container[str]
+    sheet: Path, records: Records, settings: Settings, remarks: Remarks, called: Container[str] = ()
 ) -> list[Row]:
-    """Return the rows whose cells make sense, each with its group whatever its set."""
-    sheet = table.path.name
-    records, extras = _records(table, problems, findings)
+    """Return a row for each record, with its group whatever its set. `called` were called blind."""
+    cells = records.standard
     for column in ("group", "condition", "batch"):
-        _merge_spellings(column, records.values(), findings)
-    typed = {n: r["acquired"] for n, r in records.items() if folded(r["acquired"]) not in _NOTHING}
-    times = read_dates(typed, sheet, problems, findings)
-    groups = {folded(record["group"]) for record in records.values()}
-    locations = locate(table.path.parent, (record["file"] for record in records.values()))
+        _merge_spellings(column, cells.values(), remarks)
+    excluded = _excluded_where(records, settings, remarks)
+    group_of = _groups(cells.values(), settings, remarks)
+    groups = {folded(group) for group in group_of.values()}
+    default_set = {group: _default_set(group, groups) for group in group_of.values()}
+    order = read_order(records, sheet.name, remarks)
+    times = read_times(records, settings.study.date_order, sheet.name, remarks)
+    locations = locate(sheet.parent, (record["file"] for record in cells.values()))
     rows = []
-    for number, record in records.items():
+    for number, record in cells.items():
         file, path, spot = locations[record["file"]]
         sample = unicodedata.normalize("NFC", record["sample"]) or file
+        group, reason = group_of[record["group"]], record["exclude"]
         # A sample that had no name was called under that of its file.
-        was_called = sample in called_blind or file in called_blind
-        usual_set = "test" if was_called else _default_set(record["group"], groups)
+        usual_set = "test" if sample in called or file in called else default_set[group]
         row = Row(
             number=number,
             file=file,
@@ -59,102 +49,85 @@ def read_rows(
             sample=sample,
             subject=unicodedata.normalize("NFC", record["subject"]) or sample,
             set=SET_NAMES.get(folded(record["set"])) or usual_set,
-            group=record["group"] or None,
+            group=group or None,
             condition=record["condition"],
             batch=record["batch"] or None,
             acquired=times.get(number),
-            order=float(record["order"]) if record["order"].isdecimal() else None,
-            exclude=None if folded(record["exclude"]) in _NOT_EXCLUDED else record["exclude"],
-            extra=extras[number],
+            order=order.get(number),
+            exclude=excluded.get(number) if folded(reason) in _NOT_EXCLUDED else reason,
+            extra=records.extra[number],
         )
         rows.append(row)
     return rows
 
 
-def _records(
-    table: Table, problems: list[str], findings: list[Finding]
-) -> tuple[dict[int, Record], dict[int, Record]]:
-    """Return the standard cells and the other cells of each sound row, by its number."""
-    standard, extra = _columns(table, problems, findings)
-    records, extras, width = {}, {}, len(table.header)
-    if not any(table.rows()):
-        problems.append(f"{table.path.name}: has a header but no rows. List a spectrum a row.")
-    for number, cells in table.rows():
-        record = {name: cells[standard[name]] if name in standard else "" for name in COLUMNS}
-        if fault := _fault(record, cells[width:]):
-            problems.append(f"{table.path.name}, row {number}: {fault}")
-        else:
-            records[number] = record
-            extras[number] = {name: cells[i] for name, i in extra.items()}
-    return records, extras
-
-
-def _columns(
-    table: Table, problems: list[str], findings: list[Finding]
-) -> tuple[dict[str, int], dict[str, int]]:
-    """Return the positions of the standard columns and of the others that have a name."""
-    header = table.header
-    standard = standard_columns(header)
-    keys = Counter(map(column_key, header))
-    for column, i in standard.items():
-        if keys[column_key(header[i])] > 1:
-            problems.append(
-                f"{table.path.name}, row {table.header_number}: two columns are named "
-                f"{header[i]!r}. Rename or remove one."
-            )
-        elif not column_key(header[i]).startswith(column):
-            message = f"The sheet's column {header[i]!r} was read as {column!r}."
-            findings.append(Finding("column_renamed", message, analyst_only=True))
-    extra: dict[str, int] = {}
-    for i, name in enumerate(header):
-        if name and i not in standard.values():
-            extra[f"{name} (column {i + 1})" if name in extra else name] = i
-    return standard, extra
-
-
-def _fault(record: Record, beyond_header: list[str]) -> str | None:
-    if stray := next(filter(None, beyond_header), None):
-        return (
-            f"{stray!r} stands beyond the last column. Name that column, or put quotes around "
-            "a cell that holds the separator."
-        )
-    if not record["file"]:
-        found = listing([repr(cell) for cell in record.values() if cell]) or "other columns"
-        return f"there is no file beside {found}. Name the spectrum, or delete the row."
-    for column, cell in record.items():
-        if _SPREADSHEET_ERROR.fullmatch(cell):
-            return (
-                f"{column} holds the spreadsheet error {cell}. Type the value, or empty the cell."
-            )
-        if re.search(r"[\0\r\n]", cell) and column != "exclude":
-            return f"{column} holds a line break or binary data, in {cell[:60]!r}. Remove it."
-    if folded(record["set"]) not in (*SET_NAMES, *_NOTHING):
-        return (
-            f"the set {record['set']!r} is none of train, test, unlabelled, qc and blank."
-            f"{suggest(record['set'], SET_NAMES.values())}"
-        )
-    if folded(record["group"]) == folded(UNDEFINED):
-        return (
-            f"a group cannot be named {record['group']!r}, which is the call for a sample that "
-            "fits no group. Rename it, or empty the cell if the group is not known."
-        )
-    return None
-
-
-def _merge_spellings(column: str, records: Iterable[Record], findings: list[Finding]) -> None:
+def _merge_spellings(column: str, records: Collection[dict[str, str]], remarks: Remarks) -> None:
     """Give `Cancer` beside `cancer` the spelling that most rows have."""
+    typed = Counter(record[column] for record in records)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for record in records:
-        spellings[folded(record[column])][unicodedata.normalize("NFC", record[column])] += 1
+    for cell, n in typed.items():
+        spellings[folded(cell)][unicodedata.normalize("NFC", cell)] += n
     usual = {word: max(seen, key=lambda s: (seen[s], s)) for word, seen in spellings.items()}
+    meant = {cell: usual[folded(cell)] for cell in typed}
     for record in records:
-        record[column] = usual[folded(record[column])]
-    for word, seen in sorted(spellings.items()):
-        if others := sorted(repr(spelling) for spelling in seen if spelling != usual[word]):
-            message = (
-                f"In the sheet's {column} column, {listing(others)} counted as {usual[word]!r}."
+        record[column] = meant[record[column]]
+    merged = [
+        f"{listing(others)} counted as {usual[word]!r}"
+        for word, seen in sorted(spellings.items())
+        if (others := sorted(repr(spelling) for spelling in seen if spelling != usual[word]))
+    ]
+    if merged:
+        remarks.note("spellings_merged", f"In the sheet's {column} column, {listing(merged, 6)}.")
+
+
+def _groups(
+    records: Collection[dict[str, str]], settings: Settings, remarks: Remarks
+) -> dict[str, str]:
+    """Return what each cell of the group column stands for; "" is no group."""
+    typed = Counter(record["group"] for record in records)
+    if empty := sorted(placeholders(typed, settings)):
+        remarks.note(
+            "no_label",
+            f"The group {listing([repr(cell) for cell in empty])} was read as no label, in "
+            f"{count(sum(typed[cell] for cell in empty), 'row')}. If it is a real group, list the "
+            "groups under [study] in study.toml.",
+        )
+    new_names = merged_groups(settings)
+    return {cell: "" if cell in empty else new_names.get(folded(cell), cell) for cell in typed}
+
+
+def _excluded_where(records: Records, settings: Settings, remarks: Remarks) -> dict[int, str]:
+    """Return the reason of each row that `exclude_where` leaves out."""
+    reasons: dict[int, str] = {}
+    for name, values in settings.study.exclude_where.items():
+        roles = [
+            role
+            for role, header in records.headers.items()
+            if column_key(name) in (role, column_key(header))
+        ]
+        if header := find_header(name, records.extra_headers):
+            column = {number: cells[header] for number, cells in records.extra.items()}
+        elif roles:
+            column = {number: cells[roles[0]] for number, cells in records.standard.items()}
+        else:
+            headers = [*records.extra_headers, *records.headers.values()]
+            remarks.problems.append(
+                f"study.toml: [study] exclude_where names {name!r}, and the sheet has no such "
+                f"column.{suggest(name, headers) or f' It has {listing(headers, 12)}.'}"
             )
-            findings.append(Finding("spellings_merged", message))
+            continue
+        wanted, present = {folded(value) for value in values}, set(column.values())
+        for number, cell in column.items():
+            if folded(cell) in wanted:
+                reasons.setdefault(number, f"{header or name} is {cell or 'empty'}")
+        if unused := sorted(wanted - set(map(folded, present))):
+            remarks.note(
+                "nothing_excluded",
+                f"exclude_where finds no row with {listing([*map(repr, unused)])} under {name!r}. "
+                f"That column holds {listing([*map(repr, sorted(present))], 8)}.",
+                serious=True,
+            )
+    return reasons
 
 
 def _default_set(group: str, groups: set[str]) -> SetName:

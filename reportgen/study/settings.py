@@ -9,6 +9,7 @@ from reportgen.errors import InputError
 from reportgen.windows import Window
 
 Auto = Literal["auto"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 ClassifierName = Literal[
     "knn", "kernel_knn", "lda", "logistic", "svm", "naive_bayes", "neural_network", "src"
 ]
@@ -83,6 +84,7 @@ class StudySettings(Section):
     adjust_for: Names | None = None
     """None is "not set", and () is "nothing". `Study.adjust_for` has the headers."""
     exclude_where: dict[str, Cells] = {}
+    date_order: DateOrder | None = None
 
 
 class ColumnSettings(Section):

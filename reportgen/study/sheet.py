@@ -1,4 +1,4 @@
-"""A sheet or a key, CSV or xlsx, as a table of text."""
+"""A table that somebody typed, in a text file or a workbook, as cells of text."""
 
 import csv
 import io
@@ -6,24 +6,42 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 from reportgen.errors import InputError
 from reportgen.findings import listing
-from reportgen.readers.content import decode, read_content
 from reportgen.readers.limits import MB
-from reportgen.study.columns import standard_columns
-from reportgen.study.words import folded as folded
-from reportgen.study.workbook import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, TOO_LARGE, read_worksheets
+from reportgen.study.columns import candidates
+from reportgen.study.remarks import Remarks
+from reportgen.study.settings import ColumnSettings
+from reportgen.study.typed_files import as_text, read_bytes
+from reportgen.study.words import NOTHING, folded, number_in, tidy
+from reportgen.study.workbook import (
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    TOO_LARGE,
+    is_workbook,
+    read_worksheets,
+)
 
 MAX_SHEET_BYTES = 20 * MB
 MAX_ROWS_ABOVE = 100
 HeaderScore = Callable[[Sequence[str]], int]
+_TOTAL = re.compile(
+    r"((grand |sub)?totals?|sum|count|mean|average|median|gesamt|summe|n(?= ?=))"
+    r"( (samples|patients|subjects))?( ?[:=(].*)?"
+)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|units?:?|y|yrs?|years?|months?|weeks?|days?|h|hours?|min|%|kg|g|cm|m|text"
+    r"|[a-zμ]{1,4} ?/ ?[a-zμ]{1,3}2?|[dmy]+([-./])[dmy]+\1[dmy]+"
+)
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
     path: Path
     cells: list[list[str]]
     """Every row as it was typed, titles and empty rows too; row number n is `cells[n - 1]`."""
@@ -31,12 +49,12 @@ class Table:
     delimiter: str = ","
     worksheet: str | None = None
 
-    @property
+    @cached_property
     def header(self) -> list[str]:
         return [tidy(cell) for cell in self.cells[self.header_number - 1]]
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Yield the number and the tidied cells of each row of data, at least one per column."""
+        """Yield the number and the tidied cells of each filled row, at least one per column."""
         header = self.header
         for number, typed in enumerate(self.cells[self.header_number :], self.header_number + 1):
             cells = [tidy(cell) for cell in typed] + [""] * (len(header) - len(typed))
@@ -44,23 +62,52 @@ class Table:
             if any(cells) and cells != header and not is_comment:
                 yield number, cells
 
+    def data_rows(self, name_column: int, remarks: Remarks) -> dict[int, list[str]]:
+        """Return the rows by number, without those of units or totals, which name nothing."""
+        rows = dict(self.rows())
+        first, last = min(rows, default=0), max(rows, default=0)
+        skipped = {}
+        for number, cells in rows.items():
+            name = folded(cells[name_column])
+            if number == first and _holds_units(name, cells):
+                skipped[number] = "units"
+            elif _holds_totals(name, cells, is_last=number == last):
+                skipped[number] = "totals"
+        if skipped:
+            named = listing([f"row {number} ({kind})" for number, kind in skipped.items()], 8)
+            remarks.note("rows_skipped", f"{self.path.name}: skipped {named}.")
+        return {number: cells for number, cells in rows.items() if number not in skipped}
 
-def tidy(cell: str) -> str:
-    """Remove what a spreadsheet does not show: outer spaces, and the ' that disarms a formula."""
-    text = cell.strip() if cell.isascii() else re.sub("[\ufeff\u200b]", "", cell).strip()
-    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
+
+def _holds_units(name: str, cells: list[str]) -> bool:
+    units = [bool(_UNIT.fullmatch(word)) for c in cells if (word := folded(c)) not in NOTHING]
+    if name in NOTHING:
+        return sum(units) >= len(units) / 2 > 0
+    return len(units) > 1 and all(units)
+
+
+def _holds_totals(name: str, cells: list[str], *, is_last: bool) -> bool:
+    if name and number_in(name) is None:
+        return bool(_TOTAL.fullmatch(name))
+    filled = [folded(cell) for cell in cells if cell]
+    only_sums = is_last and not name and all(number_in(cell) is not None for cell in filled)
+    only_counts = not name or all(number_in(cell) is not None for cell in filled[1:])
+    return only_sums or (only_counts and bool(_TOTAL.fullmatch(filled[0])))
 
 
 def find_table(folder: Path, stem: str) -> Path | None:
-    """Return the folder's `stem`.csv or `stem`.xlsx, in any case of letters."""
-    names = (f"{stem}.csv", f"{stem}.xlsx")
-    found = sorted(path for path in folder.iterdir() if path.name.lower() in names)
-    if len(found) > 1:
-        raise InputError(
-            f"Both {listing([path.name for path in found])} are in the study folder, and they "
-            "might disagree. Keep one, and move or rename the other."
-        )
-    return found[0] if found else None
+    """Return the folder's `stem`.csv or .xlsx, or else its .xls or .ods, in any case of letters."""
+    for endings in ((".csv", ".xlsx"), (".xls", ".ods")):
+        names = [stem + ending for ending in endings]
+        found = sorted(path for path in folder.iterdir() if path.name.lower() in names)
+        if len(found) > 1:
+            raise InputError(
+                f"Both {listing([path.name for path in found])} are in the study folder, and they "
+                "might disagree. Keep one, and move or rename the other."
+            )
+        if found:
+            return found[0]
+    return None
 
 
 def find_sheet(folder: Path) -> Path:
@@ -73,30 +120,52 @@ def find_sheet(folder: Path) -> Path:
     )
 
 
-def read_sheet(path: Path) -> Table:
+def read_sheet(
+    path: Path, chosen: ColumnSettings | None = None, remarks: Remarks | None = None
+) -> Sheet:
+    """Read a list of spectra, which is known by its `file` column."""
+
     def score(cells: Sequence[str]) -> int:
-        columns = standard_columns(cells)
+        columns = candidates(cells, chosen)
         return len(columns) if "file" in columns else 0
 
-    return read_table(path, score, "a column named 'file'")
+    wanted = f"a column named {(chosen and chosen.file) or 'file'!r}"
+    return read_table(path, score, wanted, remarks or Remarks())
 
 
-def read_table(path: Path, score: HeaderScore, wanted: str) -> Table:
+def read_table(path: Path, score: HeaderScore, wanted: str, remarks: Remarks) -> Sheet:
     """Read the table under the row that scores highest as a header; `wanted` describes one."""
+    sheet, *others = read_tables(path, score, wanted, remarks)
+    if others:
+        names = listing([repr(each.worksheet) for each in (sheet, *others)])
+        raise InputError(
+            f"{path.name}: the worksheets {names} could each be the one to read. Keep one, and "
+            "hide the others or move them to another workbook."
+        )
+    return sheet
+
+
+def read_tables(path: Path, score: HeaderScore, wanted: str, remarks: Remarks) -> list[Sheet]:
+    """Read a text file's table, or that of each worksheet that has such a header."""
     try:
-        data = read_content(path, MAX_SHEET_BYTES)
-        if data.startswith(b"\xd0\xcf\x11\xe0"):
-            raise InputError("is an old or password-protected workbook. Save it as plain xlsx.")
-        if data.startswith(b"PK\x03\x04"):
-            return _from_workbook(path, data, score, wanted)
-        return _from_text(path, decode(data), score, wanted)
+        data = read_bytes(path, MAX_SHEET_BYTES, remarks)
+        if is_workbook(data):
+            tables = [
+                Sheet(path, cells, _best_header(cells, score)[1], worksheet=name)
+                for name, cells in read_worksheets(data).items()
+            ]
+        else:
+            tables = [_from_text(path, as_text(data, path.name, remarks), score)]
+        if fitting := [table for table in tables if _best_header(table.cells, score)[0]]:
+            return fitting
+        raise _no_header(tables[0].cells if tables else [], wanted)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
 
 
 def _best_header(cells: list[list[str]], score: HeaderScore) -> tuple[int, int]:
     """Return the score and the number of the likeliest header row."""
-    scores = [score(row[:MAX_COLUMNS]) for row in cells[:MAX_ROWS_ABOVE]] or [0]
+    scores = [score([*map(tidy, row[:MAX_COLUMNS])]) for row in cells[:MAX_ROWS_ABOVE]] or [0]
     return max(scores), scores.index(max(scores)) + 1
 
 
@@ -106,21 +175,7 @@ def _no_header(cells: list[list[str]], wanted: str) -> InputError:
     return InputError(f"needs a header row with {wanted}. {found}.")
 
 
-def _from_workbook(path: Path, data: bytes, score: HeaderScore, wanted: str) -> Table:
-    worksheets = read_worksheets(data)
-    fitting = [name for name, cells in worksheets.items() if _best_header(cells, score)[0]]
-    if not fitting:
-        raise _no_header(next(iter(worksheets.values()), []), wanted)
-    if len(fitting) > 1:
-        raise InputError(
-            f"the worksheets {listing([repr(name) for name in fitting])} could each be the one to "
-            "read. Keep one, and hide the others or move them to another workbook."
-        )
-    cells = worksheets[fitting[0]]
-    return Table(path, cells, _best_header(cells, score)[1], worksheet=fitting[0])
-
-
-def _from_text(path: Path, text: str, score: HeaderScore, wanted: str) -> Table:
+def _from_text(path: Path, text: str, score: HeaderScore) -> Sheet:
     def reader(delimiter: str, strict: bool) -> Iterator[list[str]]:
         lines = io.StringIO(text.rstrip("\x1a"), newline="")
         return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
@@ -130,7 +185,7 @@ def _from_text(path: Path, text: str, score: HeaderScore, wanted: str) -> Table:
         with suppress(csv.Error):
             top.extend(islice(reader(delimiter, strict=False), MAX_ROWS_ABOVE))
         points, number = _best_header(top, score)
-        return points, len(top[number - 1]) if points else 0
+        return points, len(top[number - 1]) if top else 0
 
     delimiter = max(",;\t|", key=fit)
     cells: list[list[str]] = []
@@ -144,7 +199,4 @@ def _from_text(path: Path, text: str, score: HeaderScore, wanted: str) -> Table:
             f'row {len(cells) + 1} has a quote (") that does not close at the end of its cell. '
             "Close or remove it."
         ) from None
-    points, number = _best_header(cells, score)
-    if not points:
-        raise _no_header(cells, wanted)
-    return Table(path, cells, number, delimiter)
+    return Sheet(path, cells, _best_header(cells, score)[1], delimiter)

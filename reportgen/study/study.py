@@ -11,6 +11,16 @@ from reportgen.study.settings import Settings
 from reportgen.study.words import folded
 
 SetName = Literal["train", "test", "unlabelled", "qc", "blank"]
+SET_NAMES: dict[str, SetName] = {
+    "train": "train",
+    "training": "train",
+    "test": "test",
+    "testing": "test",
+    "unlabelled": "unlabelled",
+    "unlabeled": "unlabelled",
+    "qc": "qc",
+    "blank": "blank",
+}
 MIN_SUBJECTS = 5
 """In each group, for a classifier to be built."""
 UNDEFINED = "UNDEFINED"
@@ -55,7 +65,7 @@ class Study:
     rows: tuple[Row, ...]
     """Sorted by file, so that no result depends on the order of the sheet."""
     groups: tuple[str, ...]
-    """The training groups to analyse: the reference first, then by name. May be empty."""
+    """The training groups to analyse: the reference first, then in natural order. May be empty."""
     reference_group: str | None
     test_labels: Mapping[str, str]
     """The true group of samples outside the training set, from the sheet and the key."""

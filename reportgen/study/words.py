@@ -1,8 +1,27 @@
-"""Words as people type them: what counts as the same word, and the order in which groups stand."""
+"""Cells as people type them: what counts as the same word, as a number, and as nothing."""
 
+import re
 import unicodedata
+
+NOTHING = ("", "-", "–", "—", "?", "na", "n/a", "n.a.", "nan", "nat", "null", "unknown")
+"""What people and programs put in a cell that has no value, folded."""
+SPREADSHEET_ERROR = re.compile(
+    r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!|UNCALCULATED!)"
+)
+
+
+def tidy(cell: str) -> str:
+    """Remove what a spreadsheet does not show: outer spaces, and the ' that disarms a formula."""
+    text = cell.strip() if cell.isascii() else re.sub("[\ufeff\u200b]", "", cell).strip()
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
 
 
 def folded(text: str) -> str:
     """Return what the spellings of one word share, whatever their case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def number_in(cell: str) -> float | None:
+    """Return the number that a cell holds, with a decimal point or comma."""
+    is_number = re.fullmatch(r"[-+]?[0-9]{1,30}([.,][0-9]+)?", cell)
+    return float(cell.replace(",", ".")) if is_number else None

@@ -1,4 +1,4 @@
-"""The cells of an xlsx workbook, as text."""
+"""The cells of a workbook (xlsx, xls or ods), as text."""
 
 import io
 import posixpath
@@ -9,7 +9,14 @@ from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 
 from lxml import etree
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from reportgen.errors import InputError
@@ -30,25 +37,41 @@ _DAMAGE = (
     *(CalamineError, zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError),
     *(EOFError, LookupError, RuntimeError, ValueError, AttributeError),
 )
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 Place = tuple[int, int]
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _OLD_EXCEL))
 
 
 def read_worksheets(data: bytes) -> dict[str, list[list[str]]]:
     """Return the rows of each visible worksheet, from A1 on."""
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _check_unpacked_size(archive)
-            errors, room = {}, MAX_CELLS
+        uncalculated = _inspect_archive(data) if data.startswith(_ZIP) else {}
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        return {
+            about.name: _cells(book, about.name, uncalculated.get(about.name, {}))
+            for about in book.sheets_metadata
+            if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
+        }
+    except _DAMAGE:
+        raise InputError(
+            "is damaged, is protected by a password, or is no workbook. Open it, and save it "
+            "again as plain xlsx."
+        ) from None
+
+
+def _inspect_archive(data: bytes) -> dict[str, dict[Place, str]]:
+    """Refuse what is too large, and return the errors in each worksheet of an xlsx file."""
+    errors, room = {}, MAX_CELLS
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        _check_unpacked_size(archive)
+        if "xl/workbook.xml" in archive.namelist():
             for name, part in worksheet_parts(archive).items():
                 errors[name], area = _inspect(archive, part, room)
                 room -= area
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return {
-            name: _cells(book.get_sheet_by_name(name, load_merged_cells=True), errors[name])
-            for name in errors
-        }
-    except _DAMAGE:
-        raise InputError("is damaged, or is no xlsx workbook. Open it and save it again.") from None
+    return errors
 
 
 def worksheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
@@ -101,7 +124,8 @@ def _check_unpacked_size(archive: zipfile.ZipFile) -> None:
 def _inspect(archive: zipfile.ZipFile, part: str, room: int) -> tuple[dict[Place, str], int]:
     """Return a worksheet's errors and its area.
 
-    Calamine reads an error as an empty cell, and lays out all cells up to the farthest filled one.
+    Calamine reads a formula without a result as an empty cell, and lays out all cells up to the
+    farthest filled one.
     """
     errors, height, width = {}, 0, 0
     with archive.open(part) as content:
@@ -119,8 +143,16 @@ def _inspect(archive: zipfile.ZipFile, part: str, room: int) -> tuple[dict[Place
     return errors, height * width
 
 
-def _cells(sheet: CalamineSheet, errors: dict[Place, str]) -> list[list[str]]:
-    cells = [[_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+def _cells(book: CalamineWorkbook, name: str, errors: dict[Place, str]) -> list[list[str]]:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    if height > MAX_ROWS or width > MAX_COLUMNS or height * width > MAX_CELLS:
+        raise InputError(TOO_LARGE)
+    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    cells = [[_text(value) for value in row] for row in values]
     for (row, column), error in errors.items():
         cells += [[] for _ in range(row + 1 - len(cells))]
         cells[row] += [""] * (column + 1 - len(cells[row]))
@@ -133,6 +165,8 @@ def _cells(sheet: CalamineSheet, errors: dict[Place, str]) -> list[list[str]]:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, CellError):
+        return value.value
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):

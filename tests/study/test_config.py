@@ -5,7 +5,7 @@ import pytest
 
 from reportgen import InputError
 from reportgen.study.config import load_profile, load_settings
-from reportgen.study.mistakes import SECTIONS
+from reportgen.study.settings_errors import SECTIONS
 from tests.readers.spectrum_files import write
 from tests.study.sheets import loaded, make_study
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from reportgen import InputError
 from reportgen.study.columns import COLUMNS
 from reportgen.study.load import load_study
-from reportgen.study.mistakes import SECTIONS
+from reportgen.study.settings_errors import SECTIONS
 from tests.readers.spectrum_files import write
 from tests.study.sheets import add_spectra, write_workbook
 

@@ -169,7 +169,7 @@ def test_two_worksheets_are_both_named_unless_one_is_hidden(folder):
         (b"name,group\na,b\n", "column named 'file'. The first row has 'name' and 'group'"),
         (b'file,group\na,"b\nc,d\n', "row 2 has a quote"),
         (b"PK\x03\x04 cut short", "is damaged"),
-        (b"\xd0\xcf\x11\xe0", "old or password-protected"),
+        (b"\xd0\xcf\x11\xe0", "protected by a password"),
         (b"file\n" + b"a\n" * MAX_ROWS, "limit of 50,000 rows"),
     ],
     ids=range(6),

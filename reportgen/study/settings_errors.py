@@ -1,4 +1,4 @@
-"""Mistakes in a settings file, in plain words."""
+"""Errors in a settings file, in plain words."""
 
 import re
 from collections import defaultdict
@@ -16,6 +16,25 @@ SECTIONS: dict[str, type[Section]] = {
     for name, field in Settings.model_fields.items()
     if isinstance(field.default, Section)
 } | {"smtp": SmtpSettings}
+_WINDOW = 'a width with its unit, such as "2000 ppm"'
+_WITH_UNITS = {
+    "background_window": _WINDOW,
+    "noise_window": _WINDOW,
+    "peak_width": f'{_WINDOW} (10 Da at m/z 5000), or "auto"',
+    "tolerance": 'a share of m/z from "1 ppm" to "5 %", such as "2000 ppm" (10 Da at m/z 5000), '
+    'or "auto"',
+}
+"""What a setting must be, where its type would not show the unit."""
+_MZ = " It is an m/z, in Da, written without its unit."
+_SHARE = " It is a share, so 20 % is written 0.2."
+_UNITS = {
+    **dict.fromkeys(("min_mz", "max_mz", "standard_mz", "panel_mz"), _MZ),
+    **dict.fromkeys(("prevalence", "p_diff", "hidden_fraction"), _SHARE),
+    "targets": " Give each name its m/z, in Da, as in targets = { SAA = 11683 }.",
+    "exclude_where": ' Write it as exclude_where = { Haemolysed = "yes" }.',
+    "timeout_s": " It is in seconds.",
+    "max_message_mb": " It is in MB.",
+}
 
 
 def syntax_advice(text: str, error: str) -> str:
@@ -54,16 +73,16 @@ def explained(section: str, key: str, errors: list[ErrorDetails]) -> str:
         return _unknown_key(section, key)
     if first["type"] == "missing":
         return f"needs {key}."
-    if first["type"] == "value_error":
+    if first["type"] == "value_error" and key != "tolerance":
         return f"{key}: {first['msg'].removeprefix('Value error, ')}".removeprefix(": ")
     errors = [error for error in errors if error["input"] == first["input"]]
-    wanted = " or ".join(dict.fromkeys(map(_expectation, errors)))
+    wanted = _WITH_UNITS.get(key) or " or ".join(dict.fromkeys(map(_expectation, errors)))
     choices = re.findall(r"'(\w+)'", wanted)
     hint = suggest(first["input"], choices) if isinstance(first["input"], str) else ""
     shown = (
         str(first["input"]).lower() if isinstance(first["input"], bool) else repr(first["input"])
     )
-    return f"{key}: found {shown[:80]}, but it must be {wanted}.{hint}"
+    return f"{key}: found {shown[:80]}, but it must be {wanted}.{hint or _UNITS.get(key, '')}"
 
 
 def _expectation(error: ErrorDetails) -> str:
@@ -73,7 +92,7 @@ def _expectation(error: ErrorDetails) -> str:
         "int": "a whole number",
         "bool": "true or false",
         "tuple": "a list in [square brackets]",
-        "dict": 'a table such as { Tumour = "cancer" }',
+        "dict": 'a table such as { name = "value" }',
         "string_type": '"text in quotes"',
         "string_pattern": 'a colour such as "#1f3a5f"',
         "string_too_short": "filled in",
