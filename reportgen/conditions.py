@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
-from scipy import stats
 
+from reportgen.classify.adjustment import LabelledTable
 from reportgen.classify.margins import within_noise
 from reportgen.classify.metrics import Interval
 from reportgen.extract.extraction import Extraction
 from reportgen.findings import Finding, listing
-from reportgen.markers.statistics import SIGNIFICANT
+from reportgen.markers.statistics import SIGNIFICANT, benjamini_hochberg
 from reportgen.markers.table import statistics
 from reportgen.model.model import Model
 from reportgen.model.requirements import unmet_requirements
@@ -69,10 +69,22 @@ def richest(conditions: Sequence[Extraction]) -> Extraction:
     return max(conditions, key=lambda extraction: len(extraction.table.features))
 
 
-def _significance(conditions: Sequence[Extraction], groups: Sequence[str]) -> dict[str, list[int]]:
-    tests = pd.concat({m.condition: statistics(m.table.training, groups)[1] for m in conditions})
-    tests = tests.dropna(subset="wilcoxon_p")[["wilcoxon_p", "q"]]
-    tests["overall"] = stats.false_discovery_control(tests["wilcoxon_p"]) if len(tests) else []
+def _significance(
+    conditions: Sequence[Extraction],
+    compared: Mapping[str, LabelledTable],
+    groups: Sequence[str],
+    reference: str | None,
+) -> dict[str, list[int]]:
+    tests = pd.concat(
+        {
+            each.condition: statistics(
+                each.table.training, compared[each.condition], groups, reference
+            )[1]
+            for each in conditions
+        }
+    ).dropna(subset="wilcoxon_p")
+    overall = benjamini_hochberg(tests["adjusted_p"].to_numpy(float))
+    tests = tests[["wilcoxon_p", "q"]].assign(overall=overall)
     counts = (tests < SIGNIFICANT).groupby(level=[0, 1]).any().groupby(level=0).sum()
     return {name: row.tolist() for name, row in counts.iterrows()}
 
@@ -80,8 +92,8 @@ def _significance(conditions: Sequence[Extraction], groups: Sequence[str]) -> di
 def _validated(
     validation: Validation, rows: Mapping[str, ConditionResult]
 ) -> list[ConditionResult]:
-    nested, design = validation.nested, validation.design
-    close = within_noise(nested.probabilities, design.labels, nested.folds, validation.best)
+    nested = validation.nested
+    close = within_noise(nested.probabilities, validation.cohort, nested.splits, validation.best)
     by_rank = sorted(
         enumerate(validation.conditions), key=lambda pair: rank(pair[1].performance), reverse=True
     )
@@ -102,6 +114,7 @@ def _validated(
 def rank_conditions(
     study: Study,
     conditions: Sequence[Extraction],
+    compared: Mapping[str, LabelledTable],
     groups: Sequence[str],
     validation: Validation | None,
     reasons: Mapping[str, str],
@@ -109,7 +122,7 @@ def rank_conditions(
     if not any(row.condition for row in study.rows):
         return ()
     rows = {name: ConditionResult(name, 0, 0, reason=reason) for name, reason in reasons.items()}
-    significance = _significance(conditions, groups)
+    significance = _significance(conditions, compared, groups, study.reference_group)
     for extraction in conditions:
         name, training = extraction.condition, extraction.table.training
         with_p, with_q, overall = significance.get(name, [None] * 3)

@@ -1,13 +1,14 @@
 """What a comparison of groups allows for: batch, run order, and covariates such as age."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Floats, Ints
+from reportgen.classify.folds import numbered
 
 BATCH, RUN_ORDER = "batch", "run order"
 
@@ -86,3 +87,9 @@ class LabelledTable:
         return LabelledTable(
             self.values[rows], self.labels[rows], self.subjects[rows], self.adjustment.on(rows)
         )
+
+    def in_content_order(self) -> "LabelledTable":
+        """Sort the rows by their values, so that no name or row order decides a result."""
+        key = (self.values * np.sqrt(np.arange(self.values.shape[1]) + 2)).sum(axis=1)
+        table = self.on(np.lexsort((self.labels, key)))
+        return replace(table, subjects=numbered(table.subjects))

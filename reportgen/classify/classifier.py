@@ -15,6 +15,7 @@ from reportgen.classify.scaling import Scaling, signed_root
 from reportgen.classify.selection import by_wilcoxon, t_test_p
 
 LEADING_FEATURES = 30
+PANEL_SIZES = (1, 3, 10)
 T_TEST_LEVEL = 0.05
 NO_CALL = -1
 
@@ -33,6 +34,12 @@ class Recipe:
     method: Literal["knn", "kernel_knn", "lda", "logistic"]
     selection: Selection = Selection()
     k: int = 0
+
+    @property
+    def name(self) -> str:
+        """The method, or "panel" for LDA on a few leading features."""
+        few = self.selection.rule == "wilcoxon" and self.selection.most in PANEL_SIZES
+        return "panel" if self.method == "lda" and few else self.method
 
     @property
     def is_linear(self) -> bool:

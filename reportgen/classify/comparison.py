@@ -1,6 +1,7 @@
 """Other classifiers, untuned, on the same folds."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,12 +16,15 @@ from sklearn.svm import SVC
 from reportgen.arrays import Floats, Ints
 from reportgen.classify import estimators, metrics
 from reportgen.classify.classifier import LEADING, Training
-from reportgen.classify.design import LEFT_OUT, Candidate, Design, splits
+from reportgen.classify.cohort import Candidate, Cohort
 from reportgen.classify.margins import within_noise
+from reportgen.classify.splitters import Split
 from reportgen.study.settings import ClassifierName, ComparisonSettings
 from reportgen.work import Work
 
 MOST_SUBJECTS = 400
+CALLS_WANTED = 150
+"""The folds are repeated until each method has called so many subjects."""
 COMPONENTS = 20
 ON_ALL_FEATURES = ("lda", "logistic", "svm", "src")
 """The others drown in features that say nothing, and get the leading ones."""
@@ -98,34 +102,37 @@ def _inputs(method: str, reduction: str, n_features: int) -> str:
 
 def compare_classifiers(
     candidate: Candidate,
-    design: Design,
-    folds: Ints,
+    cohort: Cohort,
+    splits: Sequence[Split],
     settings: ComparisonSettings,
     rng: np.random.Generator,
     work: Work,
 ) -> Comparison:
-    """`folds` is repeats by samples, as `Design.folds` gives it."""
-    design = candidate.within(design).subsampled(MOST_SUBJECTS, rng)
-    folds = np.where(np.isin(np.arange(folds.shape[1]), design.rows), folds, LEFT_OUT)
+    cohort = candidate.within(cohort).subsampled(MOST_SUBJECTS, rng)
+    repeats = min(splits[-1].repeat + 1, -(-CALLS_WANTED // cohort.n_subjects))
+    splits = [
+        Split(s.repeat, *(np.intersect1d(rows, cohort.rows) for rows in (s.training, s.held_out)))
+        for s in splits
+        if s.repeat < repeats and np.isin(s.held_out, cohort.rows).any()
+    ]
     seed = int(rng.integers(2**31))
-    scores = np.full((len(settings.methods), *folds.shape, design.n_groups), np.nan)
-    outer = [(repeat, *split) for repeat, numbers in enumerate(folds) for split in splits(numbers)]
-    for repeat, rows, held_out in work.track(outer, "Comparing classifiers", len(outer)):
-        training = candidate.training(design.on(rows))
-        calls = _calls(training, candidate.values[held_out], settings, seed)
-        scores[:, repeat, held_out] = np.eye(design.n_groups)[calls]
+    scores = np.full((len(settings.methods), repeats, len(cohort.labels), cohort.n_groups), np.nan)
+    for split in work.track(splits, "Comparing classifiers", len(splits)):
+        training = candidate.training(cohort.on(split.training))
+        calls = _calls(training, candidate.values[split.held_out], settings, seed)
+        scores[:, split.repeat, split.held_out] = np.eye(cohort.n_groups)[calls]
 
-    accuracy = metrics.balanced_accuracy(scores, design.labels).mean(axis=1)
+    accuracy = metrics.balanced_accuracy(scores, cohort.labels, cohort.weights).mean(axis=1)
     order = np.argsort(-accuracy, kind="stable")
-    close = within_noise(scores, design.labels, folds, int(order[0]))
+    close = within_noise(scores, cohort, splits, int(order[0]))
     ranked = tuple(
         MethodScore(
             settings.methods[i],
             float(accuracy[i]),
-            metrics.cross_validation_interval(accuracy[i], design.group_sizes),
+            metrics.cross_validation_interval(accuracy[i], cohort.effective_sizes),
             bool(close[i]),
             _inputs(settings.methods[i], settings.reduction, candidate.values.shape[1]),
         )
         for i in order
     )
-    return Comparison(ranked, design.n_subjects)
+    return Comparison(ranked, cohort.n_subjects)

@@ -1,8 +1,14 @@
-"""Folds and shuffles that keep a subject's samples together."""
+"""Folds and subsamples that keep a subject's samples together."""
 
 import numpy as np
 
-from reportgen.arrays import Ints, Mask
+from reportgen.arrays import Floats, Ints, Mask
+
+
+def numbered(keys: Ints | Floats) -> Ints:
+    """Number the distinct keys as they first appear, so that no name decides anything."""
+    _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
+    return np.asarray(first.argsort().argsort()[numbers])
 
 
 def membership(labels: Ints, subjects: Ints) -> tuple[Mask, Ints]:
@@ -17,27 +23,20 @@ def subjects_per_group(labels: Ints, subjects: Ints) -> Ints:
     return np.asarray(membership(labels, subjects)[0].sum(axis=0))
 
 
-def _shuffled_within_strata(table: Mask, rng: np.random.Generator) -> Ints:
-    return np.lexsort((rng.random(len(table)), *table.T))
-
-
-def subject_folds(labels: Ints, subjects: Ints, n_folds: int, rng: np.random.Generator) -> Ints:
-    """Return a fold number per sample. Subjects are dealt out like cards, group by group."""
+def subject_folds(
+    labels: Ints,
+    subjects: Ints,
+    n_folds: int,
+    rng: np.random.Generator,
+    batches: Ints | None = None,
+) -> Ints:
+    """Return a fold number per sample. Subjects are dealt like cards, by group and then batch."""
     table, rows = membership(labels, subjects)
-    folds = np.empty(len(table), dtype=np.intp)
-    folds[_shuffled_within_strata(table, rng)] = np.arange(len(table)) % n_folds
+    folds, batch = np.empty(len(table), dtype=np.intp), np.zeros(len(table), dtype=np.intp)
+    if batches is not None:
+        batch[rows] = numbered(batches)
+    folds[np.lexsort((rng.random(len(table)), batch, *table.T))] = np.arange(len(table)) % n_folds
     return folds[rows]
-
-
-def shuffle_labels(labels: Ints, subjects: Ints, rng: np.random.Generator) -> Ints:
-    """Shuffle groups within subjects that span several, and between the other subjects."""
-    table, rows = membership(labels, subjects)
-    spans = table.sum(axis=1) > 1
-    new_label = np.tile(np.arange(table.shape[1]), (len(table), 1))
-    new_label[~spans] = rng.permutation(table[~spans].argmax(axis=1))[:, None]
-    for subject in np.flatnonzero(spans):
-        new_label[subject, table[subject]] = rng.permutation(np.flatnonzero(table[subject]))
-    return np.asarray(new_label[rows, labels])
 
 
 def subsample(labels: Ints, subjects: Ints, most: int, rng: np.random.Generator) -> Ints:

@@ -8,12 +8,14 @@ import pandas as pd
 
 from reportgen.arrays import Ints
 from reportgen.classify.classifier import NO_CALL, Recipe, Selection, assign
-from reportgen.classify.design import LEFT_OUT, Candidate, Design
+from reportgen.classify.cohort import Candidate, Cohort
+from reportgen.classify.splitters import by_fold, held_out_scores
 
 K_VALUES = (1, 3, 5, 7, 9, 11, 13)
 MOST_SUBJECTS = 300
 BLOCKS = 50
 """Past MOST_SUBJECTS, each of this many blocks is left out in turn, to keep the work linear."""
+MOST_SUBJECTS_IN_BLOCKS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,8 @@ class LeaveOneOut:
     selection: Selection
     blocks: int | None
     """None when each subject was left out on its own."""
+    subsample: int | None
+    """How many subjects took part, where a large study has more."""
 
     @property
     def best_k(self) -> int:
@@ -43,23 +47,23 @@ class LeaveOneOut:
         return pd.DataFrame({"k": self.k, **columns, "forced_errors": self.forced_errors})
 
 
-def leave_one_out(candidate: Candidate, design: Design, selection: Selection) -> LeaveOneOut:
+def leave_one_out(candidate: Candidate, cohort: Cohort, selection: Selection) -> LeaveOneOut:
     """Leave out each subject in turn, and select the features anew without it."""
-    design = candidate.within(design)
-    labels = design.labels[design.rows]
-    samples = np.bincount(labels, minlength=design.n_groups)
+    everyone = candidate.within(cohort)
+    cohort = everyone.subsampled(MOST_SUBJECTS_IN_BLOCKS, np.random.default_rng(0))
+    labels = cohort.labels[cohort.rows]
+    samples = np.bincount(labels, minlength=cohort.n_groups)
     # Past twice the size of a group, its own members can never be the majority.
     ks = tuple(k for k in K_VALUES if k == 1 or k < 2 * (samples.min() - 1))
 
-    blocks = BLOCKS if design.n_subjects > MOST_SUBJECTS else None
-    subject = np.unique(design.subjects[design.rows], return_inverse=True)[1]
-    folds = np.full(len(design.labels), LEFT_OUT)
-    folds[design.rows] = subject % blocks if blocks else subject
+    blocks = BLOCKS if cohort.n_subjects > MOST_SUBJECTS else None
+    subject = np.unique(cohort.subjects[cohort.rows], return_inverse=True)[1]
+    splits = list(by_fold(cohort.rows, subject % blocks if blocks else subject))
 
     knn = replace(candidate, recipes=tuple(Recipe("knn", selection, k) for k in ks))
-    probabilities = knn.out_of_fold_scores(design, folds)[:, design.rows]
+    probabilities = held_out_scores(knn, cohort, splits)[:, 0, cohort.rows]
     calls = assign(probabilities, candidate.p_diff)
-    member = (labels[:, None] == np.arange(design.n_groups)).astype(np.intp)
+    member = (labels[:, None] == np.arange(cohort.n_groups)).astype(np.intp)
     return LeaveOneOut(
         k=ks,
         errors=((calls != labels) & (calls != NO_CALL)) @ member,
@@ -69,4 +73,5 @@ def leave_one_out(candidate: Candidate, design: Design, selection: Selection) ->
         p_diff=candidate.p_diff,
         selection=selection,
         blocks=blocks,
+        subsample=None if cohort is everyone else cohort.n_subjects,
     )

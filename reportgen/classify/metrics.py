@@ -10,20 +10,22 @@ ROC_GRID = np.linspace(0, 1, 201)
 Interval = tuple[float, float]
 
 
-def recalls(scores: Floats, labels: Ints) -> Floats:
+def recalls(scores: Floats, labels: Ints, weights: Floats | None = None) -> Floats:
     """Return each group's share of right forced calls; NaN scores are samples that took no part.
 
     `scores` is samples by groups, behind any leading axes, which are kept.
     """
     member = (labels[:, None] == np.arange(scores.shape[-1])).astype(float)
+    if weights is not None:
+        member *= weights[:, None]
     scored = ~np.isnan(scores[..., 0])
     right = scored & (scores.argmax(axis=-1) == labels)
     with np.errstate(invalid="ignore"):
         return np.asarray((right @ member) / (scored @ member))
 
 
-def balanced_accuracy(scores: Floats, labels: Ints) -> Floats:
-    return np.asarray(np.nanmean(recalls(scores, labels), axis=-1))
+def balanced_accuracy(scores: Floats, labels: Ints, weights: Floats | None = None) -> Floats:
+    return np.asarray(np.nanmean(recalls(scores, labels, weights), axis=-1))
 
 
 def wilson_interval(proportion: float, n: float) -> Interval:
@@ -34,7 +36,7 @@ def wilson_interval(proportion: float, n: float) -> Interval:
     return float(min(low, proportion)), float(max(high, proportion))
 
 
-def cross_validation_interval(accuracy: float, group_sizes: Ints) -> Interval:
+def cross_validation_interval(accuracy: float, group_sizes: Floats | Ints) -> Interval:
     """Return a 95 % interval for a cross-validated balanced accuracy.
 
     Folds share their training samples, which makes a binomial interval about 1.4 times too
@@ -50,12 +52,11 @@ def exact_interval(hits: int, n: int) -> Interval:
     return float(low), float(high)
 
 
-def roc(score: Floats, positive: Mask) -> tuple[Floats, float]:
+def roc(score: Floats, positive: Mask, weights: Floats) -> tuple[Floats, float]:
     """Return the sensitivity at each false-positive rate of ROC_GRID, and the area under it."""
-    thresholds = np.unique(score)[::-1]
-
-    def reached(part: Floats) -> Floats:
-        return np.append(0, 1 - np.searchsorted(np.sort(part), thresholds) / len(part))
-
-    false, true = reached(score[~positive]), reached(score[positive])
+    place = np.unique(-score, return_inverse=True)[1]
+    false, true = (
+        np.append(0, np.bincount(place, weights * side).cumsum() / weights[side].sum())
+        for side in (~positive, positive)
+    )
     return np.interp(ROC_GRID + 1e-12, false, true), float(np.trapezoid(true, false))

@@ -8,6 +8,9 @@ from scipy.special import ndtri
 
 from reportgen.arrays import Floats, Ints
 
+_DISTANCES_AT_ONCE = 4_000_000
+_SORTED_WHOLE = 500
+
 
 def knn_probabilities(votes: Floats, group_sizes: Ints) -> Floats:
     """Turn neighbours per group into probabilities.
@@ -60,11 +63,20 @@ class Neighbours:
     kernel: bool
 
     def search(self, x: Floats, most: int) -> Search:
-        distances = cdist(x, self.points)
-        order = np.argsort(distances, axis=1, kind="stable")[:, :most]
+        nearest, least = [], []
+        for part in np.array_split(x, 1 + len(x) * len(self.points) // _DISTANCES_AT_ONCE):
+            distances = cdist(part, self.points)
+            if len(self.points) > max(_SORTED_WHOLE, most):
+                near = np.sort(distances.argpartition(most, axis=1)[:, :most], axis=1)
+            else:
+                near = np.broadcast_to(np.arange(len(self.points)), distances.shape)
+            rows = np.arange(len(part))[:, None]
+            near = near[rows, distances[rows, near].argsort(axis=1, kind="stable")[:, :most]]
+            nearest.append(near)
+            least.append(distances[rows, near])
         return Search(
-            np.eye(self.n_groups)[self.labels[order]],
-            distances[np.arange(len(x))[:, None], order],
+            np.eye(self.n_groups)[self.labels[np.vstack(nearest)]],
+            np.vstack(least),
             np.bincount(self.labels, minlength=self.n_groups),
         )
 

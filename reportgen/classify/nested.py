@@ -7,17 +7,18 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.classifier import Recipe
-from reportgen.classify.design import Candidate, Design, splits
+from reportgen.classify.cohort import Candidate, Cohort
+from reportgen.classify.splitters import BySubject, Split
 from reportgen.classify.tuning import tune
 from reportgen.work import Work
 
-LARGE_STUDY_SUBJECTS = 400
+MOST_TRAINED = 3000
+"""A fold trains on at most so many subjects. Every sample is still held out and scored."""
 
 
 @dataclass(frozen=True, eq=False)
-class Nested:
-    folds: Ints
-    """Repeats by samples."""
+class CrossValidation:
+    splits: Sequence[Split]
     probabilities: Floats
     """Candidates by repeats by samples by groups; NaN where a candidate lacks the sample."""
     winner: Ints
@@ -26,6 +27,8 @@ class Nested:
     """Per candidate, the recipe chosen in each fold."""
     selected_share: list[Floats]
     """Per candidate and feature, the share of folds in which it was among the leading."""
+    trained_on: int | None
+    """MOST_TRAINED, where a fold had more subjects to train on."""
 
     @property
     def overall(self) -> Floats:
@@ -35,25 +38,38 @@ class Nested:
         )
 
 
+def _repeats(subjects: int) -> int:
+    """The larger the study, the less one split differs from another."""
+    return 5 if subjects <= 400 else 2 if subjects <= 2000 else 1
+
+
 def cross_validate(
-    candidates: Sequence[Candidate], design: Design, rng: np.random.Generator, work: Work
-) -> Nested:
-    folds = design.folds(2 if design.n_subjects > LARGE_STUDY_SUBJECTS else 5, rng)
-    probabilities = np.full((len(candidates), *folds.shape, design.n_groups), np.nan)
-    winner = np.zeros_like(folds)
+    candidates: Sequence[Candidate],
+    cohort: Cohort,
+    rng: np.random.Generator,
+    work: Work,
+    splits: Sequence[Split] = (),
+) -> CrossValidation:
+    """Without `splits`, the cohort is split by subject."""
+    splits = splits or list(BySubject(_repeats(cohort.n_subjects)).split(cohort, rng))
+    winner = np.zeros((splits[-1].repeat + 1, len(cohort.labels)), dtype=np.intp)
+    probabilities = np.full((len(candidates), *winner.shape, cohort.n_groups), np.nan)
     recipes: list[list[Recipe]] = [[] for _ in candidates]
     selected = [np.zeros(candidate.values.shape[1]) for candidate in candidates]
+    trained_on = None
 
-    outer = [(repeat, *split) for repeat, numbers in enumerate(folds) for split in splits(numbers)]
-    for repeat, rows, held_out in work.track(outer, "Cross-validating", len(outer)):
-        inner = design.on(rows)
+    for split in work.track(splits, "Cross-validating", len(splits)):
+        inner = cohort.on(split.training)
+        if inner.n_subjects > MOST_TRAINED:
+            inner, trained_on = inner.subsampled(MOST_TRAINED, rng), MOST_TRAINED
         tuned = tune(candidates, inner, rng)
-        winner[repeat, held_out] = max(range(len(tuned)), key=lambda i: tuned[i].merit)
+        winner[split.repeat, split.held_out] = max(range(len(tuned)), key=lambda i: tuned[i].merit)
         for i, (candidate, choice) in enumerate(zip(candidates, tuned, strict=True)):
             training = candidate.training(inner)
             classifier = training.fit(choice.recipe, choice.sharpness)
-            own = held_out[candidate.measured[held_out]]
-            probabilities[i, repeat, own] = classifier.probabilities(candidate.values[own])
+            own = candidate.among(split.held_out)
+            probabilities[i, split.repeat, own] = classifier.probabilities(candidate.values[own])
             recipes[i].append(choice.recipe)
             selected[i][training.leading_columns(choice.recipe.selection)] += 1
-    return Nested(folds, probabilities, winner, recipes, [n / len(outer) for n in selected])
+    shares = [n / len(splits) for n in selected]
+    return CrossValidation(splits, probabilities, winner, recipes, shares, trained_on)

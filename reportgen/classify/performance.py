@@ -1,14 +1,16 @@
 """What cross-validated probabilities say about a classifier."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify import metrics
-from reportgen.classify.classifier import NO_CALL, assign
-from reportgen.classify.design import Design, splits
+from reportgen.classify.classifier import assign
+from reportgen.classify.cohort import Cohort
 from reportgen.classify.metrics import Interval
+from reportgen.classify.splitters import Split
 
 P_DIFF_GRID = np.linspace(0, 0.9, 46)
 
@@ -54,6 +56,10 @@ class Performance:
     coverage: Coverage
     n_folds: int
     repeats: int
+    within_batches: bool
+    """Recall and AUC were scored within each batch and averaged; the confusion table was not."""
+    subjects: Floats
+    """Per group, how many subjects the recall is worth."""
 
     @property
     def chance(self) -> float:
@@ -70,18 +76,20 @@ class Performance:
         )
 
 
-def _roc(probabilities: Floats, labels: Ints, folds: Ints, group: int) -> tuple[Floats, float]:
+def _roc(
+    probabilities: Floats, cohort: Cohort, splits: Sequence[Split], group: int
+) -> tuple[Floats, float]:
     """Average over folds: scores of different folds' models do not share a scale."""
-    curves, areas = [], []
-    for scores, numbers in zip(probabilities[..., group], folds, strict=True):
-        for _, held_out in splits(numbers):
-            rows = held_out[~np.isnan(scores[held_out])]
-            positive = labels[rows] == group
-            if positive.any() and not positive.all():
-                # Rounded, so that the nudge which breaks ties of forced calls leaves ties here.
-                curve, area = metrics.roc(scores[rows].round(10), positive)
-                curves.append(curve)
-                areas.append(area)
+    curves, areas, weights = [], [], cohort.weights
+    for split in splits:
+        scores = probabilities[split.repeat, :, group]
+        rows = split.held_out[~np.isnan(scores[split.held_out]) & (weights[split.held_out] > 0)]
+        positive = cohort.labels[rows] == group
+        if positive.any() and not positive.all():
+            # Rounded, so that the nudge which breaks ties of forced calls leaves ties here.
+            curve, area = metrics.roc(scores[rows].round(10), positive, weights[rows])
+            curves.append(curve)
+            areas.append(area)
     return (np.mean(curves, axis=0), float(np.mean(areas))) if areas else (metrics.ROC_GRID, 0.5)
 
 
@@ -95,24 +103,29 @@ def _calibration(probabilities: Floats, labels: Ints) -> Calibration:
 
 
 def _coverage(probabilities: Floats, labels: Ints) -> Coverage:
-    calls = np.array([assign(probabilities, p_diff) for p_diff in P_DIFF_GRID])
-    called = calls != NO_CALL
+    ranked = np.sort(probabilities, axis=1)
+    called = ranked[:, -1] - ranked[:, -2] >= P_DIFF_GRID[:, None]
     with np.errstate(invalid="ignore"):
-        wrong = (called & (calls != labels)).sum(axis=1) / called.sum(axis=1)
+        wrong = (called & (probabilities.argmax(axis=1) != labels)).sum(axis=1) / called.sum(axis=1)
     return Coverage(P_DIFF_GRID, called.mean(axis=1), wrong)
 
 
-def assess(probabilities: Floats, design: Design, folds: Ints, p_diff: float) -> Performance:
+def assess(
+    probabilities: Floats, cohort: Cohort, splits: Sequence[Split], p_diff: float
+) -> Performance:
     """`probabilities` is repeats by samples by groups, with NaN for samples not scored."""
     scored = ~np.isnan(probabilities[..., 0])
-    pooled, labels = probabilities[scored], np.broadcast_to(design.labels, folds.shape)[scored]
-    sizes = np.min([design.on(np.flatnonzero(repeat)).group_sizes for repeat in scored], axis=0)
-    recall = metrics.recalls(pooled, labels)
+    cohort, rows = cohort.on(np.flatnonzero(scored.any(axis=0))), np.nonzero(scored)[1]
+    pooled, labels = probabilities[scored], cohort.labels[rows]
+    # With several tables, a repeat scores only the samples of the table that led.
+    fewest = np.min([cohort.on(np.flatnonzero(repeat)).group_sizes for repeat in scored], axis=0)
+    sizes = cohort.effective_sizes * fewest / cohort.group_sizes
+    recall = metrics.recalls(pooled, labels, cohort.weights[rows])
     curves, areas = zip(
-        *(_roc(probabilities, design.labels, folds, group) for group in range(design.n_groups)),
+        *(_roc(probabilities, cohort, splits, group) for group in range(cohort.n_groups)),
         strict=True,
     )
-    confusion = np.zeros((design.n_groups, design.n_groups + 1))
+    confusion = np.zeros((cohort.n_groups, cohort.n_groups + 1))
     # NO_CALL, being -1, lands in the last column.
     np.add.at(confusion, (labels, assign(pooled, p_diff)), 1)
     return Performance(
@@ -125,10 +138,12 @@ def assess(probabilities: Floats, design: Design, folds: Ints, p_diff: float) ->
         ),
         auc=float(np.mean(areas)),
         group_auc=np.array(areas),
-        roc=curves[1] if design.n_groups == 2 else np.mean(curves, axis=0),
-        confusion=confusion / len(folds),
+        roc=curves[1] if cohort.n_groups == 2 else np.mean(curves, axis=0),
+        confusion=confusion / len(scored),
         calibration=_calibration(pooled, labels),
         coverage=_coverage(pooled, labels),
-        n_folds=int(folds.max()) + 1,
-        repeats=len(folds),
+        n_folds=sum(split.repeat == 0 for split in splits),
+        repeats=len(scored),
+        within_batches=cohort.batch_weights is not None,
+        subjects=sizes,
     )

@@ -9,6 +9,7 @@ from scipy.special import ndtri
 from reportgen.arrays import Floats, Ints, Mask
 from reportgen.classify.adjustment import LabelledTable
 from reportgen.classify.drift import stretches
+from reportgen.classify.folds import numbered
 from reportgen.classify.selection import mid_ranks
 
 SUBJECTS_FOR_A_BEND = (50, 200)
@@ -17,12 +18,6 @@ LEAST_SHARE_LEFT = 0.02
 """With less of its variance left, a group cannot be told from what is allowed for."""
 LEAST_FREEDOM = 2
 _ROUNDING = 1e-9
-
-
-def _numbered(keys: Ints | Floats) -> Ints:
-    """Number the distinct keys as they first appear."""
-    _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
-    return np.asarray(first.argsort().argsort()[numbers])
 
 
 def _means(x: Floats, sets: Ints) -> Floats:
@@ -44,8 +39,8 @@ def indicators(levels: Ints) -> Floats:
 
 def _singletons_pooled(levels: Ints) -> Ints:
     """A level that only one subject has adds noise and no bias, so such subjects are compared."""
-    levels = _numbered(levels)
-    return _numbered(np.where(np.bincount(levels)[levels] > 1, levels, -1))
+    levels = numbered(levels)
+    return numbered(np.where(np.bincount(levels)[levels] > 1, levels, -1))
 
 
 def orthonormal(columns: Floats) -> Floats:
@@ -70,15 +65,13 @@ class Regression:
     """
 
     def __init__(self, table: LabelledTable) -> None:
-        weights = np.sqrt(np.arange(2, table.values.shape[1] + 2))
-        by_content = np.lexsort((table.labels, (table.values * weights).sum(axis=1)))
-        table = table.on(by_content)
+        table = table.in_content_order()
         self._adjustment = table.adjustment
-        self._row_of = _numbered(table.subjects * (table.labels.max() + 1) + table.labels)
+        self._row_of = numbered(table.subjects * (table.labels.max() + 1) + table.labels)
         first = np.unique(self._row_of, return_index=True)[1]
         self.values = _means(table.values, self._row_of)
         self.labels: Ints = table.labels[first]
-        subjects = _numbered(table.subjects[first])
+        subjects = numbered(table.subjects[first])
         self.n_subjects = int(subjects.max()) + 1
         self.paired: Mask = np.bincount(subjects)[subjects] > 1
 
@@ -88,7 +81,7 @@ class Regression:
             blocks, place = stretches(order, blocks, self.normal_scores)
             blocks = _singletons_pooled(blocks)
             columns.append(place[:, None])
-        self.strata = _numbered(np.where(self.paired, -1 - subjects, blocks))
+        self.strata = numbered(np.where(self.paired, -1 - subjects, blocks))
         # A subject that spans blocks is a stratum of its own, so those blocks need regressors.
         strays = self._centred(blocks[:, None].astype(float))[:, 0] != 0
         columns.append((blocks[:, None] == np.unique(blocks[strays])).astype(float))
@@ -102,11 +95,11 @@ class Regression:
             return np.zeros_like(self.labels)
         n_batches = batches.max() + 1
         rows, own = np.divmod(np.unique(self._row_of * n_batches + batches), n_batches)
-        return _singletons_pooled(_numbered(np.bincount(rows, np.sin(own + 1.0))))
+        return _singletons_pooled(numbered(np.bincount(rows, np.sin(own + 1.0))))
 
     def _filled(self, columns: Floats) -> Floats:
         """Give a missing value its group's mean, which leaves the groups' comparison unbiased."""
-        columns, groups = _known_means(columns, self._row_of), _numbered(self.labels)
+        columns, groups = _known_means(columns, self._row_of), numbered(self.labels)
         for sets in (groups, np.zeros_like(groups)):
             columns = np.where(np.isnan(columns), _known_means(columns, sets)[sets], columns)
         return np.nan_to_num(columns)

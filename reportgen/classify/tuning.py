@@ -6,12 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Floats
 from reportgen.classify.classifier import Recipe
-from reportgen.classify.design import Candidate, Design
+from reportgen.classify.cohort import Candidate, Cohort
 from reportgen.classify.leave_one_out import leave_one_out
 from reportgen.classify.linear import calibrate
 from reportgen.classify.metrics import recalls
+from reportgen.classify.splitters import BySubject, Split, held_out_scores
+
+SUBJECTS_FOR_ONE_FOLD = 2000
+"""With more, one held-out fold is enough to choose by."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class Tuned:
     """Balanced accuracy, and for ties the mean probability given to the true group."""
 
 
-def preferred(recipes: Sequence[Recipe], recall: Floats, group_sizes: Ints) -> int:
+def preferred(recipes: Sequence[Recipe], recall: Floats, group_sizes: Floats) -> int:
     """Return the best recipe, but keep LDA unless it is beaten by over one standard error."""
     accuracy = np.nanmean(recall, axis=1)
     best = int(accuracy.argmax())
@@ -32,19 +36,21 @@ def preferred(recipes: Sequence[Recipe], recall: Floats, group_sizes: Ints) -> i
     return best if accuracy[best] - accuracy[0] > np.sqrt(variance) / len(group_sizes) else 0
 
 
-def _tune(candidate: Candidate, design: Design, folds: Ints) -> Tuned:
+def _tune(candidate: Candidate, cohort: Cohort, splits: Sequence[Split]) -> Tuned:
     first = candidate.recipes[0]
     if first.method == "knn" and len(candidate.recipes) > 1:
-        k = leave_one_out(candidate, design, first.selection).best_k
+        k = leave_one_out(candidate, cohort, first.selection).best_k
         candidate = replace(candidate, recipes=(replace(first, k=k),))
 
-    own = candidate.within(design)
-    scores = np.concatenate(
-        [candidate.out_of_fold_scores(design, repeat)[:, own.rows] for repeat in folds], axis=1
-    )
-    labels = np.tile(design.labels[own.rows], len(folds))
-    recall = recalls(scores, labels)
-    choice = preferred(candidate.recipes, recall, own.group_sizes)
+    scores = held_out_scores(candidate, cohort, splits)
+    scored = ~np.isnan(scores[0, ..., 0])
+    if not scored.any():
+        return Tuned(candidate.recipes[0], 1.0, (0.0, 0.0))
+    rows = np.nonzero(scored)[1]
+    own = candidate.within(cohort).on(np.unique(rows))
+    scores, labels = scores[:, scored], cohort.labels[rows]
+    recall = recalls(scores, labels, own.weights[rows])
+    choice = preferred(candidate.recipes, recall, own.effective_sizes)
 
     recipe, probabilities, sharpness = candidate.recipes[choice], scores[choice], 1.0
     if recipe.is_linear:
@@ -54,7 +60,9 @@ def _tune(candidate: Candidate, design: Design, folds: Ints) -> Tuned:
     return Tuned(recipe, sharpness, (float(np.nanmean(recall[choice])), float(confidence)))
 
 
-def tune(candidates: Sequence[Candidate], design: Design, rng: np.random.Generator) -> list[Tuned]:
+def tune(candidates: Sequence[Candidate], cohort: Cohort, rng: np.random.Generator) -> list[Tuned]:
     """Tune each candidate, all on the same folds."""
-    folds = design.folds(3 if design.is_small else 1, rng)
-    return [_tune(candidate, design, folds) for candidate in candidates]
+    splits = list(BySubject(3 if cohort.is_small else 1).split(cohort, rng))
+    if cohort.n_subjects > SUBJECTS_FOR_ONE_FOLD:
+        splits = splits[:1]
+    return [_tune(candidate, cohort, splits) for candidate in candidates]

@@ -1,19 +1,24 @@
 """Feature by feature, how two groups differ."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 from reportgen.arrays import Floats, Ints, Mask
+from reportgen.classify.adjustment import LabelledTable
+from reportgen.classify.regression import Regression
 from reportgen.contrasts import sides
+from reportgen.markers.adjusted import adjusted_fold_change, adjusted_p, checked_by_shuffles
+from reportgen.markers.rank_tests import rank_sum, signed_rank
 from reportgen.variation import cv
 
 SIGNIFICANT = 0.05
+"""A feature with a smaller q is a marker."""
 MIN_PAIRS = 3
 
 
@@ -28,28 +33,28 @@ class Contrast:
     n_1: int
     n_2: int
     left_out: int
-    """Subjects that did not fit a partly paired design."""
+    """Subjects of a partly paired design that did not fit the plain tests."""
+    testable: bool = True
+    """False where what is allowed for determines the two groups: adjusted figures are blank."""
 
 
-def _has_ties(values: Floats) -> Mask:
-    return np.asarray((np.diff(np.sort(values, axis=0), axis=0) == 0).any(axis=0))
+def benjamini_hochberg(p: Floats) -> Floats:
+    """Return the q values; a test that was not made (NaN) does not count."""
+    q, order = np.full(len(p), np.nan), np.argsort(p)[: (~np.isnan(p)).sum()]
+    scaled = p[order] * len(order) / np.arange(1, len(order) + 1)
+    q[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    return q
 
 
-def _by_ties(test: Callable[[Mask], Floats], tied: Mask) -> Floats:
-    """Test tied features apart: scipy drops its exact method for all if one has a tie."""
-    p = np.ones(len(tied))
-    for part in (tied, ~tied):
-        if part.any():
-            p[part] = test(part)
-    return np.nan_to_num(p, nan=1.0)
-
-
-def _wilcoxon_p(a: Floats, b: Floats, paired: bool) -> Floats:
-    if not paired:
-        tied = _has_ties(np.vstack([a, b]))
-        return _by_ties(lambda part: stats.mannwhitneyu(a[:, part], b[:, part]).pvalue, tied)
-    tied = _has_ties(np.vstack([np.abs(b - a), np.zeros(a.shape[1])]))
-    return _by_ties(lambda part: stats.wilcoxon(a[:, part], b[:, part]).pvalue, tied)
+def _t_test(a: Floats, b: Floats, paired: bool) -> Floats:
+    if paired:
+        freedom, variance = len(a) - 1, (b - a).var(axis=0, ddof=1) / len(a)
+    else:
+        freedom = len(a) + len(b) - 2
+        pooled = (len(a) * a.var(axis=0) + len(b) * b.var(axis=0)) / freedom
+        variance = pooled * (1 / len(a) + 1 / len(b))
+    t = (b.mean(axis=0) - a.mean(axis=0)) / np.sqrt(variance)
+    return np.asarray(2 * stdtr(freedom, -np.abs(t)))
 
 
 def _fold_change(a: Floats, b: Floats, paired: bool) -> dict[str, Floats]:
@@ -59,7 +64,7 @@ def _fold_change(a: Floats, b: Floats, paired: bool) -> dict[str, Floats]:
     variances = np.array([x.var(axis=0, ddof=1) / len(x) for x in parts])
     freedom = np.array([[len(x) - 1] for x in parts])
     welch = variances.sum(axis=0) ** 2 / (variances**2 / freedom).sum(axis=0)
-    reach = np.exp(stats.t.ppf(0.975, welch) * np.sqrt(variances.sum(axis=0)))
+    reach = np.exp(stdtrit(welch, 0.975) * np.sqrt(variances.sum(axis=0)))
     reach[np.isinf(reach)] = np.nan
     ratio = mean_b / mean_a
     return {
@@ -69,39 +74,86 @@ def _fold_change(a: Floats, b: Floats, paired: bool) -> dict[str, Floats]:
     }
 
 
-def _compare(a: Floats, b: Floats, paired: bool) -> dict[str, Floats]:
+def _plain(a: Floats, b: Floats, paired: bool) -> dict[str, Floats]:
     # A constant feature or a group of one has no t or CV; those cells stay blank.
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        wilcoxon_p = _wilcoxon_p(a, b, paired)
-        ranks_b = stats.rankdata(np.vstack([a, b]), axis=0)[len(a) :]
+        rank_sum_p, auc = rank_sum(a, b)
         return {
             "mean_1": a.mean(axis=0),
             "mean_2": b.mean(axis=0),
             "cv_1": cv(a),
             "cv_2": cv(b),
-            "wilcoxon_p": wilcoxon_p,
-            "t_p": (stats.ttest_rel if paired else stats.ttest_ind)(a, b).pvalue,
-            "q": stats.false_discovery_control(wilcoxon_p),
-            "auc": (ranks_b.mean(axis=0) - (len(b) + 1) / 2) / len(a),
+            "wilcoxon_p": signed_rank(b - a) if paired else rank_sum_p,
+            "t_p": _t_test(a, b, paired),
+            "auc": auc,
             **_fold_change(a, b, paired),
         }
 
 
+def _compare_plainly(
+    table: LabelledTable, name_1: str, name_2: str, first: Mask, second: Mask
+) -> tuple[Contrast, dict[str, Floats]]:
+    a, b = (
+        pd.DataFrame(table.values[s]).groupby(table.subjects[s]).mean() for s in (first, second)
+    )
+    both, everyone = a.index.intersection(b.index), a.index.union(b.index)
+    apart = min(len(a), len(b)) - len(both)
+    # A partly paired design is tested on whichever part is larger.
+    paired = (len(both) >= MIN_PAIRS and len(both) >= apart) or not apart
+    unit: Literal["sample", "subject", "pair"]
+    if paired:
+        a, b, unit, left_out = a.loc[both], b.loc[both], "pair", len(everyone) - len(both)
+    else:
+        unit = "sample" if len(everyone) == (first | second).sum() else "subject"
+        a, b, left_out = a.drop(both), b.drop(both), len(both)
+    contrast = Contrast(name_1, name_2, unit, len(a), len(b), left_out)
+    return contrast, _plain(a.to_numpy(), b.to_numpy(), paired)
+
+
+def _adjusted(regression: Regression, plain: dict[str, Floats] | None) -> dict[str, Floats]:
+    """`plain` stands in where the regression allows for nothing that the plain tests ignore."""
+    ends = ("fold_change", "fold_change_low", "fold_change_high")
+    p = np.full(regression.values.shape[1], np.nan)
+    folds: Sequence[Floats] = [p] * 3
+    if plain:
+        p, folds = plain["wilcoxon_p"], [plain[name] for name in ends]
+    elif regression.groups.size:
+        p, folds = adjusted_p(regression), adjusted_fold_change(regression)
+    if regression.groups.size:
+        p = checked_by_shuffles(p, regression)
+    named = {f"adjusted_{name}": fold for name, fold in zip(ends, folds, strict=True)}
+    return {"adjusted_p": p, "q": benjamini_hochberg(p), **named}
+
+
 def compare_groups(
-    values: Floats, labels: Ints, subjects: Ints, groups: Sequence[str]
-) -> Iterator[tuple[Contrast, dict[str, Floats]]]:
-    """Yield each comparison with its statistics. No subject counts twice in a test."""
-    for name_1, name_2, first, second in sides(labels, groups):
-        a, b = (pd.DataFrame(values[s]).groupby(subjects[s]).mean() for s in (first, second))
-        both, everyone = a.index.intersection(b.index), a.index.union(b.index)
-        apart = min(len(a), len(b)) - len(both)
-        # A partly paired design is tested on whichever part is larger.
-        paired = (len(both) >= MIN_PAIRS and len(both) >= apart) or not apart
-        unit: Literal["sample", "subject", "pair"]
-        if paired:
-            a, b, unit, left_out = a.loc[both], b.loc[both], "pair", len(everyone) - len(both)
-        else:
-            unit = "sample" if len(everyone) == (first | second).sum() else "subject"
-            a, b, left_out = a.drop(both), b.drop(both), len(both)
-        contrast = Contrast(name_1, name_2, unit, len(a), len(b), left_out)
-        yield contrast, _compare(a.to_numpy(), b.to_numpy(), paired)
+    values: Floats,
+    subjects: Ints,
+    compared: LabelledTable,
+    groups: Sequence[str],
+    reference: str | None = None,
+) -> list[tuple[Contrast, dict[str, Floats]]]:
+    """Return each comparison with its statistics. No subject counts twice in a test.
+
+    The plain figures are of `values` and `subjects`, as a client would work them out. The adjusted
+    ones are of `compared`, which has the same rows.
+    """
+    as_given = LabelledTable(values, compared.labels, subjects)
+    same = np.array_equal(values, compared.values) and np.array_equal(subjects, compared.subjects)
+    found = []
+    for side in sides(compared.labels, groups, reference):
+        contrast, plain = _compare_plainly(as_given, *side)
+        first, second = side[2:]
+        pair = replace(compared, labels=second.astype(np.intp)).on(np.flatnonzero(first | second))
+        regression, stand_in = Regression(pair), None
+        if regression.is_plain:
+            stand_in = plain if same else _compare_plainly(compared, *side)[1]
+        testable = bool(stand_in or regression.groups.size)
+        found.append(
+            (replace(contrast, testable=testable), plain | _adjusted(regression, stand_in))
+        )
+
+    # Each comparison is one more chance of a false marker, so its best q must stand among theirs.
+    floors = benjamini_hochberg(np.array([columns["q"].min() for _, columns in found]))
+    for (_, columns), floor in zip(found, floors, strict=True):
+        columns["q"] = np.maximum(columns["q"], floor)
+    return found

@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Floats, Ints, Mask
+from reportgen.classify.adjustment import LabelledTable
 from reportgen.classify.classifier import LEADING_FEATURES
 from reportgen.classify.selection import by_wilcoxon
 from reportgen.extract.extraction import Extraction
@@ -25,6 +26,10 @@ _STATISTICS = (
     *("group_1", "group_2", "mean_1", "mean_2", "cv_1", "cv_2", "wilcoxon_p", "t_p", "q", "auc"),
     *("fold_change", "fold_change_low", "fold_change_high"),
 )
+_ADJUSTED = (
+    *("adjusted_p", "adjusted_fold_change"),
+    *("adjusted_fold_change_low", "adjusted_fold_change_high"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +38,13 @@ class Markers:
     """features.csv, a row per feature and contrast: id, mz, width, group_1, group_2, mean_1,
     mean_2, cv_1, cv_2, wilcoxon_p, t_p, q, auc, fold_change, fold_change_low, fold_change_high,
     selected (the model uses it), selected_share (of the folds in which it was used or, where all
-    are, among the leading 30), replicate_cv, in_blanks, note. q is within each contrast."""
+    are, among the leading 30), replicate_cv, in_blanks, note, adjusted_p (on which q rests),
+    adjusted_fold_change with its _low and _high."""
     contrasts: tuple[Contrast, ...]
     """Empty with fewer than two groups; the table then has means and CVs only."""
     leading: pd.DataFrame
     """At most 30 features, best first, each in its strongest contrast, with the same columns.
-    Of the model's features where it selects; the strongest signals where nothing is compared."""
+    The strongest signals where nothing is compared."""
     used: int
     """How many features the model uses; 0 without a model."""
     significant: int
@@ -49,23 +55,23 @@ class Markers:
     ranges: pd.DataFrame | None
     """For cliques and for studies of conditions, features with q < 0.05 or selected by the model,
     merged where they overlap, best first: low_mz, high_mz, features, id (of the best one),
-    wilcoxon_p, q, fold_change, group_1, group_2."""
+    wilcoxon_p, q, fold_change, group_1, group_2 and the adjusted figures."""
 
 
 def statistics(
-    training: FeatureTable, groups: Sequence[str]
+    training: FeatureTable, compared: LabelledTable, groups: Sequence[str], reference: str | None
 ) -> tuple[list[Contrast], pd.DataFrame]:
     """Return a row per feature and contrast, indexed by the feature's position."""
-    values = training.values
-    groups = [
-        group for group in groups if any(sample.group == group for sample in training.samples)
-    ]
+    values, columns = training.values, [*_STATISTICS, *_ADJUSTED]
+    present = {sample.group for sample in training.samples}
+    groups = [group for group in groups if group in present]
     if len(groups) < 2:
         alone = {"group_1": [*groups, None][0], "mean_1": values.mean(axis=0), "cv_1": cv(values)}
-        return [], pd.DataFrame(alone).reindex(columns=_STATISTICS)
-    found = list(compare_groups(values, training.labels(groups), training.subjects, groups))
+        return [], pd.DataFrame(alone).reindex(columns=columns)
+    compared = replace(compared, labels=training.labels(groups))
+    found = compare_groups(values, training.subjects, compared, groups, reference)
     tables = [pd.DataFrame({"group_1": c.group_1, "group_2": c.group_2, **s}) for c, s in found]
-    return [contrast for contrast, _ in found], pd.concat(tables)[list(_STATISTICS)]
+    return [contrast for contrast, _ in found], pd.concat(tables)[columns]
 
 
 def _in_blanks(table: FeatureTable, blanks: int) -> Mask:
@@ -99,27 +105,36 @@ def _replicate_cv(training: FeatureTable) -> Floats | float:
 def _ranges(features: Features, strongest: pd.DataFrame) -> pd.DataFrame:
     selects = not strongest["selected"].all()
     chosen = strongest.index[(strongest["q"] < SIGNIFICANT) | (strongest["selected"] & selects)]
-    kept = ["id", "wilcoxon_p", "q", "fold_change", "group_1", "group_2"]
+    kept = ["id", "wilcoxon_p", "q", "fold_change", "group_1", "group_2", *_ADJUSTED]
     rows = [
         [
             *(features.low_mz[run].min(), features.high_mz[run].max(), len(run)),
-            *strongest.loc[strongest.loc[run, "wilcoxon_p"].idxmin(), kept],
+            *strongest.loc[strongest.index.isin(run), kept].iloc[0],
         ]
         for run in overlapping_runs(features, chosen.to_numpy())
     ]
     table = pd.DataFrame(rows, columns=["low_mz", "high_mz", "features", *kept])
-    return table.sort_values("wilcoxon_p", kind="stable", ignore_index=True)
+    return table.sort_values(["q", "adjusted_p", "wilcoxon_p"], kind="stable", ignore_index=True)
 
 
 def _order(strongest: pd.DataFrame, n_contrasts: int, values: Floats, labels: Ints) -> Ints:
     if n_contrasts == 1:
         return np.asarray(strongest.index)
-    return by_wilcoxon(values, labels) if n_contrasts else np.argsort(-values.mean(axis=0))
+    if not n_contrasts:
+        return np.argsort(-values.mean(axis=0))
+    # Markers first; among them, those that tell most groups apart.
+    order = by_wilcoxon(values, labels)
+    return order[np.argsort(~(strongest["q"].loc[order] < SIGNIFICANT).to_numpy(), kind="stable")]
 
 
 def find_markers(
-    extraction: Extraction, groups: Sequence[str], trained: TrainedCondition | None
+    extraction: Extraction,
+    compared: LabelledTable,
+    groups: Sequence[str],
+    reference: str | None,
+    trained: TrainedCondition | None,
 ) -> Markers:
+    """`compared` holds the training samples, row for row, as the tests are to see them."""
     features, training = extraction.table.features, extraction.table.training
     values, labels = training.values, training.labels(groups)
     used = trained.classifier.columns if trained else np.empty(0, dtype=np.intp)
@@ -135,15 +150,14 @@ def find_markers(
             "note": note_relatives(features, values, labels),
         }
     )
-    contrasts, compared = statistics(training, groups)
+    contrasts, tests = statistics(training, compared, groups, reference)
     names = list(per_feature.columns)
-    table = pd.concat([per_feature.loc[compared.index], compared], axis=1)
-    table = table[[*names[:3], *_STATISTICS, *names[3:]]]
+    table = pd.concat([per_feature.loc[tests.index], tests], axis=1)
+    table = table[[*names[:3], *_STATISTICS, *names[3:], *_ADJUSTED]]
 
-    ranked = table.sort_values(["q", "wilcoxon_p", "t_p"], kind="stable")
+    ranked = table.sort_values(["q", "adjusted_p", "wilcoxon_p", "t_p"], kind="stable")
     strongest = ranked[~ranked.index.duplicated()]
-    order = _order(strongest, len(contrasts), values, labels)
-    leading = (order[np.isin(order, used)] if trained else order)[:LEADING_FEATURES]
+    leading = _order(strongest, len(contrasts), values, labels)[:LEADING_FEATURES]
     members = {group: values[labels == i] for i, group in enumerate(groups)}
     merges = contrasts and (extraction.condition or features.method == "clique")
     return Markers(
@@ -181,7 +195,7 @@ def marker_findings(markers: Markers, panel_mz: Sequence[float]) -> Iterator[Fin
         kind = "only one group" if first.unit == "pair" else "both groups"
         yield Finding(
             "partly_paired",
-            f"The design is partly paired. In the tests of {first.group_2} against "
-            f"{first.group_1}, {count(first.left_out, 'subject')} measured in {kind} "
-            "did not count.",
+            f"The design is partly paired. In the plain Wilcoxon and t tests of {first.group_2} "
+            f"against {first.group_1}, {count(first.left_out, 'subject')} measured in {kind} "
+            "did not count. The verdict and the q values use every subject.",
         )

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from reportgen.classify.comparison import Comparison, compare_classifiers
+from reportgen.classify.difference import DifferenceTest
 from reportgen.classify.leave_one_out import LeaveOneOut, leave_one_out
 from reportgen.classify.performance import Performance
-from reportgen.classify.permutation import PermutationTest
+from reportgen.classify.quick import CovariatesAlone, covariates_alone
+from reportgen.classify.reproduction import NewBatch
 from reportgen.findings import Finding, percent
 from reportgen.model import recipes
 from reportgen.model.fingerprint import fingerprint
@@ -24,11 +26,15 @@ class Classification:
     model: Model
     performance: Performance
     """Of the whole procedure in nested cross-validation, the choice of condition included."""
-    permutation: PermutationTest
+    permutation: DifferenceTest
+    trained_on: int | None
+    """In a very large study, the number of subjects on which each fold was trained."""
+    new_batch: NewBatch | None
+    covariates_alone: CovariatesAlone | None
     leave_one_out: LeaveOneOut
     """Tuning, not an estimate: its best row is flattered by having been picked."""
     candidates: tuple[str, ...]
-    """The methods that were chosen among; one when the settings name it."""
+    """The methods (`Recipe.name`) that were chosen among; one when the settings name it."""
     chosen: Mapping[str, int]
     """In how many outer folds each method was chosen."""
     panel_mz: tuple[float, ...]
@@ -59,24 +65,34 @@ def _lock(validation: Validation, groups: tuple[str, ...], study: Study, verdict
 
 
 def classification(
-    validation: Validation, groups: tuple[str, ...], study: Study, verdict: str, work: Work
+    validation: Validation,
+    test: DifferenceTest,
+    groups: tuple[str, ...],
+    study: Study,
+    verdict: str,
+    work: Work,
 ) -> Classification:
     candidate, settings = validation.winner.candidate, validation.winner.extraction.settings
-    design, prevalence = validation.design, settings.study.prevalence
+    cohort, prevalence = validation.cohort, settings.study.prevalence
     comparison = None
     if settings.comparison.enabled:
         rng = stage_rng(study.settings.study.seed, "comparison")
         comparison = compare_classifiers(
-            candidate, design, validation.nested.folds, settings.comparison, rng, work
+            candidate, cohort, validation.nested.splits, settings.comparison, rng, work
         )
     diagnostic = study.reference_group == groups[0] and len(groups) == 2
     return Classification(
         model=_lock(validation, groups, study, verdict),
         performance=validation.performance,
-        permutation=validation.permutation,
-        leave_one_out=leave_one_out(candidate, design, recipes.selection(settings, linear=False)),
-        candidates=tuple(dict.fromkeys(recipe.method for recipe in candidate.recipes)),
-        chosen=Counter(recipe.method for recipe in validation.nested.recipes[validation.best]),
+        permutation=test,
+        trained_on=validation.nested.trained_on,
+        new_batch=validation.new_batch,
+        covariates_alone=covariates_alone(
+            validation.winner.compared, stage_rng(study.settings.study.seed, "covariates")
+        ),
+        leave_one_out=leave_one_out(candidate, cohort, recipes.selection(settings, linear=False)),
+        candidates=tuple(dict.fromkeys(recipe.name for recipe in candidate.recipes)),
+        chosen=Counter(recipe.name for recipe in validation.nested.recipes[validation.best]),
         panel_mz=settings.classifier.panel_mz,
         predictive_values=(
             validation.performance.predictive_values(prevalence)

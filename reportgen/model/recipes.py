@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reportgen.classify.classifier import LEADING_FEATURES, Recipe, Selection
+from reportgen.classify.classifier import LEADING_FEATURES, PANEL_SIZES, Recipe, Selection
 from reportgen.classify.leave_one_out import K_VALUES
 from reportgen.study.settings import Settings
 
@@ -33,7 +33,7 @@ def selection(settings: Settings, *, linear: bool) -> Selection:
     return Selection(rule, most)
 
 
-def recipes(settings: Settings) -> tuple[Recipe, ...]:
+def recipes(settings: Settings, n_features: int) -> tuple[Recipe, ...]:
     """Return the recipes to choose among; where LDA is one of them, it comes first."""
     method, k = settings.classifier.method, settings.classifier.k
     linear, neighbours = selection(settings, linear=True), selection(settings, linear=False)
@@ -48,8 +48,11 @@ def recipes(settings: Settings) -> tuple[Recipe, ...]:
         ks = [PUBLISHED_K]
     if method != "auto":
         return tuple(Recipe(method, neighbours, k) for k in ks)
+    chooses_features = settings.classifier.selection == "auto" and linear == Selection()
+    panels = PANEL_SIZES if chooses_features and not settings.classifier.panel_mz else ()
     return (
         Recipe("lda", linear),
+        *(Recipe("lda", Selection("wilcoxon", size)) for size in panels if size < n_features),
         *(Recipe("knn", neighbours, k) for k in ks),
         *(Recipe("kernel_knn", neighbours, k) for k in ks),
     )

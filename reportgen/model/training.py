@@ -1,16 +1,20 @@
 """Validating the whole procedure, and choosing the best condition."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from reportgen.arrays import Floats, Ints
+from reportgen.classify.adjustment import LabelledTable
 from reportgen.classify.classifier import Classifier
-from reportgen.classify.design import Candidate, Design
-from reportgen.classify.nested import Nested, cross_validate
+from reportgen.classify.cohort import Candidate, Cohort
+from reportgen.classify.folds import numbered
+from reportgen.classify.nested import CrossValidation, cross_validate
 from reportgen.classify.performance import Performance, assess
-from reportgen.classify.permutation import PermutationTest, permutation_test
+from reportgen.classify.reproduction import NewBatch, hold_out_batches
 from reportgen.classify.tuning import tune
 from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import Sample, number_groups, number_subjects
@@ -20,12 +24,15 @@ from reportgen.randomness import stage_rng
 from reportgen.study.study import Study
 from reportgen.work import Work
 
+UNKNOWN_BATCH = "not given"
+
 
 @dataclass(frozen=True, eq=False)
 class TrainedCondition:
     """A condition that could be classified."""
 
     extraction: Extraction
+    compared: LabelledTable
     candidate: Candidate
     classifier: Classifier
     """Fitted on all its training samples."""
@@ -35,12 +42,13 @@ class TrainedCondition:
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    design: Design
+    cohort: Cohort
     conditions: Sequence[TrainedCondition]
-    nested: Nested
+    nested: CrossValidation
     best: int
     performance: Performance
-    permutation: PermutationTest
+    new_batch: NewBatch | None
+    """Of the best condition."""
 
     @property
     def winner(self) -> TrainedCondition:
@@ -61,53 +69,83 @@ def _in_content_order(conditions: Sequence[Extraction]) -> list[Sample]:
     return sorted(by_name.values(), key=lambda sample: least[sample.name])
 
 
-def _candidate(extraction: Extraction, samples: Sequence[Sample]) -> Candidate:
-    training, columns = extraction.table.training, _panel(extraction)
-    own = {name: row for row, name in enumerate(training.names)}
-    present = np.array([sample.name in own for sample in samples])
-    values = np.zeros((len(samples), len(columns)))
-    values[present] = training.values[
-        np.ix_([own[s.name] for s in samples if s.name in own], columns)
-    ]
-    p_diff = extraction.settings.classifier.p_diff
-    return Candidate(values, present, recipes.recipes(extraction.settings), p_diff)
+def _candidate(extraction: Extraction, compared: LabelledTable, rows: Ints, n: int) -> Candidate:
+    """Put the condition's samples at these rows of a table of all n."""
+    columns, settings = _panel(extraction), extraction.settings
+    values, present, batches = np.zeros((n, len(columns))), np.zeros(n, bool), np.zeros(n, np.intp)
+    values[rows], present[rows] = compared.values[:, columns], True
+    if compared.adjustment.batches is not None:
+        batches[rows] = compared.adjustment.batches
+    to_try = recipes.recipes(settings, len(columns))
+    return Candidate(values, present, to_try, settings.classifier.p_diff, batches)
+
+
+def _subjects(samples: Sequence[Sample], tables: Sequence[tuple[Ints, LabelledTable]]) -> Ints:
+    """Samples are of one subject if the sheet says so, or if any condition took them to be."""
+    n, links = len(samples), []
+    for rows, subjects in [(np.arange(n), number_subjects(samples))] + [
+        (rows, table.subjects) for rows, table in tables
+    ]:
+        _, first, subject = np.unique(subjects, return_index=True, return_inverse=True)
+        links.append((rows, rows[first[subject]]))
+    ends = np.hstack(links)
+    return numbered(connected_components(coo_array((np.ones(ends.shape[1]), ends), (n, n)))[1])
 
 
 def validate(
-    conditions: Sequence[Extraction], groups: Sequence[str], study: Study, work: Work
+    conditions: Sequence[Extraction],
+    compared: Mapping[str, LabelledTable],
+    groups: Sequence[str],
+    study: Study,
+    work: Work,
 ) -> Validation:
-    """One design spans all conditions, so a sample is in the same fold in each."""
-    samples = _in_content_order(conditions)
-    n_folds = max(recipes.n_folds(extraction.settings) for extraction in conditions)
-    design = Design.of(number_groups(samples, groups), number_subjects(samples), n_folds)
-    candidates = [_candidate(extraction, samples) for extraction in conditions]
+    """`compared` has each condition's training samples, row for row, as they are to be classified.
 
-    nested = cross_validate(
-        candidates, design, stage_rng(study.settings.study.seed, "cross-validation"), work
+    One cohort spans all conditions, so a sample is in the same fold in each.
+    """
+    seed, samples = study.settings.study.seed, _in_content_order(conditions)
+    row_of = {sample.name: row for row, sample in enumerate(samples)}
+    tables = [
+        (np.array([row_of[name] for name in each.table.training.names]), compared[each.condition])
+        for each in conditions
+    ]
+    candidates = [
+        _candidate(extraction, table, rows, len(samples))
+        for extraction, (rows, table) in zip(conditions, tables, strict=True)
+    ]
+    cohort = Cohort.of(
+        number_groups(samples, groups),
+        _subjects(samples, tables),
+        max(recipes.n_folds(extraction.settings) for extraction in conditions),
+        candidates[0].batches if len(candidates) == 1 else None,
     )
+
+    nested = cross_validate(candidates, cohort, stage_rng(seed, "cross-validation"), work)
     trained = []
-    for i, tuned in enumerate(
-        tune(candidates, design, stage_rng(study.settings.study.seed, "tuning"))
-    ):
+    for i, tuned in enumerate(tune(candidates, cohort, stage_rng(seed, "tuning"))):
         extraction, candidate, panel = conditions[i], candidates[i], _panel(conditions[i])
-        classifier = candidate.training(design).fit(tuned.recipe, tuned.sharpness)
+        classifier = candidate.training(cohort).fit(tuned.recipe, tuned.sharpness)
+        classifier = replace(classifier, columns=panel[classifier.columns])
         share = np.zeros(len(extraction.table.features))
         share[panel] = nested.selected_share[i]
-        performance = assess(nested.probabilities[i], design, nested.folds, candidate.p_diff)
-        classifier = replace(classifier, columns=panel[classifier.columns])
-        trained.append(TrainedCondition(extraction, candidate, classifier, performance, share))
+        own = candidate.within(cohort)
+        found = assess(nested.probabilities[i], own, nested.splits, candidate.p_diff)
+        trained.append(
+            TrainedCondition(extraction, tables[i][1], candidate, classifier, found, share)
+        )
 
     best = max(range(len(trained)), key=lambda i: rank(trained[i].performance))
-    shuffles = max(extraction.settings.classifier.permutations for extraction in conditions)
+    winner, training = candidates[best], conditions[best].table.training
+    cohort = replace(cohort, batches=winner.within(cohort).batches)
+    batch_of = dict(zip(training.names, training.batches, strict=True))
+    batches = [batch_of.get(sample.name) or UNKNOWN_BATCH for sample in samples]
     return Validation(
-        design,
+        cohort,
         trained,
         nested,
         best,
-        assess(nested.overall, design, nested.folds, candidates[best].p_diff),
-        permutation_test(
-            candidates, design, shuffles, stage_rng(study.settings.study.seed, "permutation"), work
-        ),
+        assess(nested.overall, cohort, nested.splits, winner.p_diff),
+        hold_out_batches(winner, cohort, batches, stage_rng(seed, "held-out batches"), work),
     )
 
 

@@ -1,0 +1,66 @@
+"""Does the accuracy of cross-validation hold on samples that were measured apart?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.classify.cohort import Candidate, Cohort
+from reportgen.classify.metrics import balanced_accuracy
+from reportgen.classify.nested import cross_validate
+from reportgen.classify.performance import Performance, assess
+from reportgen.classify.splitters import ByBatch
+from reportgen.work import Work
+
+Z_ONE_SIDED = 1.645
+
+
+@dataclass(frozen=True, eq=False)
+class NewBatch:
+    """Each batch as it was called by a model that was chosen and trained without it."""
+
+    performance: Performance
+    by_batch: dict[str, tuple[int, float]]
+    """Samples, and balanced accuracy over the groups that the batch holds."""
+
+
+def hold_out_batches(
+    candidate: Candidate, cohort: Cohort, names: list[str], rng: np.random.Generator, work: Work
+) -> NewBatch | None:
+    """`names` is each sample's batch. None unless every group could be held out somewhere."""
+    cohort = candidate.within(cohort)
+    splits = list(ByBatch().split(cohort, rng))
+    scored = [row for split in splits for row in split.held_out]
+    if len(np.unique(cohort.labels[scored])) < cohort.n_groups:
+        return None
+    nested = cross_validate([candidate], cohort, rng, work, splits)
+    members: dict[str, list[int]] = {}
+    for row in scored:
+        members.setdefault(names[row], []).append(row)
+    (calls,) = nested.overall
+    return NewBatch(
+        assess(nested.overall, cohort, splits, candidate.p_diff),
+        {
+            name: (len(rows), float(balanced_accuracy(calls[rows], cohort.labels[rows])))
+            for name, rows in sorted(members.items())
+        },
+    )
+
+
+def not_reproduced(promised: Performance, recall: Floats, subjects: Floats | Ints) -> bool:
+    """Did held-out samples keep under half of the lead over chance, and lose more than noise?
+
+    `recall` and `subjects` are per group; a group without held-out subjects does not count.
+    """
+    held = np.asarray(subjects) > 0
+    if not held.any():
+        return False
+    before, after = promised.recall[held].mean(), recall[held].mean()
+    # Cross-validation's folds overlap, which makes it worth half of its subjects.
+    n_before, n_after = (
+        held.sum() ** 2 / (1 / n[held]).sum() for n in (promised.subjects / 2, np.asarray(subjects))
+    )
+    common = (before * n_before + after * n_after) / (n_before + n_after)
+    noise = np.sqrt(common * (1 - common) * (1 / n_before + 1 / n_after))
+    lead = before - promised.chance
+    return bool(lead > 0 and before - after > max(lead / 2, Z_ONE_SIDED * noise))

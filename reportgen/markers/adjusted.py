@@ -1,0 +1,59 @@
+"""Feature by feature, how two groups differ once batch, run order and covariates are allowed for."""
+
+import numpy as np
+from scipy.special import betainc, stdtrit
+
+from reportgen.arrays import Floats
+from reportgen.classify.regression import Regression
+
+MANY_TIES = 0.25
+DOUBTED_BELOW_P = 0.01
+SHUFFLES, MOST_SHUFFLED_ROWS = 10_000, 3_000_000
+
+
+def adjusted_p(regression: Regression) -> Floats:
+    """The t-test of group in the regression of the features' normal scores."""
+    correlations = regression.groups[:, 0] @ regression.scores
+    unexplained = np.clip(1 - correlations**2, 0, 1)
+    return np.asarray(betainc((regression.freedom - 1) / 2, 0.5, unexplained))
+
+
+def checked_by_shuffles(p: Floats, regression: Regression) -> Floats:
+    """Raise a small p to the share of shuffles that do as well, where many values are equal.
+
+    A peak seen in only two samples, both of a small group, gets a tiny p from any formula.
+    """
+    small = np.flatnonzero(p < DOUBTED_BELOW_P)
+    ties = (np.diff(np.sort(regression.values[:, small], axis=0), axis=0) == 0).mean(axis=0)
+    if not len(doubted := small[ties >= MANY_TIES]):
+        return p
+    group, scores = regression.groups[:, 0], regression.scores[:, doubted]
+    shuffles = min(SHUFFLES, MOST_SHUFFLED_ROWS // len(group))
+    # No marker should depend on the study's seed.
+    shuffled = group[regression.shuffles(shuffles, np.random.default_rng(0))]
+    as_good = (np.abs(shuffled @ scores) >= np.abs(group @ scores) - 1e-9).sum(axis=0)
+    p = p.copy()
+    # One shuffle may do as well by luck, however real the marker is.
+    p[doubted] = np.maximum(p[doubted], (as_good - 1) / shuffles)
+    return p
+
+
+def adjusted_fold_change(regression: Regression) -> tuple[Floats, Floats, Floats]:
+    """Return the second group's mean over the first's, and the ends of its 95 % interval.
+
+    This is the factor that, divided out of the second group, leaves the values unrelated to what
+    is left of the groups. Within batches it is the Mantel-Haenszel ratio. Unlike a regression of
+    logarithms, it takes zeros.
+    """
+    values, group, second = regression.values, regression.groups[:, 0], regression.labels == 1
+    above, below = (group * second) @ values, -(group * ~second) @ values
+    with np.errstate(all="ignore"):
+        ratio = np.where((above > 0) & (below > 0), above / below, np.nan)
+        left = regression.residuals(values / np.where(second[:, None], ratio, 1))
+        variance = group**2 @ left**2 * len(group) / (regression.freedom - 1) / below**2
+        # The smaller side limits how well the variance is known.
+        effective = min((w.sum() ** 2 / (w @ w)) for w in (group[second] ** 2, group[~second] ** 2))
+        freedom = np.clip(2 * (effective - 1), 1, regression.freedom - 1)
+        reach = np.exp(stdtrit(freedom, 0.975) * np.sqrt(variance))
+        reach[np.isinf(reach)] = np.nan
+        return ratio, ratio / reach, ratio * reach
