@@ -18,8 +18,7 @@ from reportgen.model.training import Validation, rank
 from reportgen.quality.confounding import audit_confounding
 from reportgen.randomness import stage_rng
 from reportgen.study.study import Study
-from reportgen.verdict import too_few
-from reportgen.work import Work
+from reportgen.verdict.rule import too_few
 
 
 @dataclass(frozen=True)
@@ -143,14 +142,16 @@ def rank_conditions(
 
 
 def _rivals_measured_apart(
-    validation: Validation, groups: Sequence[str], study: Study, work: Work
+    validation: Validation, groups: Sequence[str], study: Study
 ) -> list[str]:
     rng = stage_rng(study.settings.study.seed, "confounding of rivals")
     return [
         rival.extraction.condition
         for rival in validation.conditions
         if rival is not validation.winner
-        and audit_confounding(rival.extraction.table.training, groups, {}, rng, work).causes
+        and audit_confounding(
+            rival.extraction.table.training, groups, rival.compared, {}, rng
+        ).causes
     ]
 
 
@@ -159,10 +160,9 @@ def rival_findings(
     validation: Validation,
     model: Model,
     study: Study,
-    work: Work,
 ) -> Iterator[Finding]:
     """What bears on the choice among the conditions that were classified."""
-    if apart := _rivals_measured_apart(validation, model.groups, study, work):
+    if apart := _rivals_measured_apart(validation, model.groups, study):
         yield Finding(
             "conditions_confounded",
             f"Under {listing(apart)}, the groups were measured at different times or in different "

@@ -29,7 +29,6 @@ def _resolved(extraction: Extraction, classification: Classification | None) -> 
             "classifier.max_features": len(classifier.columns),
             "classifier.panel_mz": classification.panel_mz or None,
             "classifier.folds": classification.performance.n_folds,
-            "classifier.permutations": len(classification.permutation.shuffled),
         }
     return values
 
@@ -39,6 +38,8 @@ def parameters_table(
     groups: tuple[str, ...],
     reference: str | None,
     classification: Classification | None,
+    adjust_for: tuple[str, ...],
+    shuffles: int | None,
     ran: set[str],
 ) -> pd.DataFrame:
     """`ran` names the optional sections that did run."""
@@ -46,8 +47,13 @@ def parameters_table(
         flatten(settings.model_dump(include={"study", *_SECTIONS}))
         for settings in (extraction.settings, Settings())
     )
-    study = {"study.groups": groups or None, "study.reference_group": reference}
-    used = given | study | _resolved(extraction, classification)
+    study = {
+        "study.groups": groups or None,
+        "study.reference_group": reference,
+        "study.adjust_for": adjust_for or None,
+    }
+    resolved = study | _resolved(extraction, classification) | {"classifier.permutations": shuffles}
+    used = {name: resolved.get(name, value) for name, value in given.items()}
     shown = {"preprocessing", "features", *ran, *["classifier"] * bool(classification)}
     codes = {finding.code for finding in extraction.fit.findings}
 
@@ -62,7 +68,7 @@ def parameters_table(
         (name, setting_text(value), source(name, value))
         for name, value in used.items()
         if (name.partition(".")[0] in shown or name in (*study, "study.seed", "study.prevalence"))
-        and value is not None
+        and value not in (None, {})
         and not name.endswith(".enabled")
     ]
     return pd.DataFrame(rows, columns=["name", "value", "source"])

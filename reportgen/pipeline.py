@@ -5,9 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from reportgen import verdict
-from reportgen.blinding.calling import call_test_samples
-from reportgen.blinding.caveats import caveat_findings, drift
+from reportgen.answer import answer, describe_only
+from reportgen.blinding.caveats import caveat_findings
+from reportgen.comparison.fairness import fairness_findings
+from reportgen.comparison.setup import set_up
+from reportgen.comparison.unknown_columns import ask_about_columns
 from reportgen.conditions import (
     classifiable,
     failure_findings,
@@ -17,16 +19,17 @@ from reportgen.conditions import (
 )
 from reportgen.explore.stages import cluster, learn_semi_supervised
 from reportgen.extract.exclusions import exclusion_findings, exclusions
-from reportgen.extract.extraction import Extraction, extract_study
+from reportgen.extract.extraction import extract_study
 from reportgen.extract.sheet_tables import counts_table, spectra_table
-from reportgen.findings import Finding
 from reportgen.intake import Check, Intake, take_in
 from reportgen.markers.table import find_markers, marker_findings
-from reportgen.model.classification import classification, classifier_findings
+from reportgen.model.classification import classifier_findings
+from reportgen.model.drift import drift_findings, measure_drift
 from reportgen.model.training import validate
 from reportgen.parameters import parameters_table
 from reportgen.provenance import provenance
-from reportgen.quality.confounding import audit_confounding, confounding_findings
+from reportgen.quality.columns import column_findings
+from reportgen.quality.confounding import confounding_findings
 from reportgen.quality.measurements import assess_quality, quality_findings
 from reportgen.randomness import stage_rng
 from reportgen.results import Results
@@ -50,84 +53,89 @@ def analyse(
     return replace(results, previous_run=last.number, changes=changes)
 
 
-def _groups_in(conditions: Sequence[Extraction], groups: Sequence[str]) -> tuple[str, ...]:
-    found = {sample.group for each in conditions for sample in each.table.training.samples}
-    return tuple(group for group in groups if group in found)
-
-
 def _analyse(intake: Intake, number: int, work: Work) -> Results:
     study, readings, seed = intake.study, intake.readings, intake.study.settings.study.seed
-    conditions, failed = extract_study(study, readings, work)
-    excluded = exclusions(study, readings, conditions, failed)
-    all_groups = _groups_in(conditions, study.groups)
-    ready, unready = classifiable(conditions, all_groups)
-    validation = validate(ready, all_groups, study, work) if ready else None
-    ranked = rank_conditions(study, conditions, all_groups, validation, failed | unready)
+    extractions, failed = extract_study(study, readings, work)
+    excluded = exclusions(study, readings, extractions, failed)
+    setup = set_up(extractions, study)
+    ready, unready = classifiable(setup.conditions, setup.groups)
+    ask_about_columns(ready, setup.groups, study)
+    validation = validate(ready, setup.to_classify, setup.groups, study, work) if ready else None
+    ranked = rank_conditions(
+        study, setup.conditions, setup.to_test, setup.groups, validation, failed | unready
+    )
 
     # From here on, all is about the best condition.
-    best = validation.winner.extraction if validation else richest(conditions)
-    table, training, details = best.table, best.table.training, best.fit.details
-    groups = _groups_in([best], study.groups)
+    best = validation.winner.extraction if validation else richest(setup.conditions)
+    table, details, settings = setup.fair.tables[best.condition], best.fit.details, best.settings
+    groups = tuple(g for g, n in table.training.subjects_by_group(setup.groups).items() if n)
+    described = (*groups, *setup.set_aside)
     reference = study.reference_group if study.reference_group in groups else None
-    confounding = found = None
-    of_classifier: list[Finding] = []
-    if len(groups) > 1:
-        rng = stage_rng(seed, "confounding")
-        confounding = audit_confounding(
-            training, groups, details.raw_signals(training) if validation else {}, rng, work
-        )
-    if validation and confounding:
-        answer = verdict.decide(
-            groups, validation.performance, validation.permutation.p, confounding
-        )
-        found = classification(validation, groups, study, answer.code, work)
-        of_classifier += classifier_findings(found, study)
-        of_classifier += rival_findings(ranked, validation, found.model, study, work)
-    else:
-        answer = verdict.descriptive(training, groups)
+    found = (
+        answer(intake, setup, validation, work)
+        if validation
+        else describe_only(intake, setup, best, groups)
+    )
+    classified, scoring = found.classification, found.tested.scoring
+    markers = find_markers(
+        best, setup.to_test[best.condition], groups, reference, validation and validation.winner
+    )
+    quality = assess_quality(table, described, stage_rng(seed, "quality"))
+    drift = classified and measure_drift(classified.model.novelty, table.in_sets("test").values)
+    clustering = cluster(table, settings)
+    semi_supervised, not_learned = learn_semi_supervised(best, groups, bool(reference))
 
-    quality = assess_quality(table, groups, stage_rng(seed, "quality"))
-    markers = find_markers(best, groups, validation.winner if validation else None)
-    tested = call_test_samples(study, readings, intake.ledger, best, found.model if found else None)
-    promised = validation.performance.interval[0] if validation else 0.0
-    findings: list[Finding] = [
-        *(confounding_findings(confounding) if confounding else ()),
-        *(caveat_findings(tested.scoring, training.samples, promised) if tested.scoring else ()),
-        *tested.findings,
+    promised = classified.performance.interval[0] if classified else 0.0
+    findings = [
+        *(confounding_findings(found.confounding) if found.confounding else ()),
+        *fairness_findings(setup.fair, best.condition, study.adjust_for),
+        *(caveat_findings(scoring, table.training.samples, promised) if scoring else ()),
+        *drift_findings(drift, "The test spectra"),
+        *found.tested.findings,
+        *setup.findings(),
         *exclusion_findings(study, readings, excluded),
-        *marker_findings(markers, best.settings.classifier.panel_mz),
-        *of_classifier,
+        *marker_findings(markers, settings.classifier.panel_mz),
+        *(classifier_findings(classified, study) if classified else ()),
+        *(
+            rival_findings(ranked, validation, classified.model, study)
+            if validation and classified
+            else ()
+        ),
         *failure_findings(ranked),
         *study.findings,
+        *column_findings(quality.columns, study),
         *quality_findings(quality, table),
         *best.fit.findings,
+        *not_learned,
     ]
-
-    clustering = cluster(table, best.settings)
-    semi_supervised = learn_semi_supervised(
-        table, details, best.settings, groups, bool(reference), findings
-    )
     optional = {
-        "comparison": found and found.comparison,
+        "comparison": classified and classified.comparison,
         "clustering": clustering,
         "semi_supervised": semi_supervised,
     }
-    spectra = spectra_table(study, readings, conditions, excluded)
+    spectra = spectra_table(study, readings, extractions, excluded)
     return Results(
         number=number,
         created=datetime.now().astimezone(),
         folder=run_folder(study.folder, number),
         title=study.settings.study.title or study.folder.resolve().name,
-        settings=best.settings,
+        settings=settings,
         commentary=study.commentary,
         condition=best.condition,
         groups=groups,
+        set_aside=setup.set_aside,
         reference_group=reference,
-        counts=counts_table(table, groups),
-        verdict=answer,
+        counts=counts_table(table, described),
+        verdict=found.verdict,
         findings=tuple(sorted(findings, key=lambda finding: not finding.serious)),
         parameters=parameters_table(
-            best, groups, reference, found, {name for name in optional if optional[name]}
+            best,
+            groups,
+            reference,
+            classified,
+            study.adjust_for,
+            found.comparison and found.comparison.test.shuffles,
+            {name for name in optional if optional[name]},
         ),
         spectra=spectra.assign(
             distance=spectra["file"].map(quality.distance).astype(float),
@@ -137,20 +145,22 @@ def _analyse(intake: Intake, number: int, work: Work) -> Results:
         resolved=best.fit.parameters,
         table=table,
         example=details.example(table),
-        gel=details.gel(table, groups),
-        profiles=details.profiles(table, groups),
+        gel=details.gel(table, described),
+        profiles=details.profiles(best.table, groups),
         quality=quality,
-        confounding=confounding,
+        confounding=found.confounding,
+        comparison=found.comparison,
+        next_study=found.next_study,
+        most_replicates=setup.fair.most_replicates[best.condition],
+        twin_sets=len(setup.fair.twins),
         markers=markers,
-        classification=found,
-        test=tested.scoring,
-        test_drift=drift(tested.scoring) if tested.scoring else None,
+        classification=classified,
+        test=scoring,
+        test_drift=drift,
         conditions=ranked,
         clustering=clustering,
         semi_supervised=semi_supervised,
-        previous_run=None,
-        changes=(),
         report_columns=study.report_columns,
-        blinding_record=tested.record,
+        blinding_record=found.tested.record,
         provenance=provenance(intake),
     )

@@ -9,6 +9,8 @@ from typing import Any
 import pandas as pd
 
 from reportgen.blinding.scoring import Scoring
+from reportgen.classify.sample_size import NextStudy
+from reportgen.comparison.compare import GroupComparison
 from reportgen.conditions import ConditionResult
 from reportgen.explore.clustering_results import Clustering
 from reportgen.explore.semi_supervised_results import SemiSupervised
@@ -19,11 +21,12 @@ from reportgen.features import Features
 from reportgen.findings import Finding
 from reportgen.markers.table import Markers
 from reportgen.model.classification import Classification
+from reportgen.model.drift import Drift
 from reportgen.quality.confounding import Confounding
 from reportgen.quality.measurements import Quality
 from reportgen.runs.correction import Correction
 from reportgen.study.settings import Settings
-from reportgen.verdict import Verdict
+from reportgen.verdict.sentences import Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,8 @@ class Results:
     condition: str
     groups: tuple[str, ...]
     """The reference first, if there is one. May be empty."""
+    set_aside: Mapping[str, int]
+    """The subjects of each further group, which is described but too small to compare."""
     reference_group: str | None
     counts: pd.DataFrame
     """set, group, subjects, samples, spectra that were used; group is "" outside training."""
@@ -65,25 +70,33 @@ class Results:
     quality: Quality
     confounding: Confounding | None
     """None with fewer than two groups."""
+    comparison: GroupComparison | None
+    """None when the verdict is descriptive."""
+    next_study: NextStudy | None
+    """None with fewer than two groups."""
+    most_replicates: int | None
+    """How many spectra of a training sample were averaged at the most, where that was limited."""
+    twin_sets: int
+    """Sets of undeclared replicates that were each counted as one subject."""
     markers: Markers
     classification: Classification | None
     """None when the verdict is descriptive."""
     test: Scoring | None
-    test_drift: float | None
-    """The median test sample's distance to the training samples, where 1 is usual."""
+    test_drift: Drift | None
+    """None with fewer than three test samples."""
     conditions: tuple[ConditionResult, ...]
     """Best first; empty without a condition column."""
     clustering: Clustering | None
     semi_supervised: SemiSupervised | None
-    previous_run: int | None
-    changes: tuple[str, ...]
-    """Sentences on what changed since `previous_run`; none if nothing did."""
     report_columns: tuple[str, ...]
     """The sheet's columns that the client may see."""
     blinding_record: list[Any]
     provenance: Mapping[str, Any]
     """seed; versions, inputs, spectra (name to version or SHA-256); spectra_sha256 (one hash over
     all spectra); earlier_runs; settings (which holds email addresses: not for the report)."""
+    previous_run: int | None = None
+    changes: tuple[str, ...] = ()
+    """Sentences on what changed since `previous_run`; none if nothing did."""
     supersedes: Correction | None = None
 
     @property

@@ -17,7 +17,7 @@ def _cross_validation(results: Results, found: Classification) -> dict[str, Any]
     return {
         "balanced_accuracy": performance.balanced_accuracy,
         "interval": list(performance.interval),
-        "permutation_p": found.permutation.p,
+        "permutation_p": results.comparison and results.comparison.test.p,
         "auc": performance.auc,
         "recall": recall,
         "sensitivity": sensitivity,

@@ -12,9 +12,12 @@ from reportgen.arrays import Ints
 from reportgen.classify.confounders import confounders, follows_groups
 from reportgen.classify.difference import find_difference
 from reportgen.comparison.fairness import labelled, with_equal_samples
+from reportgen.errors import InputError
+from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import FeatureTable
 from reportgen.randomness import stage_rng
 from reportgen.study.columns import column_key
+from reportgen.study.study import Study
 
 MIN_CODES = 6
 _FOLLOWS_FROM_THE_GROUP = re.compile(
@@ -50,7 +53,7 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def questions(
+def _questions(
     training: FeatureTable, groups: Sequence[str], adjust_for: Sequence[str], seed: int
 ) -> Iterator[str]:
     """Yield a problem for each column that would change the verdict if it were allowed for."""
@@ -91,3 +94,18 @@ def questions(
             "      if it follows from the group, as a stage does, or means nothing: "
             f"[study] adjust_for = {_toml(list(adjust_for))}"
         )
+
+
+def ask_about_columns(
+    conditions: Sequence[Extraction], groups: Sequence[str], study: Study
+) -> None:
+    """Raise InputError with the questions, unless the analyst has said what to allow for."""
+    settings = study.settings.study
+    if settings.adjust_for is None and (
+        problems := dict.fromkeys(
+            problem
+            for each in conditions
+            for problem in _questions(each.table.training, groups, study.adjust_for, settings.seed)
+        )
+    ):
+        raise InputError(*problems)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportgen.explore.clustering_results import Clustering
 from reportgen.explore.semi_supervised_results import SemiSupervised
-from reportgen.extract.extractor import Details
+from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import FeatureTable
 from reportgen.findings import Finding, count
 from reportgen.study.settings import Settings
@@ -28,24 +28,19 @@ def cluster(table: FeatureTable, settings: Settings) -> Clustering | None:
 
 
 def learn_semi_supervised(
-    table: FeatureTable,
-    details: Details,
-    settings: Settings,
-    groups: Sequence[str],
-    has_reference: bool,
-    findings: list[Finding],
-) -> SemiSupervised | None:
+    extraction: Extraction, groups: Sequence[str], has_reference: bool
+) -> tuple[SemiSupervised | None, list[Finding]]:
+    table, details, settings = extraction.table, extraction.fit.details, extraction.settings
     table, enabled = table.in_sets("train", "unlabelled"), settings.semi_supervised.enabled
     unlabelled = len(table) - len(table.training)
     if not (unlabelled if enabled == "auto" else enabled):
-        return None
+        return None, []
     if len(groups) < 2:
         message = (
             "Semi-supervised learning needs two labelled groups, so it was not run "
             f"({count(unlabelled, 'unlabelled sample')})."
         )
-        findings.append(Finding("semi_supervised_not_run", message))
-        return None
+        return None, [Finding("semi_supervised_not_run", message)]
     from reportgen.explore.semi_supervised import learn_from_unlabelled
 
     unaligned = [
@@ -64,4 +59,4 @@ def learn_semi_supervised(
         settings.semi_supervised,
         settings.study.seed,
         unaligned,
-    )
+    ), []

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from reportgen.classify.comparison import Comparison, compare_classifiers
-from reportgen.classify.difference import DifferenceTest
 from reportgen.classify.leave_one_out import LeaveOneOut, leave_one_out
 from reportgen.classify.performance import Performance
 from reportgen.classify.quick import CovariatesAlone, covariates_alone
@@ -26,7 +25,6 @@ class Classification:
     model: Model
     performance: Performance
     """Of the whole procedure in nested cross-validation, the choice of condition included."""
-    permutation: DifferenceTest
     trained_on: int | None
     """In a very large study, the number of subjects on which each fold was trained."""
     new_batch: NewBatch | None
@@ -44,7 +42,7 @@ class Classification:
     comparison: Comparison | None
 
 
-def _lock(validation: Validation, groups: tuple[str, ...], study: Study, verdict: str) -> Model:
+def _lock(validation: Validation, groups: tuple[str, ...], study: Study) -> Model:
     extraction = validation.winner.extraction
     training = extraction.table.training.in_content_order()
     spectra = [
@@ -52,24 +50,23 @@ def _lock(validation: Validation, groups: tuple[str, ...], study: Study, verdict
         for trained in validation.conditions
         for reading in trained.extraction.fit.shaped_by
     ]
+    tables = [trained.extraction.table.training for trained in validation.conditions]
     return Model(
-        fingerprint=fingerprint(spectra, groups, study.settings),
+        fingerprint=fingerprint(spectra, tables, groups, study.settings),
         groups=groups,
         condition=extraction.condition,
         extractor=extraction.fit.extractor,
         novelty=NoveltyCheck.fit(training.values, training.labels(groups), training.subjects),
         classifier=validation.winner.classifier,
         p_diff=extraction.settings.classifier.p_diff,
-        verdict=verdict,
+        verdict="",  # Decided once the test samples are scored.,
     )
 
 
 def classification(
     validation: Validation,
-    test: DifferenceTest,
     groups: tuple[str, ...],
     study: Study,
-    verdict: str,
     work: Work,
 ) -> Classification:
     candidate, settings = validation.winner.candidate, validation.winner.extraction.settings
@@ -82,9 +79,8 @@ def classification(
         )
     diagnostic = study.reference_group == groups[0] and len(groups) == 2
     return Classification(
-        model=_lock(validation, groups, study, verdict),
+        model=_lock(validation, groups, study),
         performance=validation.performance,
-        permutation=test,
         trained_on=validation.nested.trained_on,
         new_batch=validation.new_batch,
         covariates_alone=covariates_alone(

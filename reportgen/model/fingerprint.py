@@ -3,21 +3,34 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from reportgen.feature_table import FeatureTable
 from reportgen.hashing import hash_json
 from reportgen.study.settings import PER_CONDITION, Settings
 from reportgen.study.study import Row
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 """Raise this whenever the same inputs would train a different model."""
 
 
+def _sharing(table: FeatureTable, keys: Iterable[object]) -> list[list[str]]:
+    """Return the sets of samples that share a key, each sample by its content."""
+    sets = defaultdict(list)
+    for sample, key in zip(table.samples, keys, strict=True):
+        sets[key].append(sample.content_hash)
+    return sorted(map(sorted, sets.values()))
+
+
 def fingerprint(
-    training: Iterable[tuple[Row, str]], groups: Sequence[str], settings: Settings
+    training: Iterable[tuple[Row, str]],
+    tables: Sequence[FeatureTable],
+    groups: Sequence[str],
+    settings: Settings,
 ) -> str:
     """`training` pairs each spectrum's row with the hash of its numbers.
 
     Fitted numbers stay out, as their last digits differ between machines. So do names: only
-    which spectra share a sample, and which samples a subject, goes in.
+    which spectra share a sample, and which samples a subject or a batch, goes in. The `tables`
+    have the subjects as they were validated, with undeclared replicates joined.
     """
     subjects: dict[str, dict[str, list[tuple[str, str, str]]]] = defaultdict(dict)
     conditions = set()
@@ -37,4 +50,5 @@ def fingerprint(
         for condition in conditions
     }
     changed = {c: {k: v for k, v in sections.items() if v} for c, sections in analysis.items()}
-    return hash_json([METHOD_VERSION, spectra, list(groups), changed, settings.study.seed])
+    design = [(_sharing(table, table.subjects), _sharing(table, table.batches)) for table in tables]
+    return hash_json([METHOD_VERSION, spectra, design, list(groups), changed, settings.study.seed])

@@ -1,22 +1,19 @@
 """Could the difference be technical? After Baggerly, Morris and Coombes (2004)."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Floats
-from reportgen.classify.classifier import Recipe
-from reportgen.classify.design import Candidate, Design
-from reportgen.classify.permutation import permutation_test
+from reportgen.classify.adjustment import Adjustment, LabelledTable
+from reportgen.classify.difference import find_difference
+from reportgen.classify.folds import subjects_per_group
+from reportgen.classify.quick import quick_accuracy
 from reportgen.feature_table import FeatureTable, Sample
 from reportgen.findings import Finding, listing, p_text, percent
 from reportgen.quality.separation import PROOF_P, SIGN_P, STRONG, Separation, in_batches, in_time
-from reportgen.work import Work
-
-SHUFFLES, ENOUGH = 199, 10
-"""Once ten shuffles have done as well, p can no longer come to 0.05."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,8 @@ class Confounding:
     batches: pd.DataFrame | None
     """Training samples, counted by batch (the index) and group (the columns)."""
     run_order: pd.DataFrame | None
-    """sample, group, acquired: the training samples with a time, earliest first."""
+    """sample, group, acquired: the training samples of known order, earliest first. Where only
+    run numbers are recorded, `acquired` is empty."""
 
     @property
     def low_mass_differs(self) -> bool:
@@ -87,38 +85,38 @@ def _separations(audit: Confounding) -> Iterator[tuple[str, Separation, str, str
         yield "batch", audit.batch, "in different batches", "in batches of its own"
 
 
-def _run_order(samples: Sequence[Sample], seconds: Floats) -> pd.DataFrame | None:
-    timed = [samples[i] for i in np.argsort(seconds, kind="stable") if not np.isnan(seconds[i])]
-    rows = [(sample.name, sample.group, sample.acquired) for sample in timed]
+def _run_order(samples: Sequence[Sample], order: Floats) -> pd.DataFrame | None:
+    placed = [samples[i] for i in np.argsort(order, kind="stable") if not np.isnan(order[i])]
+    rows = [(sample.name, sample.group, sample.acquired) for sample in placed]
     return pd.DataFrame(rows, columns=["sample", "group", "acquired"]) if rows else None
 
 
 def _control(
-    signals: Sequence[Floats | None], design: Design, rng: np.random.Generator, work: Work
+    signals: Sequence[Floats | None], table: LabelledTable, rng: np.random.Generator
 ) -> Control | None:
-    design = design.on(np.flatnonzero([signal is not None for signal in signals]))
-    if not len(design.rows) or design.group_sizes.min() < 3:
+    """Allow for what the peaks' test does, or a plate that it allows for would count twice."""
+    rows, n_groups = np.flatnonzero([s is not None for s in signals]), table.labels.max() + 1
+    if len(np.unique(table.labels[rows])) < n_groups:
         return None
-    recorded = np.array([signal for signal in signals if signal is not None])
-    values = np.zeros((len(signals), recorded.shape[1]))
-    values[design.rows] = recorded
-    test = permutation_test(
-        [Candidate.of(values, Recipe("lda"))], design, SHUFFLES, rng, work, ENOUGH
-    )
-    return Control(test.observed, 1 / design.n_groups, test.p)
+    raw = replace(table.on(rows), values=np.array([signals[row] for row in rows]))
+    if subjects_per_group(raw.labels, raw.subjects).min() < 3:
+        return None
+    if not (test := find_difference([raw], rng)).testable:
+        raw = replace(raw, adjustment=Adjustment())
+        test = find_difference([raw], rng)
+    return Control(quick_accuracy(raw, rng), float(1 / n_groups), test.p)
 
 
 def audit_confounding(
     training: FeatureTable,
     groups: Sequence[str],
+    tested: LabelledTable,
     raw_signals: Mapping[str, Sequence[Floats | None]],
     rng: np.random.Generator,
-    work: Work,
 ) -> Confounding:
     labels, once = training.labels(groups), training.one_per_subject()
-    design = Design.of(labels, training.subjects)
-    controls = {name: _control(own, design, rng, work) for name, own in raw_signals.items()}
-    seconds, batches = training.order, training.batches
+    controls = {name: _control(own, tested, rng) for name, own in raw_signals.items()}
+    order, batches = training.order, training.batches
     counts = None
     if any(batches):
         counts = pd.crosstab(
@@ -134,11 +132,11 @@ def audit_confounding(
             what: [group for i, group in enumerate(groups) if not known[labels == i].any()]
             for what, known in (
                 ("batch", np.array([bool(batch) for batch in batches])),
-                ("acquisition time", ~np.isnan(seconds)),
+                ("acquisition time", ~np.isnan(order)),
             )
         },
         batches=counts,
-        run_order=_run_order(training.samples, seconds),
+        run_order=_run_order(training.samples, order),
     )
 
 
@@ -168,9 +166,12 @@ def confounding_findings(audit: Confounding) -> Iterator[Finding]:
             who = f"The group {found.group} was" if found.group else "The groups were"
             yield Finding(
                 f"group_follows_{code}",
-                f"{who} {extent} measured {alone if found.group else how} (association "
-                f"{found.strength:.2f} of 1, {p_text(found.p)}), so a change in the instrument or "
-                "the preparation could pass for a difference between the groups.",
+                f"{who} {extent} measured {alone if found.group else how} ({p_text(found.p)}). "
+                + (
+                    "A change in the instrument or the preparation could pass for a difference."
+                    if found.strength >= STRONG
+                    else "The tests allow for that."
+                ),
                 serious=found.strength >= STRONG,
             )
     yield from _gaps_in_the_record(audit)
@@ -180,7 +181,7 @@ def _gaps_in_the_record(audit: Confounding) -> Iterator[Finding]:
     if audit.batches is None and audit.run_order is None:
         yield Finding(
             "run_order_unknown",
-            "Neither batches nor acquisition times are recorded, so it could not be checked "
+            "Neither the batches nor the order of measurement are recorded, so it could not be checked "
             "whether the groups were measured apart.",
         )
     for what, table in (("batch", audit.batches), ("acquisition time", audit.run_order)):

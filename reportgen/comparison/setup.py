@@ -1,0 +1,70 @@
+"""Which groups are compared, and on what tables."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from reportgen.classify.adjustment import LabelledTable
+from reportgen.comparison.fairness import (
+    FairTables,
+    labelled,
+    make_fair,
+    with_equal_samples,
+)
+from reportgen.extract.extraction import Extraction
+from reportgen.feature_table import FeatureTable
+from reportgen.findings import Finding, count, listing
+from reportgen.study.study import MIN_SUBJECTS, Study
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    conditions: Sequence[Extraction]
+    """Each with its fair table, less the groups that were set aside."""
+    groups: tuple[str, ...]
+    set_aside: Mapping[str, int]
+    """The subjects of each group that is described but too small to compare."""
+    adjust_for: tuple[str, ...]
+    fair: FairTables
+    """With all groups."""
+
+    @cached_property
+    def to_classify(self) -> Mapping[str, LabelledTable]:
+        return {
+            each.condition: labelled(each.table.training, self.groups, self.adjust_for)
+            for each in self.conditions
+        }
+
+    @cached_property
+    def to_test(self) -> Mapping[str, LabelledTable]:
+        return {name: with_equal_samples(table) for name, table in self.to_classify.items()}
+
+    def findings(self) -> Iterator[Finding]:
+        if self.set_aside:
+            named = [f"{group} ({count(n, 'subject')})" for group, n in self.set_aside.items()]
+            yield Finding(
+                "groups_set_aside",
+                f"A comparison needs {MIN_SUBJECTS} subjects in a group. So {listing(named, 8)} "
+                f"{'is' if len(named) == 1 else 'are'} described, but not compared or classified.",
+                serious=True,
+            )
+
+
+def _without(table: FeatureTable, groups: Mapping[str, int]) -> FeatureTable:
+    return table.take([row for row, s in enumerate(table.samples) if s.group not in groups])
+
+
+def set_up(extractions: Sequence[Extraction], study: Study) -> Setup:
+    tables = {each.condition: each.table for each in extractions}
+    subjects_named = "subject" in study.columns
+    fair = make_fair(tables, subjects_named)
+    counts = [table.training.subjects_by_group(study.groups) for table in fair.tables.values()]
+    subjects = {group: n for group in study.groups if (n := max(own[group] for own in counts))}
+    small = {group: n for group, n in subjects.items() if n < MIN_SUBJECTS}
+    if len(subjects) - len(small) < 2:
+        small = {}
+    conditions = [replace(e, table=_without(fair.tables[e.condition], small)) for e in extractions]
+    groups = tuple(group for group in subjects if group not in small)
+    return Setup(
+        [each for each in conditions if len(each.table.training)], groups, small, study.adjust_for, fair
+    )

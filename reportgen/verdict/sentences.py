@@ -1,0 +1,190 @@
+"""The verdict in plain sentences."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from reportgen.classify.adjustment import BATCH, RUN_ORDER
+from reportgen.classify.performance import Performance
+from reportgen.classify.sample_size import NextStudy
+from reportgen.feature_table import FeatureTable
+from reportgen.findings import count, listing, p_text, percent
+from reportgen.study.study import MIN_SUBJECTS
+from reportgen.verdict.rule import Code, Evidence, too_few
+
+CLEAR_P, SMALL_GROUP = 0.01, 15
+MOST_PAIRS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Verdict:
+    code: Code
+    headline: str
+    evidence: str
+    """The figures behind it, the strongest first."""
+    next_step: str
+    weak: bool = False
+    """The groups differ, but the evidence leaves room for doubt."""
+
+
+def _named(groups: Sequence[str]) -> str:
+    return f"groups {listing(groups)}" if len(groups) < 4 else count(len(groups), "group")
+
+
+def _size(plan: NextStudy) -> str:
+    subjects = f"About {plan.subjects_per_group:,} subjects " + (
+        "measured in every group" if plan.paired else "in each group"
+    )
+    chance = f"give a chance of {percent(plan.power)}"
+    if plan.observed_effect_sd is None:
+        return (
+            f"{subjects} {chance} of finding a peak that differs by {plan.effect_sd:.2g} standard "
+            f"deviations, among {plan.features:,} peaks."
+        )
+    return (
+        f"{subjects} {chance} of finding the leading peak again. This assumes a difference of "
+        f"{plan.effect_sd:.1f} standard deviations ({plan.observed_effect_sd:.1f} was seen here, "
+        "but the best of many peaks tends to be overestimated)."
+    )
+
+
+def descriptive(training: FeatureTable, groups: Sequence[str], plan: NextStudy | None) -> Verdict:
+    if len(groups) < 2 or plan is None:
+        return Verdict(
+            "descriptive",
+            f"This study has {'one group' if groups else 'no groups'}, so the report describes "
+            "the spectra and compares nothing.",
+            "No classifier was built.",
+            f"For a comparison, measure at least {MIN_SUBJECTS} subjects in each of two or more "
+            "groups, in a random order.",
+        )
+    return Verdict(
+        "descriptive",
+        "There are too few samples to say whether the groups differ.",
+        f"No classifier was built: that {too_few(training, groups)}.",
+        f"Measure more subjects: {SMALL_GROUP} in each group can show a large difference. "
+        + _size(plan),
+    )
+
+
+def _accuracy(performance: Performance) -> str:
+    low, high = performance.interval
+    return (
+        f"{percent(performance.balanced_accuracy)} (95\u00a0% interval {percent(low)} to "
+        f"{percent(high)})"
+    )
+
+
+def _accuracies(evidence: Evidence) -> Iterator[str]:
+    if evidence.test and (tally := evidence.test.tally).n:
+        kind = "test" if evidence.test.status == "held_out" else "blinded test"
+        yield f"In the {kind}, {tally.correct:,} of {count(tally.n, 'sample')} got the right call."
+    within = evidence.cross_validation
+    guessing = f"Guessing gives {percent(within.chance)}."
+    if evidence.new_batch:
+        yield (
+            f"Balanced accuracy was {_accuracy(evidence.new_batch.performance)} on batches that "
+            f"the classifier had not seen, and {percent(within.balanced_accuracy)} in "
+            f"cross-validation. {guessing}"
+        )
+    else:
+        yield f"Balanced accuracy in cross-validation was {_accuracy(within)}. {guessing}"
+
+
+def _test_of_difference(evidence: Evidence) -> str:
+    found = evidence.comparison
+    allowed_for = listing(found.adjusted_for, 6)
+    if not found.test.testable:
+        return f"Once {allowed_for or 'the design'} is allowed for, nothing is left to compare."
+    p = p_text(found.test.p) + f", allowing for {allowed_for}" * bool(allowed_for)
+    if found.test.differ:
+        return f"The difference is unlikely to be chance ({p})."
+    if found.unadjusted.differ:
+        return (
+            f"Taken at face value the groups differ ({p_text(found.unadjusted.p)}), but what "
+            f"remains could be chance ({p})."
+        )
+    return f"The differences seen could be chance ({p})."
+
+
+def _can_call(evidence: Evidence) -> bool:
+    """Is it shown, as far from the training samples as could be tried, that calls beat chance?"""
+    best = evidence.new_batch.performance if evidence.new_batch else evidence.cross_validation
+    by_group = evidence.test.by_group if evidence.test else {}
+    if len(by_group) == len(evidence.groups):
+        least = sum(tally.interval(tally.correct)[0] for tally in by_group.values()) / len(by_group)
+        if least > best.chance:
+            return True
+    return best.interval[0] > best.chance
+
+
+def _which_differ(evidence: Evidence) -> str:
+    named, pairs = _named(evidence.groups), evidence.comparison.pairs
+    differing = [pair.groups for pair in pairs if pair.differ]
+    if len(differing) == len(pairs):
+        return f"The {named} {'all differ from each other' if pairs else 'differ'}."
+    if not differing:
+        return f"The {named} are not all alike, but no single pair is shown to differ."
+    if len(differing) > MOST_PAIRS_NAMED:
+        return f"Of the {len(pairs):,} pairs among the {named}, {len(differing):,} differ."
+    which = listing([f"{second} differs from {first}" for first, second in differing])
+    return f"Of the {count(len(evidence.groups), 'group')}, {which}. No other pair is shown to differ."
+
+
+def _weaknesses(evidence: Evidence) -> list[str]:
+    smallest = int(evidence.cross_validation.subjects.min())
+    reasons = {
+        "the p value is close to the limit of 0.05": evidence.comparison.test.p > CLEAR_P,
+        f"the smallest group has only {smallest} subjects": smallest < SMALL_GROUP,
+        "the accuracy could be as low as guessing": not _can_call(evidence),
+    }
+    return [reason for reason, applies in reasons.items() if applies]
+
+
+def _confounded(evidence: Evidence) -> tuple[str, str]:
+    named, causes = _named(evidence.groups), evidence.confounding.causes
+    confounders = evidence.comparison.confounders
+    if causes or {BATCH, RUN_ORDER} & {*confounders}:
+        why = listing(causes) or f"it is gone after allowing for {listing(confounders)}"
+        return (
+            f"The {named} can be told apart, but the difference may be technical: {why}.",
+            "To settle it, prepare fresh aliquots of all groups side by side, and measure them "
+            "blind, on shared plates and in a random order.",
+        )
+    return (
+        f"The {named} seem to differ, but {listing(confounders)} may be the cause: the "
+        "difference is gone after allowing for that.",
+        f"To settle it, compare groups that are matched for {listing(confounders)}, measured on "
+        "shared plates in a random order.",
+    )
+
+
+def decide(evidence: Evidence, plan: NextStudy) -> Verdict:
+    code, named = evidence.code, _named(evidence.groups)
+    sentences, weaknesses = [*_accuracies(evidence), _test_of_difference(evidence)], []
+    if code == "confounded":
+        headline, advice = _confounded(evidence)
+        sentences.append("None of this can be credited to the groups themselves.")
+    elif code == "no_difference":
+        headline = f"No difference was detected between the {named}."
+        highest = percent(evidence.cross_validation.interval[1])
+        sentences.insert(0, sentences.pop())
+        sentences.append(f"A difference may still exist: an accuracy up to {highest} is possible.")
+        advice = "Do not use these spectra to call new samples. A smaller difference needs a larger study."
+    elif code == "not_reproduced":
+        where = "the test samples" if evidence.fails_on_test_samples else "other batches"
+        headline = f"The {named} differ in the training samples, but this did not hold for {where}."
+        advice = (
+            "Do not use the classifier or rely on the markers. First find out how the samples "
+            "differed in collection, storage or measurement, and then train on several batches."
+        )
+    else:
+        calls = (
+            "New samples can be told apart better than by chance."
+            if _can_call(evidence)
+            else "It is not shown that new samples can be told apart."
+        )
+        headline = f"{_which_differ(evidence)} {calls}"
+        advice = "Confirm it on new subjects, measured blind on another day, with the model locked."
+        if weaknesses := _weaknesses(evidence):
+            sentences.append(f"The evidence is weak: {listing(weaknesses)}.")
+    return Verdict(code, headline, " ".join(sentences), f"{advice} {_size(plan)}", bool(weaknesses))
