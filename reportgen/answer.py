@@ -51,7 +51,14 @@ def answer(intake: Intake, setup: Setup, validation: Validation, work: Work) -> 
     found = classification(validation, groups, study, work)
     tested = call_test_samples(study, intake.readings, intake.ledger, best, found.model)
 
-    evidence = Evidence(groups, comparison, audit, found.performance, found.new_batch, tested.scoring)
+    evidence = Evidence(
+        training.subjects_by_group(groups),
+        comparison,
+        audit,
+        found.performance,
+        found.new_batch,
+        tested.scoring,
+    )
     plan = next_study(tables[best.condition], differ=evidence.code == "difference")
     found = replace(found, model=replace(found.model, verdict=evidence.code))
     return Answer(decide(evidence, plan), tested, audit, plan, comparison, found)

@@ -8,6 +8,7 @@ import pandas as pd
 from reportgen.classify.adjustment import LabelledTable
 from reportgen.classify.margins import within_noise
 from reportgen.classify.metrics import Interval
+from reportgen.comparison.setup import too_few
 from reportgen.extract.extraction import Extraction
 from reportgen.findings import Finding, listing
 from reportgen.markers.statistics import SIGNIFICANT, benjamini_hochberg
@@ -18,7 +19,6 @@ from reportgen.model.training import Validation, rank
 from reportgen.quality.confounding import audit_confounding
 from reportgen.randomness import stage_rng
 from reportgen.study.study import Study
-from reportgen.verdict.rule import too_few
 
 
 @dataclass(frozen=True)

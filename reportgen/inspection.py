@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from reportgen.comparison.equal_counts import with_equal_replicates
 from reportgen.extract.exclusions import exclusion_findings, exclusions
-from reportgen.extract.extraction import extract_study
+from reportgen.extract.extraction import Extraction, extract_study
 from reportgen.findings import Finding
 from reportgen.intake import Check, take_in
 from reportgen.model.requirements import unmet_requirements
+from reportgen.study.study import Study
 from reportgen.work import Work
 
 
@@ -24,11 +26,23 @@ class Inspection:
     findings: Sequence[Finding]
 
 
+def _ask_as_a_run_would(conditions: Sequence[Extraction], study: Study) -> None:
+    unknown = {name for each in conditions for name in each.table.covariates} - {*study.adjust_for}
+    if unknown and study.settings.study.adjust_for is None:
+        from reportgen.comparison.setup import set_up
+        from reportgen.comparison.unknown_columns import ask_about_columns
+
+        ask_about_columns(set_up(conditions, study), study)
+
+
 def inspect_study(folder: Path, work: Work, checks: Sequence[Check] = ()) -> Inspection:
+    """With `checks`, also ask what a run would ask."""
     with take_in(folder, work, checks=checks) as intake:
         conditions, failed = extract_study(intake.study, intake.readings, work)
     unmet_requirements(conditions)
-    tables = [extraction.table.to_frame() for extraction in conditions]
+    if checks:
+        _ask_as_a_run_would(conditions, intake.study)
+    tables = [with_equal_replicates(extraction.table)[0].to_frame() for extraction in conditions]
     for extraction, table in zip(conditions, tables, strict=True):
         if extraction.condition:
             table.insert(3, "condition", extraction.condition)

@@ -59,7 +59,7 @@ def _analyse(intake: Intake, number: int, work: Work) -> Results:
     excluded = exclusions(study, readings, extractions, failed)
     setup = set_up(extractions, study)
     ready, unready = classifiable(setup.conditions, setup.groups)
-    ask_about_columns(ready, setup.groups, study)
+    ask_about_columns(setup, study)
     validation = validate(ready, setup.to_classify, setup.groups, study, work) if ready else None
     ranked = rank_conditions(
         study, setup.conditions, setup.to_test, setup.groups, validation, failed | unready
@@ -81,7 +81,8 @@ def _analyse(intake: Intake, number: int, work: Work) -> Results:
         best, setup.to_test[best.condition], groups, reference, validation and validation.winner
     )
     quality = assess_quality(table, described, stage_rng(seed, "quality"))
-    drift = classified and measure_drift(classified.model.novelty, table.in_sets("test").values)
+    tests = table.in_sets("test")
+    drift = classified and measure_drift(classified.model.novelty, tests.values, tests.batches)
     clustering = cluster(table, settings)
     semi_supervised, not_learned = learn_semi_supervised(best, groups, bool(reference))
 
@@ -90,7 +91,7 @@ def _analyse(intake: Intake, number: int, work: Work) -> Results:
         *(confounding_findings(found.confounding) if found.confounding else ()),
         *fairness_findings(setup.fair, best.condition, study.adjust_for),
         *(caveat_findings(scoring, table.training.samples, promised) if scoring else ()),
-        *drift_findings(drift, "The test spectra"),
+        *drift_findings(drift),
         *found.tested.findings,
         *setup.findings(),
         *exclusion_findings(study, readings, excluded),

@@ -2,10 +2,11 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from reportgen.blinding.scoring import calls_table, outcome
@@ -13,18 +14,20 @@ from reportgen.errors import InputError
 from reportgen.extract.extractor import Extractor
 from reportgen.extract.reading import hash_numbers, read_rows, rows_by_file
 from reportgen.findings import count, listing
-from reportgen.measurement import Exclusion, Measurement, for_call
+from reportgen.measurement import Exclusion, Measurement, average, for_call
+from reportgen.model.drift import Drift, measure_drift
 from reportgen.model.model import Model
 from reportgen.spectrum import Spectrum
 from reportgen.study.checks import rows_by, unlisted_spectra
 from reportgen.study.load import rows_for_paths, sheet_rows
 from reportgen.study.sheet import find_table, read_sheet
-from reportgen.study.words import folded
 from reportgen.study.study import Row
+from reportgen.study.words import folded
 from reportgen.work import Work
 
 _WARNINGS = {
     "no_difference": "The study behind this model found no difference: its calls mean nothing.",
+    "not_reproduced": "This model failed on held-out samples: do not rely on its calls.",
     "confounded": "The study behind this model was confounded: its calls may not reflect biology.",
 }
 
@@ -35,6 +38,12 @@ class Predictions:
     """The columns of a run's test.csv."""
     notes: tuple[str, ...]
     """What was left out, and what the calls must be read with."""
+    drift: Drift | None
+    """None with fewer than three usable samples."""
+    names: Mapping[str, str]
+    """What a client sees of each sample of the table, whose own name may be a path."""
+    left_out: int
+    """Spectra that were listed but not called."""
 
 
 def _sheet(path: Path) -> Path | None:
@@ -58,7 +67,8 @@ def _reason_to_skip(row: Row, model: Model) -> str | None:
     return None
 
 
-def _rows(paths: Sequence[Path], model: Model, notes: list[str]) -> list[Row]:
+def _rows(paths: Sequence[Path], model: Model, notes: list[str]) -> tuple[list[Row], int]:
+    """Return the rows to call, and how many others there are."""
     sheet = _sheet(paths[0]) if len(paths) == 1 else None
     rows = sheet_rows(sheet) if sheet else rows_for_paths(paths)
     if sheet and paths[0].is_dir():
@@ -79,7 +89,7 @@ def _rows(paths: Sequence[Path], model: Model, notes: list[str]) -> list[Row]:
         )
     if model.condition and not all(row.condition for row in kept):
         notes.append(f"The model holds only for spectra of the condition {model.condition}.")
-    return kept
+    return kept, len(rows) - len(kept)
 
 
 def _measure_file(
@@ -95,7 +105,7 @@ def _measure_file(
 
 def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions:
     notes = [_WARNINGS[model.verdict]] if model.verdict in _WARNINGS else []
-    rows = _rows(paths, model, notes)
+    rows, left_out = _rows(paths, model, notes)
     files = rows_by_file(rows)
     tasks = ((model.extractor, own) for own in files)
     problems: list[str] = []
@@ -115,15 +125,25 @@ def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions
             replicates[row.sample].setdefault(intensity_hash, measured)
     if problems:
         raise InputError(*dict.fromkeys(problems))
+    samples = dict(sorted(rows_by(lambda row: row.sample, rows).items()))
     calls = [
         (name, own[0].group, model.decide([*replicates[name].values()]), [r.file for r in own])
-        for name, own in sorted(rows_by(lambda row: row.sample, rows).items())
+        for name, own in samples.items()
     ]
     table = calls_table(calls, model.groups)
     table["status"] = ["held_out" if label else "awaiting_labels" for _, label, _, _ in calls]
     table["outcome"] = [label and outcome(call.assigned, label) for _, label, call, _ in calls]
     table["called_in_run"] = None
-    return Predictions(table, tuple(notes))
+    usable = {
+        name: average(measurements)
+        for name in samples
+        if (measurements := [m for m in replicates[name].values() if isinstance(m, Measurement)])
+    }
+    batches = [samples[name][0].batch for name in usable]
+    drift = measure_drift(model.novelty, np.array([*usable.values()]), batches)
+    notes += [drift.sentence()] if drift and drift.drifted else []
+    names = {name: own[0].sample_name for name, own in samples.items()}
+    return Predictions(table, tuple(notes), drift, names, left_out)
 
 
 def predict(model: Model, *paths: str | os.PathLike[str], jobs: int | None = None) -> Predictions:

@@ -1,7 +1,7 @@
 """Commands that stop before the report."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -15,9 +15,6 @@ from reportgen.cli.console import (
 )
 from reportgen.cli.out_file import check_out, write_table
 from reportgen.findings import count
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer()
 

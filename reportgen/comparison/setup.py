@@ -16,6 +16,19 @@ from reportgen.feature_table import FeatureTable
 from reportgen.findings import Finding, count, listing
 from reportgen.study.study import MIN_SUBJECTS, Study
 
+MIN_PAIRS = 6
+"""Five pairs can be shuffled in 16 ways, so p could never reach 0.05."""
+
+
+def too_few(training: FeatureTable, groups: Sequence[str]) -> str | None:
+    """Say what a classifier needs that these two or more groups lack."""
+    subjects = training.subjects_by_group(groups)
+    if small := [f"{group} has {n}" for group, n in subjects.items() if n < MIN_SUBJECTS]:
+        return f"needs at least {MIN_SUBJECTS} subjects in each group, and {listing(small)}"
+    if training.is_paired and len(subjects) == 2 and (pairs := min(subjects.values())) < MIN_PAIRS:
+        return f"needs at least {MIN_PAIRS} subjects where each is in both groups, and has {pairs}"
+    return None
+
 
 @dataclass(frozen=True, eq=False)
 class Setup:
@@ -66,5 +79,9 @@ def set_up(extractions: Sequence[Extraction], study: Study) -> Setup:
     conditions = [replace(e, table=_without(fair.tables[e.condition], small)) for e in extractions]
     groups = tuple(group for group in subjects if group not in small)
     return Setup(
-        [each for each in conditions if len(each.table.training)], groups, small, study.adjust_for, fair
+        [each for each in conditions if len(each.table.training)],
+        groups,
+        small,
+        study.adjust_for,
+        fair,
     )

@@ -12,8 +12,8 @@ from reportgen.arrays import Ints
 from reportgen.classify.confounders import confounders, follows_groups
 from reportgen.classify.difference import find_difference
 from reportgen.comparison.fairness import labelled, with_equal_samples
+from reportgen.comparison.setup import Setup, too_few
 from reportgen.errors import InputError
-from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import FeatureTable
 from reportgen.randomness import stage_rng
 from reportgen.study.columns import column_key
@@ -96,16 +96,13 @@ def _questions(
         )
 
 
-def ask_about_columns(
-    conditions: Sequence[Extraction], groups: Sequence[str], study: Study
-) -> None:
+def ask_about_columns(setup: Setup, study: Study) -> None:
     """Raise InputError with the questions, unless the analyst has said what to allow for."""
-    settings = study.settings.study
-    if settings.adjust_for is None and (
-        problems := dict.fromkeys(
-            problem
-            for each in conditions
-            for problem in _questions(each.table.training, groups, study.adjust_for, settings.seed)
-        )
-    ):
-        raise InputError(*problems)
+    settings, problems = study.settings.study, []
+    if settings.adjust_for is not None or len(setup.groups) < 2:
+        return
+    for training in (each.table.training for each in setup.conditions):
+        if not too_few(training, setup.groups):
+            problems += _questions(training, setup.groups, study.adjust_for, settings.seed)
+    if problems:
+        raise InputError(*dict.fromkeys(problems))

@@ -46,7 +46,7 @@ class Confounding:
     batches: pd.DataFrame | None
     """Training samples, counted by batch (the index) and group (the columns)."""
     run_order: pd.DataFrame | None
-    """sample, group, acquired: the training samples of known order, earliest first. Where only
+    """sample, group, acquired, order: the training samples, earliest first. Where only
     run numbers are recorded, `acquired` is empty."""
 
     @property
@@ -87,8 +87,8 @@ def _separations(audit: Confounding) -> Iterator[tuple[str, Separation, str, str
 
 def _run_order(samples: Sequence[Sample], order: Floats) -> pd.DataFrame | None:
     placed = [samples[i] for i in np.argsort(order, kind="stable") if not np.isnan(order[i])]
-    rows = [(sample.name, sample.group, sample.acquired) for sample in placed]
-    return pd.DataFrame(rows, columns=["sample", "group", "acquired"]) if rows else None
+    rows = [(sample.name, sample.group, sample.acquired, sample.order) for sample in placed]
+    return pd.DataFrame(rows, columns=["sample", "group", "acquired", "order"]) if rows else None
 
 
 def _control(
@@ -181,8 +181,8 @@ def _gaps_in_the_record(audit: Confounding) -> Iterator[Finding]:
     if audit.batches is None and audit.run_order is None:
         yield Finding(
             "run_order_unknown",
-            "Neither the batches nor the order of measurement are recorded, so it could not be checked "
-            "whether the groups were measured apart.",
+            "Neither the batches nor the order of measurement are recorded, so it could not be "
+            "checked whether the groups were measured apart.",
         )
     for what, table in (("batch", audit.batches), ("acquisition time", audit.run_order)):
         if table is not None and (groups := audit.unrecorded[what]):

@@ -1,6 +1,6 @@
 """The rule that decides the verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -12,24 +12,9 @@ from reportgen.blinding.scoring import Scoring, TestSample
 from reportgen.classify.performance import Performance
 from reportgen.classify.reproduction import NewBatch, not_reproduced
 from reportgen.comparison.compare import GroupComparison
-from reportgen.feature_table import FeatureTable
-from reportgen.findings import listing
 from reportgen.quality.confounding import Confounding
-from reportgen.study.study import MIN_SUBJECTS
 
 Code = Literal["difference", "not_reproduced", "no_difference", "confounded", "descriptive"]
-MIN_PAIRS = 6
-"""Five pairs can be shuffled in 16 ways, so p could never reach 0.05."""
-
-
-def too_few(training: FeatureTable, groups: Sequence[str]) -> str | None:
-    """Say what a classifier needs that these two or more groups lack."""
-    subjects = training.subjects_by_group(groups)
-    if small := [f"{group} has {n}" for group, n in subjects.items() if n < MIN_SUBJECTS]:
-        return f"needs at least {MIN_SUBJECTS} subjects in each group, and {listing(small)}"
-    if training.is_paired and len(subjects) == 2 and (pairs := min(subjects.values())) < MIN_PAIRS:
-        return f"needs at least {MIN_PAIRS} subjects where each is in both groups, and has {pairs}"
-    return None
 
 
 def _credit(sample: TestSample, chance: float) -> float | None:
@@ -54,12 +39,17 @@ def _test_recall(test: Scoring, groups: Sequence[str]) -> tuple[Floats, Ints]:
 class Evidence:
     """All that the verdict of a study with a classifier rests on."""
 
-    groups: tuple[str, ...]
+    subjects: Mapping[str, int]
+    """In the training set, by group."""
     comparison: GroupComparison
     confounding: Confounding
     cross_validation: Performance
     new_batch: NewBatch | None
     test: Scoring | None
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return tuple(self.subjects)
 
     @cached_property
     def fails_on_new_batches(self) -> bool:
@@ -71,7 +61,8 @@ class Evidence:
     @cached_property
     def fails_on_test_samples(self) -> bool:
         return bool(
-            self.test and not_reproduced(self.cross_validation, *_test_recall(self.test, self.groups))
+            self.test
+            and not_reproduced(self.cross_validation, *_test_recall(self.test, self.groups))
         )
 
     @property

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from reportgen.classify.adjustment import BATCH, RUN_ORDER
 from reportgen.classify.performance import Performance
 from reportgen.classify.sample_size import NextStudy
+from reportgen.comparison.setup import too_few
 from reportgen.feature_table import FeatureTable
 from reportgen.findings import count, listing, p_text, percent
 from reportgen.study.study import MIN_SUBJECTS
-from reportgen.verdict.rule import Code, Evidence, too_few
+from reportgen.verdict.rule import Code, Evidence
 
 CLEAR_P, SMALL_GROUP = 0.01, 15
 MOST_PAIRS_NAMED = 3
@@ -97,6 +98,7 @@ def _test_of_difference(evidence: Evidence) -> str:
         return f"Once {allowed_for or 'the design'} is allowed for, nothing is left to compare."
     p = p_text(found.test.p) + f", allowing for {allowed_for}" * bool(allowed_for)
     if found.test.differ:
+        p = p_text(found.test.p) if evidence.code == "confounded" else p
         return f"The difference is unlikely to be chance ({p})."
     if found.unadjusted.differ:
         return (
@@ -127,11 +129,13 @@ def _which_differ(evidence: Evidence) -> str:
     if len(differing) > MOST_PAIRS_NAMED:
         return f"Of the {len(pairs):,} pairs among the {named}, {len(differing):,} differ."
     which = listing([f"{second} differs from {first}" for first, second in differing])
-    return f"Of the {count(len(evidence.groups), 'group')}, {which}. No other pair is shown to differ."
+    return (
+        f"Of the {count(len(evidence.groups), 'group')}, {which}. No other pair is shown to differ."
+    )
 
 
 def _weaknesses(evidence: Evidence) -> list[str]:
-    smallest = int(evidence.cross_validation.subjects.min())
+    smallest = min(evidence.subjects.values())
     reasons = {
         "the p value is close to the limit of 0.05": evidence.comparison.test.p > CLEAR_P,
         f"the smallest group has only {smallest} subjects": smallest < SMALL_GROUP,
@@ -163,13 +167,13 @@ def decide(evidence: Evidence, plan: NextStudy) -> Verdict:
     sentences, weaknesses = [*_accuracies(evidence), _test_of_difference(evidence)], []
     if code == "confounded":
         headline, advice = _confounded(evidence)
-        sentences.append("None of this can be credited to the groups themselves.")
+        sentences.append("The accuracy cannot be credited to biology.")
     elif code == "no_difference":
         headline = f"No difference was detected between the {named}."
         highest = percent(evidence.cross_validation.interval[1])
         sentences.insert(0, sentences.pop())
         sentences.append(f"A difference may still exist: an accuracy up to {highest} is possible.")
-        advice = "Do not use these spectra to call new samples. A smaller difference needs a larger study."
+        advice = "Do not use these spectra to call new samples."
     elif code == "not_reproduced":
         where = "the test samples" if evidence.fails_on_test_samples else "other batches"
         headline = f"The {named} differ in the training samples, but this did not hold for {where}."
