@@ -1,4 +1,4 @@
-"""Feature by feature, how two groups differ once batch, run order and covariates are allowed for."""
+"""Feature by feature, how two groups differ beyond batch, run order and covariates."""
 
 import numpy as np
 from scipy.special import betainc, stdtrit
