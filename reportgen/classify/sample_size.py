@@ -13,8 +13,6 @@ from reportgen.study.study import MIN_SUBJECTS
 POWER = 0.8
 MEDIUM_EFFECT_SD = 0.5
 _SPLITS = 400
-NOISE = 1.0
-UNC = 1.0
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ def _leading_t(regression: Regression) -> tuple[float, float]:
     noise = np.random.default_rng(0).normal(size=(_SPLITS, len(group)))
     noise = noise @ unit_length(scores - group * r)
     noise = np.vstack([noise, -noise])
-    picking, measuring = t + NOISE * noise, t - noise / NOISE
+    picking, measuring = t + noise, t - noise
     leader = np.abs(picking).argmax(axis=1, keepdims=True)
     honest = np.take_along_axis(np.sign(picking) * measuring, leader, axis=1).mean()
     return float(np.abs(t).max()), float(min(honest, np.abs(t).max()))
@@ -88,7 +86,7 @@ def next_study(table: LabelledTable, differ: bool) -> NextStudy:
     subjects, effect_sd, observed_sd = _subjects(missed_sd, 0, z_alpha), missed_sd, None
     if differ:
         observed, expected = (t * error_sd for t in _leading_t(regression))
-        if (needed := _subjects(expected, UNC * error_sd, z_alpha)) < subjects:
+        if (needed := _subjects(expected, error_sd, z_alpha)) < subjects:
             subjects, effect_sd, observed_sd = needed, expected, observed
     paired = bool(regression.paired.mean() > 0.5)
     return NextStudy(int(subjects), POWER, SIGNIFICANT, features, effect_sd, observed_sd, paired)
