@@ -1,18 +1,28 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from reportgen.classify.adjustment import Adjustment, LabelledTable
 from reportgen.contrasts import THE_REST
-from reportgen.markers.statistics import compare_groups
+from reportgen.markers.rank_tests import rank_sum, signed_rank
+from reportgen.markers.statistics import benjamini_hochberg, compare_groups
 from reportgen.variation import cv
 
 TWO = np.repeat([0, 1], 15)
+PLATES = np.repeat([0, 1], 30)
+MOSTLY = np.repeat([0, 1, 0, 1], [24, 6, 6, 24])
 
 
-def compare(values, labels, subjects=None):
+def compare_all(values, labels, subjects=None, adjustment=None, reference=None):
     subjects = np.arange(len(labels)) if subjects is None else np.array(subjects)
-    return next(compare_groups(values, np.array(labels), subjects, ["a", "b"]))
+    table = LabelledTable(values, np.array(labels), subjects, adjustment or Adjustment())
+    return compare_groups(values, subjects, table, "abcde"[: max(labels) + 1], reference)
+
+
+def compare(*arguments):
+    return compare_all(*arguments)[0]
 
 
 def test_worked_t_test():
@@ -30,11 +40,10 @@ def test_auc_counts_the_pairs_in_which_the_second_group_is_higher():
     assert found["auc"][0] == pytest.approx(4.5 / 6)
 
 
-def test_a_tie_in_one_feature_leaves_the_exact_p_of_another():
+def test_a_small_study_gets_exact_p_values_ties_or_none():
     values = np.column_stack([np.arange(8.0), [1, 1, 2, 3, 4, 5, 6, 7], np.ones(8)])
     _, found = compare(values, np.repeat([0, 1], 4))
-    tied = stats.mannwhitneyu(values[:4, 1], values[4:, 1]).pvalue
-    assert_allclose(found["wilcoxon_p"], [2 / 70, tied, 1])
+    assert_allclose(found["wilcoxon_p"], [2 / 70, 2 / 70, 1])
 
 
 def test_cv_is_blank_where_the_mean_is_not_positive():
@@ -68,9 +77,81 @@ def test_fold_change_intervals_cover_the_truth():
     assert covered.mean() == pytest.approx(0.95, abs=0.02)
 
 
-@pytest.mark.parametrize(("n_groups", "contrasts", "first"), [(4, 6, "a"), (5, 5, THE_REST)])
-def test_pairs_up_to_four_groups_and_then_each_against_the_rest(n_groups, contrasts, first):
-    labels = np.arange(40) % n_groups
+@pytest.mark.parametrize(
+    ("n_groups", "reference", "contrasts", "first"),
+    [(4, None, 6, "a"), (5, None, 5, THE_REST), (5, "c", 4, "c")],
+)
+def test_pairs_up_to_four_groups_and_then_each_against_one(n_groups, reference, contrasts, first):
     values = np.random.default_rng(0).random((40, 2))
-    found = [c for c, _ in compare_groups(values, labels, np.arange(40), "abcde"[:n_groups])]
+    found = [c for c, _ in compare_all(values, np.arange(40) % n_groups, reference=reference)]
     assert (len(found), found[0].group_1) == (contrasts, first)
+
+
+@pytest.mark.parametrize(("n", "method"), [(9, "exact"), (25, "exact"), (60, "asymptotic")])
+def test_rank_tests_equal_scipys(n, method):
+    a, b = np.random.default_rng(0).normal([[[0]], [[0.5]]], 1, (2, n, 4))
+    if method == "asymptotic":
+        a, b = a.round(), b.round()
+    assert_allclose(rank_sum(a, b[2:])[0], stats.mannwhitneyu(a, b[2:], method=method).pvalue)
+    assert_allclose(signed_rank(b - a), stats.wilcoxon(a, b, method=method).pvalue)
+
+
+def test_tied_pairs_by_hand():
+    # Ranks 1.5, 1.5, 3, 4: of 16 sets of signs, 3 give a negative sum of at most 1.5.
+    assert signed_rank(np.array([[0.0], [-1], [1], [2], [3]])) == pytest.approx(6 / 16)
+
+
+def test_q_by_hand():
+    q = benjamini_hochberg(np.array([0.01, np.nan, 0.04, 0.03]))
+    assert_allclose(q, [0.03, np.nan, 0.04, 0.04])
+
+
+def test_a_perfect_marker_of_nine_and_nine_is_significant():
+    values, labels = np.random.default_rng(0).random((18, 200)), np.repeat([0, 1], 9)
+    values[:, 0] += labels
+    _, found = compare(values, labels)
+    assert found["q"][0] == pytest.approx(200 * 2 / 48620)
+    assert_allclose(found["adjusted_p"], found["wilcoxon_p"])
+
+
+def test_adjusted_p_is_the_t_test_of_a_regression():
+    rng = np.random.default_rng(0)
+    values, age = rng.random((30, 1)), rng.normal(50 + 5 * TWO, 8)
+    _, found = compare(values, TWO, None, Adjustment.of(covariates=pd.DataFrame({"age": age})))
+    x, y = np.c_[TWO, age, np.ones(30)], stats.norm.ppf(stats.rankdata(values) / 31)
+    slopes, (squares,), *_ = np.linalg.lstsq(x, y)
+    t = slopes[0] / np.sqrt(squares / 27 * np.linalg.inv(x.T @ x)[0, 0])
+    assert found["adjusted_p"][0] == pytest.approx(2 * stats.t.sf(abs(t), 27))
+
+
+@pytest.mark.parametrize("fold", [1, 1.5])
+def test_a_plate_makes_no_marker_and_leaves_the_fold_change(fold):
+    values = np.random.default_rng(0).lognormal(0, 0.3, (60, 1000))
+    values *= (2.0**PLATES * fold**MOSTLY)[:, None]
+    _, found = compare(values, MOSTLY, None, Adjustment.of([*map(str, PLATES)]))
+    assert np.median(found["fold_change"]) == pytest.approx(1.5 * fold, rel=0.02)
+    assert np.median(found["adjusted_fold_change"]) == pytest.approx(fold, rel=0.02)
+    low, high = found["adjusted_fold_change_low"], found["adjusted_fold_change_high"]
+    assert np.mean((low < fold) & (fold < high)) == pytest.approx(0.95, abs=0.025)
+    assert np.mean(found["q"] < 0.05) == pytest.approx(fold > 1, abs=0.1 if fold > 1 else 0.002)
+
+
+def test_groups_that_are_their_plates_have_no_adjusted_figures():
+    values = np.random.default_rng(0).random((60, 3)) + PLATES[:, None]
+    contrast, found = compare(values, PLATES, None, Adjustment.of([*map(str, PLATES)]))
+    assert not contrast.testable and np.isnan(found["q"]).all() and found["wilcoxon_p"].max() < 1e-9
+
+
+def test_a_peak_in_two_samples_is_no_marker_but_one_in_a_whole_small_group_is():
+    values, labels = np.zeros((90, 3)), np.repeat([1, 0], [10, 80])
+    values[:2, 0], values[:10, 1] = 1, 1
+    _, found = compare(values, labels)
+    assert found["wilcoxon_p"][0] < 1e-4
+    assert found["adjusted_p"][0] == pytest.approx(10 * 9 / (90 * 89), rel=0.3)
+    assert found["q"][1] < 1e-6 and found["q"][2] == 1
+
+
+def test_more_comparisons_make_no_more_false_markers():
+    rng = np.random.default_rng(0)
+    draws = (compare_all(rng.random((60, 20)), np.arange(60) % 4) for _ in range(50))
+    assert np.mean([any(s["q"].min() < 0.05 for _, s in draw) for draw in draws]) <= 0.1
