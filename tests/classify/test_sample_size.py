@@ -20,7 +20,7 @@ def table(rng, effects_sd, labels=LABELS):
 
 
 def test_with_nothing_found_it_is_the_textbook_size_for_half_a_standard_deviation():
-    found = next_study(table(np.random.default_rng(0), [0.0]), differ=False)
+    found = next_study(table(np.random.default_rng(0), [0.0], LABELS[:20]), differ=False)
     assert (found.subjects_per_group, found.effect_sd, found.observed_effect_sd) == (64, 0.5, None)
 
 

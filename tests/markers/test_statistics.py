@@ -18,7 +18,7 @@ MOSTLY = np.repeat([0, 1, 0, 1], [24, 6, 6, 24])
 def compare_all(values, labels, subjects=None, adjustment=None, reference=None):
     subjects = np.arange(len(labels)) if subjects is None else np.array(subjects)
     table = LabelledTable(values, np.array(labels), subjects, adjustment or Adjustment())
-    return compare_groups(values, subjects, table, "abcde"[: max(labels) + 1], reference)
+    return compare_groups(values, subjects, table, [*"abcde"][: max(labels) + 1], reference)
 
 
 def compare(*arguments):
@@ -133,7 +133,7 @@ def test_a_plate_makes_no_marker_and_leaves_the_fold_change(fold):
     assert np.median(found["adjusted_fold_change"]) == pytest.approx(fold, rel=0.02)
     low, high = found["adjusted_fold_change_low"], found["adjusted_fold_change_high"]
     assert np.mean((low < fold) & (fold < high)) == pytest.approx(0.95, abs=0.025)
-    assert np.mean(found["q"] < 0.05) == pytest.approx(fold > 1, abs=0.1 if fold > 1 else 0.002)
+    assert np.mean(found["q"] < 0.05) == pytest.approx(float(fold > 1), abs=0.1 if fold > 1 else 0.002)
 
 
 def test_groups_that_are_their_plates_have_no_adjusted_figures():
