@@ -1,12 +1,15 @@
 """One run from end to end: analyse, render, publish."""
 
-import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from reportgen.archive.earlier_runs import EarlierRuns, differ, find_earlier_runs
 from reportgen.csv_file import csv_bytes
+from reportgen.disk import check_writable
 from reportgen.errors import InputError, RunError
 from reportgen.hashing import hash_file
 from reportgen.intake import Check
@@ -14,35 +17,62 @@ from reportgen.model.file import model_bytes
 from reportgen.pipeline import analyse
 from reportgen.report.write import check_presentation, write_report
 from reportgen.results import Results
-from reportgen.results_json import results_json
+from reportgen.results_json import results_file
+from reportgen.runs.changes import result_changes
+from reportgen.runs.correction import Correction, correction_from
+from reportgen.runs.notes import NOTES_NAME, notes_bytes
+from reportgen.runs.record import RESULTS_NAME, Run
 from reportgen.runs.writing import NumberTaken, new_run
 from reportgen.study.study import Study
 from reportgen.work import Work
 
+_SMALLEST_RUN_BYTES = 1_000_000
 
-def run(folder: str | os.PathLike[str], *, pdf: bool = True, jobs: int | None = None) -> Results:
+
+def run(
+    folder: str | os.PathLike[str],
+    *,
+    pdf: bool = True,
+    jobs: int | None = None,
+    supersedes: int | None = None,
+    reason: str = "",
+) -> Results:
     """Analyse a study and write its next run folder, which is `results.folder`.
 
-    Raises InputError, with nothing written, when the input needs mending; and RunError, with all
-    else written, when the PDF could not be made.
+    With `supersedes` and `reason`, the report is a correction of that earlier run. Raises
+    InputError, with nothing written, when the input needs mending; and RunError, with all else
+    written, when the PDF could not be made.
     """
-    results, pdf_failure = run_study(Path(folder), pdf, Work(jobs))
+    correction = correction_from(supersedes, reason)
+    results, pdf_failure = run_study(Path(folder), pdf, Work(jobs), correction=correction)
     if pdf_failure:
         raise RunError(f"{pdf_failure}\nThe HTML report is {results.folder / 'report.html'}")
     return results
 
 
 def run_study(
-    folder: Path, pdf: bool, work: Work, checks: Sequence[Check] = ()
+    folder: Path,
+    pdf: bool,
+    work: Work,
+    checks: Sequence[Check] = (),
+    correction: Correction | None = None,
 ) -> tuple[Results, str | None]:
     """Return the results, and why there is no PDF if one was wanted."""
     while True:
         # A run that finished meanwhile may have seen labels, so this one has to start over.
         with suppress(NumberTaken):
-            results = analyse(folder, work, checks=[check_report, *checks])
+            earlier = find_earlier_runs(folder, [])
+            own_checks = [
+                check_report,
+                _check_disk,
+                partial(_check_correction, correction, earlier),
+            ]
+            results = analyse(folder, work, earlier.next_number, [*own_checks, *checks])
+            previous = earlier.own[-1] if earlier.own else None
+            results = replace(_compared_with(previous, results), supersedes=correction)
             with new_run(folder, results.number) as draft:
                 pdf_failure = write_report(results, draft, pdf=pdf, work=work)
-                _write_data(results, draft)
+                _write_data(results, draft, previous)
             return results, pdf_failure
 
 
@@ -51,17 +81,38 @@ def check_report(study: Study) -> None:
         raise InputError(*problems)
 
 
+def _check_disk(study: Study) -> None:
+    check_writable(study.folder / "reports", _SMALLEST_RUN_BYTES)
+
+
+def _check_correction(correction: Correction | None, earlier: EarlierRuns, _: Study) -> None:
+    numbers = sorted({*earlier.deleted, *(run.number for run in earlier.own)})
+    if correction and correction.number not in numbers:
+        had = f"Its runs are {', '.join(map(str, numbers))}" if numbers else "It has no run yet"
+        raise InputError(f"--supersedes: this study has no run {correction.number}. {had}.")
+
+
+def _compared_with(previous: Run | None, results: Results) -> Results:
+    """Add what the client may be told about the last run: nothing, if it was another client's."""
+    if not previous or differ(previous.results.run.client, results.settings.study.client):
+        return replace(results, previous_run=None, changes=())
+    changes = result_changes(previous.results, results_file(results))
+    return replace(results, previous_run=previous.number, changes=tuple(changes))
+
+
 def rerun(study_folder: Path, run_number: int, out_folder: Path, work: Work) -> None:
     """Analyse a restored study as it stood at that run, and write all but the report."""
-    _write_data(analyse(study_folder, work, run_number), out_folder)
+    _write_data(analyse(study_folder, work, run_number), out_folder, None)
 
 
-def _write_data(results: Results, folder: Path) -> None:
+def _write_data(results: Results, folder: Path, previous: Run | None) -> None:
     (folder / "tables").mkdir()
     for stem, table in results.tables().items():
         (folder / "tables" / f"{stem}.csv").write_bytes(csv_bytes(table))
     if results.classification:
         (folder / "model.json").write_bytes(model_bytes(results.classification.model))
-    pdf = folder / "report.pdf"
-    document = results_json(results, hash_file(pdf) if pdf.exists() else None)
-    (folder / "results.json").write_bytes(json.dumps(document, indent=1, allow_nan=False).encode())
+    document = results_file(results, previous)
+    (folder / NOTES_NAME).write_bytes(notes_bytes(document))
+    written = sorted(path for path in folder.rglob("*") if path.is_file())
+    hashes = {path.relative_to(folder).as_posix(): hash_file(path) for path in written}
+    (folder / RESULTS_NAME).write_bytes(document.with_files(hashes).to_bytes())

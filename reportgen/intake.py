@@ -1,18 +1,23 @@
 """Opening a study: its settings, sheet, spectra and earlier runs, with all problems at once."""
 
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from reportgen.blinding.ledger import Ledger, specimens_of
+from reportgen.archive.earlier_runs import find_earlier_runs
+from reportgen.archive.edits import given_settings
+from reportgen.blinding.ledger import Ledger
+from reportgen.blinding.specimens import specimens_of
+from reportgen.disk import scratch_file
 from reportgen.errors import InputError
 from reportgen.extract.reading import Readings, read_study
 from reportgen.extract.spool import Spool
-from reportgen.runs.record import called_samples, read_runs
+from reportgen.hashing import hash_bytes
+from reportgen.study.config import SETTINGS_FILE, usable_settings
 from reportgen.study.load import load_study
 from reportgen.study.study import Study
 from reportgen.work import Work
@@ -26,6 +31,21 @@ class Intake:
     study: Study
     readings: Readings
     ledger: Ledger
+    given_settings: Mapping[str, Any]
+    study_toml: bytes | None
+    """As it was when the analysis began."""
+
+    @property
+    def number(self) -> int:
+        return self.ledger.earlier.next_number
+
+
+def _settings_file(study: Study) -> bytes | None:
+    with suppress(OSError):
+        content = (study.folder / SETTINGS_FILE).read_bytes()
+        if hash_bytes(content) == study.input_hashes.get(SETTINGS_FILE):
+            return content
+    return None
 
 
 @contextmanager
@@ -34,17 +54,18 @@ def take_in(
 ) -> Iterator[Intake]:
     """Read a study and its spectra; raise one InputError that lists every problem."""
     problems: list[str] = []
-    runs = read_runs(folder, problems, before_run)
-    study = load_study(folder, problems, called_samples(runs))
+    earlier = find_earlier_runs(folder, problems, before_run)
+    study = load_study(folder, problems, earlier.called_samples, earlier.format_1_inputs)
+    given, study_toml = given_settings(usable_settings(folder, [])), _settings_file(study)
     for check in checks:
         try:
             check(study)
         except InputError as error:
             problems += error.problems
     # One thread for linear algebra: the matrices are small, and sums then never change order.
-    with tempfile.TemporaryFile() as scratch, threadpool_limits(1):
+    with scratch_file() as scratch, threadpool_limits(1):
         readings = read_study(study, Spool(scratch), work, problems)
-        ledger = Ledger(runs, specimens_of(study, readings))
+        ledger = Ledger(earlier, study, specimens_of(study, readings))
         if problems := problems or ledger.problems():
             raise InputError(*dict.fromkeys(problems))
-        yield Intake(study, readings, ledger)
+        yield Intake(study, readings, ledger, given, study_toml)

@@ -9,6 +9,7 @@ from typing import Any
 import reportgen
 from reportgen.hashing import hash_json
 from reportgen.intake import Intake
+from reportgen.model.fingerprint import METHOD_VERSION
 
 
 def versions() -> dict[str, str]:
@@ -22,13 +23,17 @@ def versions() -> dict[str, str]:
 
 
 def provenance(intake: Intake) -> dict[str, Any]:
-    study = intake.study
+    study, earlier = intake.study, intake.ledger.earlier
     return {
         "seed": study.settings.study.seed,
         "versions": versions(),
+        "method_version": METHOD_VERSION,
         "settings": study.settings.portable(),
+        "given_settings": dict(intake.given_settings),
+        "study_toml": intake.study_toml,
         "inputs": dict(study.input_hashes),
         "spectra": dict(sorted(intake.readings.file_hashes.items())),
         "spectra_sha256": hash_json(sorted(intake.readings.file_hashes.values())),
-        "earlier_runs": {run.folder.name: run.sha256 for run in intake.ledger.runs},
+        "earlier_runs": {run.folder.name: run.sha256 for run in earlier.own},
+        "other_studies_runs": earlier.other_studies_numbers,
     }

@@ -1,11 +1,13 @@
-"""results.json. docs/formats.md describes it."""
+"""From a run's results to the contents of results.json."""
 
 from dataclasses import asdict
 from typing import Any
 
 from reportgen.model.classification import Classification
 from reportgen.results import Results
-from reportgen.runs.record import FORMAT_VERSION
+from reportgen.runs.changes import input_changes, result_changes
+from reportgen.runs.record import Run
+from reportgen.runs.results_file import FORMAT_VERSION, ResultsFile
 
 
 def _cross_validation(results: Results, found: Classification) -> dict[str, Any]:
@@ -34,8 +36,9 @@ def _confounding(results: Results) -> dict[str, Any] | None:
     return {name: part and asdict(part) for name, part in parts.items()}
 
 
-def results_json(results: Results, pdf_sha256: str | None = None) -> dict[str, Any]:
+def _contents(results: Results) -> dict[str, Any]:
     found, study = results.classification, results.settings.study
+    correction = results.supersedes
     compared = found.comparison.scores if found and found.comparison else ()
     return {
         "format_version": FORMAT_VERSION,
@@ -44,9 +47,11 @@ def results_json(results: Results, pdf_sha256: str | None = None) -> dict[str, A
             "created": results.created.isoformat(timespec="seconds"),
             "title": results.title,
             "client": study.client,
+            "project": study.project,
             "analyst": study.analyst,
             "headline": results.verdict.headline,
-            "pdf_sha256": pdf_sha256,
+            "supersedes": correction and correction.number,
+            "reason": correction.reason if correction else "",
         },
         "verdict": results.verdict.code,
         "groups": list(results.groups),
@@ -60,7 +65,18 @@ def results_json(results: Results, pdf_sha256: str | None = None) -> dict[str, A
         "clustering": results.clustering and results.clustering.summary(),
         "semi_supervised": results.semi_supervised and results.semi_supervised.summary(),
         "conditions": [asdict(condition) for condition in results.conditions] or None,
-        "changes": None if results.previous_run is None else list(results.changes),
         "blinding_record": results.blinding_record,
         "provenance": dict(results.provenance),
     }
+
+
+def results_file(results: Results, previous: Run | None = None) -> ResultsFile:
+    """`previous` is the study's last run, from which the changes are listed."""
+    now = ResultsFile.model_validate(_contents(results))
+    if not previous:
+        return now
+    changes = (*result_changes(previous.results, now), *input_changes(previous.results, now))
+    return now.model_copy(update={"changes": changes})
+
+
+results_json = results_file  # SHIM

@@ -2,13 +2,19 @@
 
 import hashlib
 import os
+import stat
+import time
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import date
+from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+
+from isal import isal_zlib
 
 from reportgen.errors import InputError, RunError
 
@@ -30,21 +36,56 @@ def _seal_digest(file: BinaryIO) -> bytes:
     return digest.hexdigest().encode()
 
 
-def pack(folder: Path, info: dict[str, str], path: Path) -> None:
-    """Turn the folder into a bag, in place, and write that as a new zip."""
-    import bagit
+def _listed_as(name: str) -> str:
+    return name.replace("\r", "%0D").replace("\n", "%0A")
 
-    bagit.make_bag(str(folder), info, checksums=["sha256"])
-    # Higher levels take several times as long over spectra, for a few per cent.
-    with ZipFile(path, "x", ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as archive:
-        for file in sorted(p for p in folder.rglob("*") if p.is_file()):
-            archive.write(file, file.relative_to(folder.parent))
+
+def _manifest(hashes: Mapping[str, str]) -> bytes:
+    return "".join(f"{hashes[name]}  {_listed_as(name)}\n" for name in sorted(hashes)).encode()
+
+
+def _add(archive: ZipFile, name: str, content: Path | bytes) -> str:
+    """Write one file into the zip, and return the SHA-256 of the bytes that went in."""
+    if isinstance(content, Path):
+        entry = ZipInfo.from_file(content, name, strict_timestamps=False)
+    else:
+        entry = ZipInfo(name, time.localtime()[:6])
+        entry.file_size = len(content)
+    entry.compress_type, entry.external_attr = ZIP_DEFLATED, (stat.S_IFREG | 0o644) << 16
+    digest = hashlib.sha256()
+    source = content.open("rb") if isinstance(content, Path) else BytesIO(content)
+    with source, archive.open(entry, "w") as packed:
+        # ISA-L writes the same format as zlib in a sixth of the time. zipfile has no public way
+        # to choose it; should this attribute ever go, zlib does the work.
+        packed._compressor = isal_zlib.compressobj(2, wbits=-15)  # type: ignore[attr-defined]
+        while block := source.read(_BLOCK_BYTES):
+            digest.update(block)
+            packed.write(block)
+    return digest.hexdigest()
+
+
+def pack(
+    payload: Mapping[str, Path | bytes], root: str, info: Mapping[str, str], path: Path
+) -> dict[str, str]:
+    """Write the files as a bag in a new zip, and return the SHA-256 of each."""
+    with ZipFile(path, "x") as archive:
+        hashes = {n: _add(archive, f"{root}/data/{n}", payload[n]) for n in sorted(payload)}
+        size = sum(entry.file_size for entry in archive.infolist())
+        info = {**info, "Bagging-Date": str(date.today()), "Payload-Oxum": f"{size}.{len(hashes)}"}
+        tags = {
+            "bagit.txt": b"BagIt-Version: 0.97\nTag-File-Character-Encoding: UTF-8\n",
+            "bag-info.txt": "".join(f"{key}: {info[key]}\n" for key in sorted(info)).encode(),
+            _MANIFEST: _manifest({f"data/{name}": sha256 for name, sha256 in hashes.items()}),
+        }
+        tag_hashes = {name: _add(archive, f"{root}/{name}", tags[name]) for name in tags}
+        _add(archive, f"{root}/{_TAG_MANIFEST}", _manifest(tag_hashes))
         # The manifests cover the files; the seal covers the zip's own headers too.
         archive.comment = _SEAL + b"0" * _DIGEST_LENGTH
     with path.open("r+b") as sealed:
         sealed.write(_seal_digest(sealed))
         sealed.flush()
         os.fsync(sealed.fileno())
+    return hashes
 
 
 class Bag:
@@ -103,8 +144,7 @@ class Bag:
                 listed |= self._listed(manifest)
             except ValueError:
                 return [f"{'changed' if manifest in self.files else 'missing'}: {manifest}"]
-        # As a manifest spells them.
-        held = {n.replace("\r", "%0D").replace("\n", "%0A"): n for n in self.files}
+        held = {_listed_as(name): name for name in self.files}
         found = [
             f"changed: {n}" for n in listed if n in held and self._sha256(held[n]) != listed[n]
         ]

@@ -1,18 +1,18 @@
 """The files that a run rests on, and the place of each in the bundled study."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from reportgen.errors import InputError
-from reportgen.findings import listing
 from reportgen.hashing import hash_file
-from reportgen.readers import source_files
-from reportgen.runs.record import Run
-from reportgen.study.config import own_tables
-from reportgen.study.locate import exists, located_files, relative_name
+from reportgen.readers import on_disk, source_files
+from reportgen.runs.record import RESULTS_NAME, Run, copy_path
+from reportgen.study.config import SETTINGS_FILE, own_tables
+from reportgen.study.locate import Location, exists, located_files, relative_name
 from reportgen.study.restored import MovedFile, Restored
 
 
@@ -20,21 +20,34 @@ from reportgen.study.restored import MovedFile, Restored
 class Source:
     path: Path
     sha256: str | None
-    """As the run recorded it; most of a run's own files have no record."""
+    """As the run recorded it. A run of format 1 has no record of most of its own files."""
+    kept: bytes | None = None
+    """The content, where the record holds it; the file then need not be as it was."""
+
+    def fault(self) -> str | None:
+        if self.kept is not None or not self.sha256:
+            return None
+        if not self.path.is_file():
+            return "has gone"
+        return None if hash_file(self.path) == self.sha256 else "has changed"
 
 
-def _outside_folder(run: Run) -> str:
-    """Return a name for the home of outside spectra that the study does not use already."""
-    taken = {name.partition("/")[0].lower() for name in run.results["provenance"]["spectra"]}
-    names = (f"outside-{n}" if n > 1 else "outside" for n in count(1))
-    return next(name for name in names if name not in taken)
+def sheet_locations(study_folder: Path) -> dict[str, Location]:
+    """Return where each `file` cell leads; nowhere, if the sheet cannot be read."""
+    try:
+        return located_files(study_folder)
+    except InputError:
+        return {}
 
 
-def _place(relative: str, outside: str) -> str:
-    """Return where a spectrum is kept: ../../raw/a.csv goes to outside/2/raw/a.csv."""
-    parts = PurePosixPath(relative).parts
-    up = parts.count("..")
-    return "/".join([outside, str(up), *parts[up:]]) if up else relative
+def spectrum_files(study_folder: Path, locations: Iterable[Location]) -> dict[str, Path]:
+    """Return the files on disk behind the sheet's cells, by the name that a run records."""
+    return {
+        relative_name(path, study_folder): path
+        for found in {location.path for location in locations}
+        if exists(found)
+        for path in source_files(found)
+    }
 
 
 def _without(settings: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
@@ -45,62 +58,86 @@ def _without(settings: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def restoration(study_folder: Path, run: Run) -> Restored:
-    """Return what lets the unchanged sheet and study.toml give the same run anywhere."""
-    outside, moved = _outside_folder(run), {}
-    for cell, (name, path, spot) in located_files(study_folder).items():
-        place = _place(relative_name(path, study_folder), outside)
-        stored_as = place if spot is None else f"{place}#{spot}"
-        if not cell.replace("\\", "/") == name == stored_as:
-            moved[cell] = MovedFile(name=name, stored_as=stored_as)
-    settings = _without(run.results["provenance"]["settings"], own_tables(study_folder))
-    return Restored(format_version=1, settings=settings, files=moved)
+class Contents:
+    """All that goes into the bundle of a run. `earlier` are the study's runs before it."""
 
+    def __init__(self, study_folder: Path, run: Run, earlier: Sequence[Run]) -> None:
+        self._folder, self._run, self._provenance = study_folder, run, run.results.provenance
+        self._locations = sheet_locations(study_folder)
+        # The sheet is asked, since a relative name does not lead to a file on another drive.
+        self._homes = spectrum_files(study_folder, self._locations.values())
+        taken = {name.partition("/")[0].lower() for name in self._provenance.spectra}
+        names = (f"outside-{n}" if n > 1 else "outside" for n in count(1))
+        self._outside = next(name for name in names if name not in taken)
+        self.files = self._inputs() | self._earlier_results(earlier) | self._own_files()
+        """By their place in the bundled study."""
 
-def _sources(study_folder: Path, run: Run, homes: dict[str, Path]) -> dict[str, Source]:
-    provenance, outside = run.results["provenance"], _outside_folder(run)
-    files = {
-        _place(name, outside): Source(homes.get(name, study_folder / name), sha256)
-        for name, sha256 in (provenance["inputs"] | provenance["spectra"]).items()
-    }
-    for number, sha256 in provenance["earlier_runs"].items():
-        name = f"reports/{number}/results.json"
-        files[name] = Source(study_folder / name, sha256)
-    home = f"reports/{run.folder.name}"
-    for path in run.folder.rglob("*"):
-        # Excel keeps a lock file beside an open workbook.
-        if path.is_file() and not path.name.startswith("~$"):
-            files[f"{home}/{path.relative_to(run.folder).as_posix()}"] = Source(path, None)
-    if pdf_sha256 := run.results["run"]["pdf_sha256"]:
-        files[f"{home}/report.pdf"] = Source(run.folder / "report.pdf", pdf_sha256)
-    return files
+    def _place(self, relative: str) -> str:
+        """Return where a spectrum is kept: ../../raw/a.csv goes to outside/2/raw/a.csv."""
+        parts = PurePosixPath(relative).parts
+        up = parts.count("..")
+        return "/".join([self._outside, str(up), *parts[up:]]) if up else relative
 
+    def _inputs(self) -> dict[str, Source]:
+        kept = {SETTINGS_FILE: self._provenance.study_toml}
+        return {
+            self._place(name): Source(
+                self._homes.get(name) or on_disk(self._folder, name), sha256, kept.get(name)
+            )
+            for name, sha256 in (self._provenance.inputs | self._provenance.spectra).items()
+        }
 
-def _check_unchanged(files: Iterable[Source], run: Run) -> None:
-    problems = [
-        f"{file.path} {'has changed' if file.path.is_file() else 'has gone'} since run "
-        f"{run.number:03}. To archive the run, put the file back as it was; or run the study again."
-        for file in files
-        if file.sha256 and not (file.path.is_file() and hash_file(file.path) == file.sha256)
-    ]
-    if problems:
-        raise InputError(*problems)
+    def _earlier_results(self, earlier: Sequence[Run]) -> dict[str, Source]:
+        kept = {run.sha256: run.content for run in earlier}
+        return {
+            name: Source(self._folder / name, sha256, kept.get(sha256))
+            for number, sha256 in self._provenance.earlier_runs.items()
+            for name in [f"reports/{number}/{RESULTS_NAME}"]
+        }
 
+    def _own_files(self) -> dict[str, Source]:
+        folder, about = self._run.folder, self._run.results.run
+        hashes: dict[str, str | None] = dict(about.files or {})
+        if about.files is None:
+            # Excel keeps a lock file beside an open workbook.
+            found = (p for p in folder.rglob("*") if p.is_file() and not p.name.startswith("~$"))
+            hashes = {path.relative_to(folder).as_posix(): None for path in found}
+            hashes |= {"report.pdf": about.pdf_sha256} if about.pdf_sha256 else {}
+        copy = copy_path(folder)
+        hashes[RESULTS_NAME] = hash_file(copy) if copy.is_file() else self._run.sha256
+        return {f"reports/{folder.name}/{n}": Source(folder / n, hashes[n]) for n in hashes}
 
-def unchanged_sources(study_folder: Path, run: Run) -> dict[str, Source]:
-    """Return every file to archive by its place in the bundled study, or name each that changed."""
-    # The sheet is asked, since a relative name does not lead to a file on another drive.
-    homes = {
-        relative_name(path, study_folder): path
-        for location in located_files(study_folder).values()
-        if exists(location.path)
-        for path in source_files(location.path)
-    }
-    files = _sources(study_folder, run, homes)
-    _check_unchanged(files.values(), run)
-    if lost := [name for name in run.results["provenance"]["spectra"] if name not in homes]:
-        raise InputError(
-            f"The sheet no longer leads to {listing(lost)}, as run {run.number:03} named them. "
-            "Give the study folder by the path that the run used, or run the study again."
-        )
-    return files
+    def keep_present_settings_file(self) -> None:
+        """For a run that kept no copy of study.toml, when only its recipients were edited."""
+        if (path := self._folder / SETTINGS_FILE).is_file() and SETTINGS_FILE in self.files:
+            self.files[SETTINGS_FILE] = Source(path, hash_file(path))
+
+    def changes(self) -> list[str]:
+        """Return a sentence for each file that is no longer as the run had it."""
+        since = f"since run {self._run.number:03}"
+        found = [f"{s.path} {fault} {since}." for s in self.files.values() if (fault := s.fault())]
+        lost = [name for name in self._provenance.spectra if name not in self._homes]
+        return found or [
+            f"The sheet no longer leads to {name}, as it did in the run. Give the study folder by "
+            "the path that the run used."
+            for name in lost[:1]
+        ]
+
+    def _settings_of_study_toml(self) -> dict[str, Any]:
+        source = self.files.get(SETTINGS_FILE)
+        if not source or source.kept is None:
+            return own_tables(self._folder) if source else {}
+        with TemporaryDirectory() as scratch:
+            Path(scratch, SETTINGS_FILE).write_bytes(source.kept)
+            return own_tables(Path(scratch))
+
+    def restoration(self) -> Restored:
+        """Return what lets the unchanged sheet and study.toml give the same run anywhere."""
+        moved = {}
+        for cell, (name, path, spot) in self._locations.items():
+            place = self._place(relative_name(path, self._folder))
+            stored_as = place if spot is None else f"{place}#{spot}"
+            if not cell.replace("\\", "/") == name == stored_as:
+                moved[cell] = MovedFile(name=name, stored_as=stored_as)
+        settings = _without(self._provenance.settings, self._settings_of_study_toml())
+        return Restored(format_version=1, settings=settings, files=moved)

@@ -6,12 +6,14 @@ import unicodedata
 MAX_SLUG_LENGTH = 40
 
 
-def slug(text: str) -> str:
+def without_accents(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+
+
+def slug(text: str, keep_case: bool = False) -> str:
     """Return a short name of ASCII letters, digits and hyphens; it may be empty."""
-    letters = "".join(
-        c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c)
-    )
-    return "-".join(re.findall("[a-z0-9]+", letters))[:MAX_SLUG_LENGTH].rstrip("-")
+    letters = without_accents(text.replace("ß", "ss") if keep_case else text.casefold())
+    return "-".join(re.findall("[A-Za-z0-9]+", letters))[:MAX_SLUG_LENGTH].rstrip("-")
 
 
 def one_line(text: str) -> str:

@@ -8,11 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from reportgen.runs.record import RESULTS_NAME
+from reportgen.runs.results_file import ResultsFile, parse_results
+
 TOLERANCE = 1e-6
+METHODS_CHANGED = (
+    "The methods of reportgen have changed since this run, so these differences are expected, and "
+    "nothing is wrong with the bundle. To repeat the run exactly, install the release of reportgen "
+    "that made it."
+)
 _SHOWN_PER_FILE = 5
 # These describe the occasion and the folder, which a rerun does not share.
 _OCCASION = {
-    "results.json": ("run", "provenance", "changes", "findings"),
+    "results.json": ("format_version", "run", "provenance", "changes", "findings"),
     "model.json": ("checksum",),
 }
 # Names and calls are text even when they look like numbers: sample 007 is not sample 7.
@@ -23,21 +31,28 @@ _TEXT_COLUMNS = {"file", "sample", "group", "true_group", "assigned"}
 class RerunOutcome:
     differences: tuple[str, ...]
     software_changes: tuple[str, ...]
+    methods_changed: bool
 
     @property
     def lines(self) -> list[str]:
-        changed = f"The software has changed since the run: {'; '.join(self.software_changes)}."
+        changes = "; ".join(self.software_changes)
+        software = [f"The software has changed since the run: {changes}."] if changes else []
         if not self.differences:
-            agreed = f"The rerun gives the same calls, and every number within {TOLERANCE:g}."
-            return [agreed, changed] if self.software_changes else [agreed]
-        cause = (
-            f"{changed} Install the recorded versions to repeat it exactly."
-            if self.software_changes
-            else "The software versions are those of the run. Either this machine computes "
-            "differently, or the run's files were edited before they were sealed."
-        )
+            return [
+                f"The rerun gives the same calls, and every number within {TOLERANCE:g}.",
+                *software,
+            ]
         found = [f"  {difference}" for difference in self.differences]
-        return ["The bundle is intact, but the rerun differs:", *found, cause]
+        if self.methods_changed:
+            cause = [METHODS_CHANGED, *software]
+        elif software:
+            cause = [f"{software[0]} Install the recorded versions to repeat it exactly."]
+        else:
+            cause = [
+                "The software versions are those of the run. Either this machine computes "
+                "differently, or the run's files were edited before they were sealed."
+            ]
+        return ["The bundle is intact, but the rerun differs:", *found, *cause]
 
 
 def _cell(column: str, text: str) -> str | float:
@@ -92,19 +107,21 @@ def _file_differences(name: str, run_folder: Path, rerun_folder: Path) -> list[s
     return [*found[:_SHOWN_PER_FILE], f"{name}: and {more:,} more"] if more > 0 else found
 
 
-def _versions(folder: Path) -> dict[str, str]:
-    return dict(json.loads((folder / "results.json").read_bytes())["provenance"]["versions"])
+def _results(folder: Path) -> ResultsFile:
+    return parse_results((folder / RESULTS_NAME).read_bytes(), RESULTS_NAME)
 
 
 def compare_runs(run_folder: Path, rerun_folder: Path) -> RerunOutcome:
     names = [name for name in _OCCASION if (run_folder / name).exists()]
     names += sorted(f"tables/{path.name}" for path in run_folder.glob("tables/*.csv"))
-    then, now = _versions(run_folder), _versions(rerun_folder)
+    run, rerun = _results(run_folder), _results(rerun_folder)
+    then, now = run.provenance, rerun.provenance
     return RerunOutcome(
         tuple(d for name in names for d in _file_differences(name, run_folder, rerun_folder)),
         tuple(
-            f"{package} was {version}, is {now.get(package, 'absent')}"
-            for package, version in then.items()
-            if now.get(package) != version
+            f"{package} was {version}, is {now.versions.get(package, 'absent')}"
+            for package, version in then.versions.items()
+            if now.versions.get(package) != version
         ),
+        (run.format_version, then.method_version) != (rerun.format_version, now.method_version),
     )

@@ -1,17 +1,18 @@
 """Calling the test samples with the locked model, and scoring them against the record."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from reportgen.blinding.ledger import Ledger, blinding_record
+from reportgen.blinding.ledger import EXCLUDED, Ledger
+from reportgen.blinding.record_findings import gap_findings, withdrawal_findings
 from reportgen.blinding.scoring import Scoring, TestSample
+from reportgen.blinding.specimens import blinding_record
 from reportgen.extract.extraction import Extraction
 from reportgen.extract.reading import Readings
-from reportgen.findings import Finding, count, listing
+from reportgen.findings import Finding, count
 from reportgen.model.call import Call
 from reportgen.model.model import Model
-from reportgen.runs.record import edited_runs
+from reportgen.runs.results_file import RecordedSample
 from reportgen.study.checks import rows_by
 from reportgen.study.load import OTHER_GROUP
 from reportgen.study.study import UNDEFINED, Row, Study
@@ -20,7 +21,7 @@ from reportgen.study.study import UNDEFINED, Row, Study
 @dataclass(frozen=True, eq=False)
 class Tested:
     scoring: Scoring | None
-    record: list[Any]
+    record: list[RecordedSample]
     findings: Sequence[Finding]
 
 
@@ -32,38 +33,11 @@ def _call(
     measured = extraction.fit.measured
     if replicates := [measured[row.file] for row in rows if row.file in measured]:
         return model.decide(replicates)
-    copies = {
-        readings.duplicates[row.file].reason for row in rows if row.file in readings.duplicates
-    }
-    if reasons := sorted(copies | {row.exclude for row in rows if row.exclude}):
-        return Call(UNDEFINED, {}, f"excluded: {'; '.join(reasons)}")
+    if any(row.file in readings.duplicates for row in rows):
+        return Call(UNDEFINED, {}, "its spectrum is a copy of another")
+    if any(row.exclude for row in rows):
+        return Call(UNDEFINED, {}, EXCLUDED)
     return Call(UNDEFINED, {}, f"not measured under the condition {model.condition}")
-
-
-def _record_findings(study: Study, ledger: Ledger, withdrawn: Sequence[str]) -> Iterator[Finding]:
-    if withdrawn:
-        trained = {row.sample for row in study.rows if row.set == "train"}
-        yield Finding(
-            "test_samples_withdrawn",
-            f"An earlier run called {count(len(withdrawn), 'test sample')} that this one does not "
-            f"test ({listing(withdrawn, 3)}). See that run for their calls.",
-            serious=not trained.issuperset(withdrawn),
-        )
-    numbers = [run.number for run in ledger.runs]
-    if missing := [f"{n:03d}" for n in range(1, max(numbers, default=0)) if n not in numbers]:
-        yield Finding(
-            "runs_missing",
-            f"The folder no longer holds every earlier run ({listing(missing)}), so the record of "
-            "which labels were known, and when, is incomplete.",
-            serious=True,
-        )
-    if edited := edited_runs(ledger.runs):
-        yield Finding(
-            "runs_edited",
-            f"The results of run {listing(edited)} have been altered since a later run read them, "
-            "so the calls of record cannot be trusted. Restore them from an archive.",
-            serious=True,
-        )
 
 
 def call_test_samples(
@@ -87,15 +61,18 @@ def call_test_samples(
             files = [row.file for row in rows if row.condition == extraction.condition]
             call = _call(rows, readings, extraction, model)
             in_scope = specimen.label not in left_out - {*(record.groups if record else ())}
+            own_files = tuple(files or [rows[0].file])
+            upgraded = bool(record and ledger.basis.is_mere_upgrade_of(record.basis))
             samples.append(
-                TestSample(
-                    specimen, tuple(files or [rows[0].file]), call, history, fingerprint, in_scope
-                )
+                TestSample(specimen, own_files, call, history, fingerprint, in_scope, upgraded)
             )
 
     tested = [sample.specimen for sample in samples] if model else [specimens[n] for n in test_rows]
     withdrawn = ledger.withdrawn(tested)
-    findings = list(_record_findings(study, ledger, withdrawn)) if samples or withdrawn else []
+    findings = [
+        *withdrawal_findings(study, withdrawn),
+        *gap_findings(ledger.earlier, has_test=bool(samples or withdrawn)),
+    ]
     if test_rows and not model:
         message = f"Without a classifier, {count(len(test_rows), 'test sample')} got no call."
         findings.append(Finding("test_not_called", message))
@@ -104,6 +81,6 @@ def call_test_samples(
         Scoring(tuple(samples), model.groups if model else study.groups, fingerprint)
         if samples
         else None,
-        blinding_record(list(specimens.values()), calls),
+        blinding_record(specimens.values(), calls),
         findings,
     )

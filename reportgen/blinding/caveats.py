@@ -11,6 +11,7 @@ from reportgen.blinding.scoring import Scoring, TestSample
 from reportgen.classify.metrics import exact_interval
 from reportgen.feature_table import Sample
 from reportgen.findings import Finding, count, listing, percent
+from reportgen.model.fingerprint import METHOD_VERSION
 
 DRIFT, DRIFT_OF_ONE = 0.3, 1.2
 """How much farther than usual counts as drift; more for a few samples, which vary by chance."""
@@ -50,9 +51,10 @@ def _revealing_names(scoring: Scoring, training: Sequence[Sample]) -> Iterator[F
     if (len(named) > 1 or any(len(g) > 2 for g in named)) and sum(agree) >= 0.8 * len(agree):
         yield Finding(
             "names_reveal_group",
-            f"The names or folders of {count(len(hinted), 'test sample')} give a group away, such "
-            f"as {hinted[0][0].files[0]}. The classifier never reads names, but whoever handled "
-            "the files was not blind.",
+            f"The group of {count(len(hinted), 'test sample')}, such as "
+            f"{hinted[0][0].specimen.shown_name}, can be told from the name of the sample, its "
+            "file or its folder. The classifier never reads names, but whoever handled the files "
+            "was not blind.",
             tuple(file for sample, _ in hinted for file in sample.files),
         )
 
@@ -71,7 +73,7 @@ def _about(
     serious: bool,
 ) -> Iterator[Finding]:
     if own := [sample for sample in scoring.samples if applies(sample)]:
-        names = listing([sample.specimen.name for sample in own], 3)
+        names = listing([sample.specimen.shown_name for sample in own], 3)
         text = message.format(f"{count(len(own), 'test sample')} ({names})")
         yield Finding(code, text, tuple(file for sample in own for file in sample.files), serious)
 
@@ -86,9 +88,19 @@ def _remeasured(sample: TestSample) -> bool:
     return bool(sample.label and record and set(sample.specimen.spectra) - set(record.spectra))
 
 
-def _accounting(scoring: Scoring) -> Iterator[Finding]:
+def _model_changes(scoring: Scoring) -> Iterator[Finding]:
     tally = scoring.tally
-    if scoring.status == "model_changed":
+    standing = [(s, call) for s in scoring.samples if (call := s.standing_call)]
+    outdated = [(s, call) for s, call in standing if call.fingerprint != scoring.fingerprint]
+    if older := {c.run for _, c in outdated if c.basis.method_version != METHOD_VERSION}:
+        runs = listing([f"{run:03}" for run in sorted(older)])
+        yield Finding(
+            "software_changed",
+            f"The software has changed since the test samples were called blind in report {runs}, "
+            "and now builds another model from the same data. The calls of that report remain "
+            "the ones that count.",
+        )
+    if any(sample.label and not sample.only_software_changed for sample, _ in outdated):
         present = (
             f"The present model gets {scoring.present_tally.correct} right, which does not count "
             "as a blind test."
@@ -101,6 +113,32 @@ def _accounting(scoring: Scoring) -> Iterator[Finding]:
             f"the result ({tally.correct} of {tally.n} correct). {present}",
             serious=True,
         )
+    if merged := [call for _, call in standing if len(call.groups) < len(call.groups_then)]:
+        then, now = len(merged[-1].groups_then), len(merged[-1].groups)
+        yield Finding(
+            "groups_changed",
+            f"The groups have changed since the blind calls: {then} were merged into {now}. The "
+            "calls are read under the new names, so a mix-up between merged groups now counts as "
+            f"correct. Chance has changed too, from {percent(1 / then)} to {percent(1 / now)}.",
+            serious=True,
+        )
+    elif any(sample.label and sample.label != sample.specimen.label for sample, _ in standing):
+        yield Finding(
+            "groups_changed",
+            "The groups have changed since the blind calls: a merged group was parted again. The "
+            "calls are scored under the groups of that time, and chance is that of those groups.",
+            serious=True,
+        )
+    elif any(call.groups != call.groups_then for _, call in standing):
+        yield Finding(
+            "groups_changed",
+            "The names of the groups have changed since the blind calls. The calls are read under "
+            "the new names.",
+        )
+
+
+def _partial_scores(scoring: Scoring) -> Iterator[Finding]:
+    tally = scoring.tally
     if tally.n and scoring.awaiting:
         yield Finding(
             "partial_key",
@@ -121,7 +159,8 @@ def caveat_findings(
     scoring: Scoring, training: Sequence[Sample], expected_from: float
 ) -> Iterator[Finding]:
     """`expected_from` is the lower end of the cross-validated accuracy's interval."""
-    yield from _accounting(scoring)
+    yield from _model_changes(scoring)
+    yield from _partial_scores(scoring)
     for code, applies, message, serious in (
         (
             "labels_changed",
@@ -138,31 +177,34 @@ def caveat_findings(
         (
             "spectra_changed",
             _remeasured,
-            "The spectra of {} have changed since the blind call, which remains the one scored.",
+            "The spectra of {} were replaced after the blind call. That call is still the one "
+            "scored.",
             True,
         ),
         (
             "renamed",
             lambda s: (record := s.history.of_record) and record.name != s.specimen.name,
-            "The blind call of {} was made under another name, and matched by the spectra.",
+            "The name of {} has changed since the blind call. The spectra are the same, so the "
+            "call counts.",
             False,
         ),
         (
             "call_stands",
             lambda s: s.fingerprint and s.call.probabilities and not s.present.probabilities,
-            "This run excludes or cannot judge {}; the blind call remains the one scored.",
+            "This run makes no new call for {}. The earlier blind call is still the one scored.",
             False,
         ),
         (
             "other_group",
             lambda s: not s.in_scope,
-            "The true group of {} is not among those analysed; the calls are not scored.",
+            "The score leaves out {}, whose true group is not among those analysed.",
             False,
         ),
         (
             "cannot_call",
             lambda s: not s.call.probabilities,
-            "The model cannot judge {}. Each is UNDEFINED, with its reason, and still counts.",
+            "The model cannot judge {}. Such a sample is listed as UNDEFINED, with the reason, "
+            "and counts as not correct.",
             True,
         ),
     ):
@@ -173,8 +215,9 @@ def caveat_findings(
     ):
         yield Finding(
             "test_drift",
-            f"The test spectra have drifted: they lie {ratio:.1f} times as far from the training "
-            "samples as those do from each other. The cross-validated accuracy may not apply.",
+            f"The test spectra look different from the training spectra: they lie {ratio:.1f} "
+            "times as far from them as the training samples lie from each other. The accuracy "
+            "from cross-validation may not hold for them.",
             serious=True,
         )
     tally = scoring.tally
@@ -184,6 +227,6 @@ def caveat_findings(
         yield Finding(
             "test_contradicts",
             f"Only {percent(tally.correct / called)} of the test calls were right, clearly fewer "
-            "than cross-validation promised. Believe the test.",
+            "than cross-validation led us to expect. The test is the better guide.",
             serious=True,
         )

@@ -7,10 +7,12 @@ from typing import Literal
 
 import pandas as pd
 
-from reportgen.blinding.ledger import History, Specimen
+from reportgen.blinding.ledger import BlindCall, History
+from reportgen.blinding.specimens import Specimen
 from reportgen.classify.metrics import Interval, exact_interval
 from reportgen.model.call import Call
 from reportgen.study.study import UNDEFINED
+from reportgen.study.words import folded
 
 Status = Literal["awaiting_labels", "blinded", "held_out", "model_changed"]
 Outcome = Literal["correct", "error", "undefined"]
@@ -55,10 +57,21 @@ class TestSample:
     """Of the present model."""
     in_scope: bool
     """False when its true group is one that the study leaves out."""
+    only_software_changed: bool
+    """Since the call of record, which then stands even before the label comes."""
 
     @property
     def label(self) -> str | None:
-        return self.specimen.label if self.in_scope else None
+        """Its true group, as the call of record knew the groups if a merge has been undone."""
+        label, record = self.specimen.label, self.history.of_record
+        if label and record and label not in record.groups:
+            label = record.merged_then.get(folded(label), label)
+        return label if self.in_scope else None
+
+    @property
+    def standing_call(self) -> BlindCall | None:
+        """The blind call that this report gives in place of the present one."""
+        return self.history.of_record if self.label or self.only_software_changed else None
 
     @property
     def status(self) -> Status | Literal["other_group"]:
@@ -71,8 +84,7 @@ class TestSample:
     @property
     def call(self) -> Call:
         """The call of record, once there is a label; until then, the present one."""
-        record = self.history.of_record
-        return record.call if record and self.label else self.present
+        return self.standing_call.call if self.standing_call else self.present
 
 
 @dataclass(frozen=True)
@@ -134,7 +146,7 @@ class Scoring:
     @property
     def present_tally(self) -> Tally:
         """The present model on the headline's samples; not blind under `model_changed`."""
-        return Tally.of((sample.present, sample.label) for sample in self.headline)
+        return Tally.of((sample.present, sample.specimen.label) for sample in self.headline)
 
     @property
     def by_group(self) -> Mapping[str, Tally]:
@@ -200,10 +212,12 @@ class Scoring:
         table = calls_table(rows, self.called_groups)
         table["status"] = [sample.status for sample in samples]
         table["outcome"] = [s.label and outcome(s.call.assigned, s.label) for s in samples]
-        runs = [s.label and s.history.of_record and s.history.of_record.run for s in samples]
+        runs = [s.standing_call and s.standing_call.run for s in samples]
         table["called_in_run"] = pd.array(runs, dtype="Int64")
         if any(
-            s.status == "model_changed" or s.call.assigned != s.present.assigned for s in samples
+            (s.standing_call and s.standing_call.fingerprint != self.fingerprint)
+            or s.call.assigned != s.present.assigned
+            for s in samples
         ):
             table["present_assigned"] = [sample.present.assigned for sample in samples]
             for group in self.groups:

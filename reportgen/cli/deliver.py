@@ -1,7 +1,7 @@
 """Commands that archive and send a finished run."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,7 +14,9 @@ from reportgen.cli.console import (
     work_with_progress,
 )
 from reportgen.errors import InputError, RunError
-from reportgen.runs.record import Run, read_run, run_folders
+
+if TYPE_CHECKING:
+    from reportgen.runs.record import Run
 
 app = typer.Typer()
 archive = typer.Typer(help="Seal runs into bundles, check and restore them.", no_args_is_help=True)
@@ -26,7 +28,9 @@ RunNumber = Annotated[
 ]
 
 
-def _chosen_run(study: Path, number: int | None) -> Run:
+def _chosen_run(study: Path, number: int | None) -> "Run":
+    from reportgen.runs.record import read_run, run_folders
+
     folders = run_folders(study)
     if not folders:
         raise InputError(f"{study} holds no run. Name a study, and `reportgen run` it first.")
@@ -44,7 +48,9 @@ def send(
         typer.Option(metavar="ADDRESS", help="Replaces [email] to; may be given several times."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only write a draft (.eml).")] = False,
-    again: Annotated[bool, typer.Option("--again", help="Include those who have it.")] = False,
+    again: Annotated[
+        bool, typer.Option("--again", help="Include those who have it, or may.")
+    ] = False,
     mark_sent: Annotated[
         bool, typer.Option("--mark-sent", help="Record that you sent the report yourself.")
     ] = False,
@@ -83,21 +89,28 @@ def add(study: StudyFolder, number: RunNumber = None) -> None:
 
 @archive.command("list")
 def list_(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="An archive or a study.")],
+    folder: Annotated[
+        Path | None,
+        typer.Argument(metavar="[FOLDER]", help="An archive or a study; default the profile's."),
+    ] = None,
+    client: Annotated[
+        str, typer.Option(metavar="TEXT", help="Only clients whose name contains this.")
+    ] = "",
 ) -> None:
-    """Show the bundles in a folder, oldest first."""
-    from reportgen.archive.bundle import list_bundles
+    """Show the bundles in a folder, oldest first, and to whom each report was sent."""
+    from reportgen.archive.listing import HEADER, list_bundles
+    from reportgen.study.config import load_profile
 
     with exit_on_failure():
-        labels, problems = list_bundles(folder)
-    rows = [["study", "client", "date", "run", "verdict", "fingerprint", "bundle"]]
-    for path, label in labels.items():
-        cells = (label.study, label.client, label.created[:10], f"{label.run:03}", label.verdict)
-        rows.append([cell or "-" for cell in (*cells, label.fingerprint, str(path))])
-    if labels:
-        say_table(rows)
+        if not (place := folder or load_profile().archive.folder):
+            raise InputError(
+                "The facility profile has no [archive] folder. Name an archive folder or a study."
+            )
+        rows, problems = list_bundles(Path(place), client)
+    if rows:
+        say_table([HEADER, *rows])
     else:
-        say(f"There is no bundle in {folder}.")
+        say(f"There is no bundle in {place}{f' for the client {client!r}' if client else ''}.")
     for problem in problems:
         say(problem, error=True)
     if problems:
@@ -108,8 +121,9 @@ def _rerun(bundle: Path) -> None:
     from tempfile import TemporaryDirectory
 
     from reportgen import driver
-    from reportgen.archive.bundle import restore_bundle
     from reportgen.archive.rerun import compare_runs
+    from reportgen.archive.restoring import restore_bundle
+    from reportgen.runs.record import run_folder
 
     with TemporaryDirectory(prefix="reportgen-") as scratch:
         study, out = Path(scratch, "study"), Path(scratch, "rerun")
@@ -123,7 +137,7 @@ def _rerun(bundle: Path) -> None:
                 "The bundle is intact, but the software installed here cannot analyse it. Its "
                 f"bundle.json lists the versions that did.\n{error}"
             ) from None
-        comparison = compare_runs(run_folders(study)[number], out)
+        comparison = compare_runs(run_folder(study, number), out)
     for line in comparison.lines:
         say(line)
     if comparison.differences:
@@ -154,7 +168,7 @@ def restore(
     destination: Annotated[Path, typer.Argument(metavar="DEST", help="A new or empty folder.")],
 ) -> None:
     """Unpack a bundle as a study that runs."""
-    from reportgen.archive.bundle import restore_bundle
+    from reportgen.archive.restoring import restore_bundle
 
     with exit_on_failure():
         label = restore_bundle(bundle, destination)

@@ -35,9 +35,9 @@ def split(
     ] = 0.3,
 ) -> None:
     """Set aside a seeded, stratified test set in the sheet, once."""
-    from reportgen.runs.record import called_samples, read_runs
+    from reportgen.archive.earlier_runs import find_earlier_runs
     from reportgen.study.split import split_study
 
     with exit_on_failure():
-        for line in split_study(study, test, called_samples(read_runs(study, []))):
+        for line in split_study(study, test, find_earlier_runs(study, []).called_samples):
             say(line)

@@ -1,5 +1,6 @@
 """Commands that run a study to its report."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,58 +17,99 @@ from reportgen.cli.console import (
     say_table,
     work_with_progress,
 )
-from reportgen.errors import InputError
+from reportgen.errors import InputError, RunError
+from reportgen.runs.correction import Correction, correction_from
 
 if TYPE_CHECKING:
+    from reportgen.runs.record import Run
     from reportgen.study.study import Study
 
+_CHANGES_SHOWN = 8
 app = typer.Typer()
 
 NoPdf = Annotated[bool, typer.Option("--no-pdf", help="Write the HTML report only.")]
 
 
 def _check_mail(study: "Study") -> None:
-    from reportgen.mail.sending import check_mail_settings
+    from reportgen.archive.earlier_runs import find_earlier_runs
+    from reportgen.mail.checks import check_mail_settings, check_recipients_are_not_inherited
 
     check_mail_settings(study.settings)
+    earlier = find_earlier_runs(study.folder, [])
+    check_recipients_are_not_inherited(study.folder, study.settings, earlier)
 
 
-def _run_one(
-    study: Path, pdf: bool, archive: bool, send: bool, jobs: int | None
-) -> tuple[int, str]:
+def _check_archive(study: "Study") -> None:
+    from reportgen.archive.places import archive_folder
+    from reportgen.disk import check_writable
+
+    try:
+        check_writable(archive_folder(study.folder, study.settings))
+    except RunError as error:
+        raise RunError(f"The run could not be archived, so none was made. {error}") from None
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    pdf: bool
+    archive: bool
+    send: bool
+    again: bool
+    correction: Correction | None
+    jobs: int | None
+
+
+def _say_changes(run: "Run") -> None:
+    if changes := run.results.changes:
+        more = len(changes) - _CHANGES_SHOWN
+        say("Since the last run:")
+        for change in changes[:_CHANGES_SHOWN]:
+            say(f"  {change}")
+        if more > 0:
+            say(f"  And {more} more, in {run.folder / 'notes.txt'}")
+
+
+def _deliver(study: Path, run: "Run", wanted: _Wanted) -> tuple[int, list[str]]:
+    from reportgen.archive.sealing import add_bundle
+    from reportgen.mail.sending import send_report
+    from reportgen.study.config import load_settings
+
+    try:
+        # Read again, since they may have been edited while the analysis ran.
+        settings = load_settings(study)
+        say(f"Archived: {add_bundle(study, run, settings)}")
+        if not wanted.send:
+            return 0, ["archived"]
+        delivery = send_report(study, run, settings, again=wanted.again)
+    except InputError as error:
+        # Exit 2 would promise that nothing was written.
+        raise RunError(str(error)) from None
+    say("\n".join(delivery.lines))
+    return EXIT_FAILED if delivery.failed else 0, ["archived", delivery.outcome]
+
+
+def _run_one(study: Path, wanted: _Wanted) -> tuple[int, str]:
     """Return the exit code, and how it went in a few words."""
     from reportgen.cli.outcome import describe
     from reportgen.driver import run_study
     from reportgen.runs.record import read_run
 
-    checks = [_check_mail] if send else []
-    results, pdf_failure = run_study(study, pdf, work_with_progress(jobs), checks)
+    checks = [_check_archive] * wanted.archive + [_check_mail] * wanted.send
+    work = work_with_progress(wanted.jobs)
+    results, pdf_failure = run_study(study, wanted.pdf, work, checks, wanted.correction)
+    written = read_run(results.folder)
+    _say_changes(written)
     say_findings(results.findings)
     for line in describe(results):
         say(line)
-    say(
-        f"Report: {results.folder / 'report.html'}"
-        + " (and report.pdf)" * (pdf and not pdf_failure)
-    )
+    has_pdf = wanted.pdf and not pdf_failure
+    say(f"Report: {results.folder / 'report.html'}" + " (and report.pdf)" * has_pdf)
     steps = [f"run {results.number:03d}", results.verdict.code]
     if pdf_failure:
-        say(pdf_failure + " Nothing was archived or sent." * (archive or send), error=True)
+        say(pdf_failure + " Nothing was archived or sent." * wanted.archive, error=True)
         return EXIT_FAILED, ", ".join([*steps, "no PDF"])
-
-    failed = False
-    if archive or send:
-        from reportgen.archive.sealing import add_bundle
-
-        say(f"Archived: {add_bundle(study, read_run(results.folder), results.settings)}")
-        steps.append("archived")
-    if send:
-        from reportgen.mail.sending import send_report
-
-        delivery = send_report(study, read_run(results.folder), results.settings)
-        say("\n".join(delivery.lines))
-        steps.append(delivery.outcome)
-        failed = delivery.failed
-    return EXIT_FAILED if failed else 0, ", ".join(steps)
+    code, delivered = _deliver(study, written, wanted) if wanted.archive else (0, [])
+    return code, ", ".join([*steps, *delivered])
 
 
 @app.command()
@@ -76,18 +118,32 @@ def run(
     no_pdf: NoPdf = False,
     archive: Annotated[bool, typer.Option("--archive", help="Also seal a bundle.")] = False,
     send: Annotated[bool, typer.Option("--send", help="Also archive, and email the PDF.")] = False,
+    again: Annotated[
+        bool, typer.Option("--again", help="With --send: mail even an unchanged report.")
+    ] = False,
+    supersedes: Annotated[
+        int | None, typer.Option(metavar="N", help="Issue this report as a correction of run N.")
+    ] = None,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Why it is corrected; the client reads this.")
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     """Analyse each study and write its report."""
     with exit_on_failure():
         if send and no_pdf:
             raise InputError("--send emails the PDF, so it cannot go with --no-pdf.")
+        if again and not send:
+            raise InputError("--again is about sending, so it needs --send.")
+        if (correction := correction_from(supersedes, reason)) and len(studies) > 1:
+            raise InputError("--supersedes names a run of one study, so give only that study.")
+    wanted = _Wanted(not no_pdf, archive or send, send, again, correction, jobs)
     outcomes = []
     for study in studies:
         if len(studies) > 1:
             say(f"== {study}")
         try:
-            outcomes.append(_run_one(study, not no_pdf, archive, send, jobs))
+            outcomes.append(_run_one(study, wanted))
         except Exception as error:
             # A fault in one study must not cost the others their reports.
             if len(studies) == 1 and not isinstance(error, EXPECTED):

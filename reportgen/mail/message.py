@@ -1,6 +1,6 @@
 """The email that carries a report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
@@ -10,14 +10,15 @@ import jinja2
 
 from reportgen.archive.names import header_text, slug
 from reportgen.errors import InputError
+from reportgen.mail.news import news
 from reportgen.runs.record import Run
 from reportgen.study.settings import BrandingSettings
 
 _TEMPLATES = ("email/subject.txt", "email/body.txt", "email/body.html")
-_RUN_FIELDS = ("title", "client", "analyst", "headline")
+_RUN_FIELDS = ("title", "client", "project", "analyst", "headline", "reason")
 
 
-def _render(branding: BrandingSettings, fields: dict[str, str]) -> list[str]:
+def _render(branding: BrandingSettings, fields: Mapping[str, object]) -> list[str]:
     """Return the subject, the plain text and the HTML."""
     own = jinja2.FileSystemLoader(branding.templates or [], encoding="utf-8-sig")
     environment = jinja2.Environment(
@@ -40,18 +41,28 @@ def _render(branding: BrandingSettings, fields: dict[str, str]) -> list[str]:
 
 
 def check_templates(branding: BrandingSettings) -> None:
-    _render(branding, {name: name for name in (*_RUN_FIELDS, "number", "date", "attachment")})
+    names = (*_RUN_FIELDS, "number", "date", "attachment", "supersedes")
+    _render(branding, {name: name for name in names} | {"news": ["news"]})
 
 
 def compose(
-    run: Run, pdf: bytes, recipients: Sequence[Address], branding: BrandingSettings
+    run: Run,
+    pdf: bytes,
+    recipients: Sequence[Address],
+    branding: BrandingSettings,
+    last_sent: Run | None = None,
 ) -> EmailMessage:
-    about = run.results["run"]
-    number = f"{run.number:03}"
-    attachment = f"{slug(about['title'])}-report-{number}.pdf".lstrip("-")
-    fields = {name: about[name] for name in _RUN_FIELDS}
-    fields |= {"number": number, "date": about["created"][:10], "attachment": attachment}
+    """`last_sent` is the study's latest report that all these recipients already have."""
+    about, number = run.results.run, f"{run.number:03}"
+    attachment = f"{slug(about.title)}-report-{number}.pdf".lstrip("-")
+    supersedes = f"{about.supersedes:03}" if about.supersedes else ""
+    fields = {name: getattr(about, name) for name in _RUN_FIELDS}
+    fields |= {"number": number, "date": about.created[:10], "attachment": attachment}
+    fields |= {"supersedes": supersedes, "news": list(news(run, last_sent))}
     subject, text, html = _render(branding, fields)
+    if supersedes:
+        # Here and not in the template, so that a lab's own subject cannot lack it.
+        subject = f"{subject.strip()} (correction, replaces report {supersedes})"
 
     message = EmailMessage(SMTP.clone(cte_type="7bit"))
     message["Subject"] = header_text(subject)
@@ -62,8 +73,8 @@ def compose(
     return message
 
 
-def stamp(message: EmailMessage, sender: Address) -> None:
+def stamp(message: EmailMessage, sender: Address, message_id: str | None = None) -> None:
     """Add the headers that a mail program would add on sending."""
     message["From"] = sender
     message["Date"] = formatdate(localtime=True)
-    message["Message-ID"] = make_msgid(domain=sender.domain)
+    message["Message-ID"] = message_id or make_msgid(domain=sender.domain)

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from reportgen.findings import count
 from reportgen.runs.sent_log import Attempt, Status
 
+ASK_THEM = (
+    "Ask whether it came. If it did, record that with --mark-sent. If not, send it with --again, "
+    "and --to for each who lacks it."
+)
 _SENTENCES: dict[Status, str] = {
     "sent": "Report {run} was sent to {who} ({answer}).",
     "marked_sent": "Recorded that you sent report {run} to {who}.",
@@ -13,8 +17,8 @@ _SENTENCES: dict[Status, str] = {
     "`reportgen send STUDY --run {run} --mark-sent`.",
     "refused": "Report {run} was NOT sent to {who}: the server refused the address ({answer}).",
     "failed": "Report {run} was NOT sent to {who}: {answer}.",
-    "unconfirmed": "Report {run} counts as NOT sent to {who}: {answer} before the server "
-    "confirmed it. It may still arrive; if it does, record that with --mark-sent.",
+    "unconfirmed": "Report {run} may or may not have reached {who}: {answer} before the server "
+    f"confirmed it. It may still arrive. {ASK_THEM}",
 }
 _RETRY = "`reportgen send STUDY` tries again for those who do not have it, without a new analysis."
 
@@ -42,5 +46,7 @@ def describe(attempt: Attempt, notes: Sequence[str]) -> Delivery:
     reached, owed = sum(r.delivered for r in attempt.recipients), len(attempt.recipients)
     if reached == owed:
         return Delivery(tuple(lines), f"sent to {count(owed, 'recipient')}", failed=False)
+    if any(receipt.status == "unconfirmed" for receipt in attempt.recipients):
+        return Delivery(tuple(lines), "sending unconfirmed", failed=True)
     outcome = f"sent to only {reached} of {owed}" if reached else "not sent"
     return Delivery((*lines, _RETRY), outcome, failed=True)

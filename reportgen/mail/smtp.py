@@ -3,8 +3,8 @@
 import smtplib
 import ssl
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from reportgen.archive.names import one_line
 from reportgen.errors import RunError
@@ -13,15 +13,10 @@ from reportgen.mail.smtp_settings import Login
 from reportgen.runs.sent_log import Receipt, Status
 from reportgen.study.settings import SmtpSettings
 
+FINAL_REPLY_TIMEOUT_S = 600
+"""RFC 5321, 4.5.3.2.6: giving up sooner on the reply to a whole message causes second copies."""
 _LOGGED_IN, _GO_ON = 235, 334
 Reply = tuple[int, bytes | str]
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during the conversation, with what is known so far, for the log."""
-
-    def __init__(self, receipts: list[Receipt]) -> None:
-        self.receipts = receipts
 
 
 def _words(reply: Reply) -> str:
@@ -117,7 +112,7 @@ def _reason(error: BaseException, smtp: SmtpSettings) -> str:
     server = f"{smtp.host}:{smtp_settings.port(smtp)}"
     match error:
         case RunError():
-            return str(error)
+            return str(error).removesuffix(".")
         case KeyboardInterrupt():
             return "sending was interrupted"
         case ssl.SSLCertVerificationError():
@@ -134,33 +129,61 @@ def _reason(error: BaseException, smtp: SmtpSettings) -> str:
     return f"the connection to {server} failed ({error})"
 
 
-def transmit(smtp: SmtpSettings, message: bytes, addresses: Sequence[str]) -> list[Receipt]:
-    """Hand the message to the server. A failure is an answer too, and is never raised."""
+def _hand_over(server: smtplib.SMTP, message: bytes, timeout_s: float) -> tuple[Status, str]:
+    assert server.sock
+    server.sock.settimeout(max(timeout_s, FINAL_REPLY_TIMEOUT_S))
+    try:
+        reply: Reply = server.data(message)
+    except smtplib.SMTPDataError as refusal:  # Before any of the message had left.
+        return "failed", _words((refusal.smtp_code, refusal.smtp_error))
+    server.sock.settimeout(timeout_s)
+    if _agreed(reply):
+        return "sent", _words(reply)
+    if 400 <= reply[0] < 600:
+        return "failed", _words(reply)
+    return "unconfirmed", f"the server's answer made no sense ({_words(reply)})"
+
+
+def transmit(
+    smtp: SmtpSettings,
+    message: bytes,
+    addresses: Sequence[str],
+    record_intent: Callable[[Sequence[str]], None],
+    record_answer: Callable[[Sequence[Receipt]], None],
+) -> None:
+    """Hand the message to the server. A failure is an answer too, and is recorded, not raised.
+
+    The message does not leave if `record_intent` raises a RunError.
+    """
     login = smtp_settings.login(smtp)
     refused: dict[str, str] = {}
     status: Status = "failed"
     answer, interrupted = "", False
-    try:
-        _check_size(len(message), smtp.max_message_mb * 1e6, "[smtp] max_message_mb")
-        with _connection(smtp, login) as server:
+    with ExitStack() as conversation:
+        try:
+            _check_size(len(message), smtp.max_message_mb * 1e6, "[smtp] max_message_mb")
+            server = conversation.enter_context(_connection(smtp, login))
             _announce(server, smtp_settings.sender(smtp).addr_spec, len(message))
             for address in addresses:
                 if not _agreed(reply := server.rcpt(address)):
                     refused[address] = _words(reply)
-            if len(refused) < len(addresses):
+            if accepted := [address for address in addresses if address not in refused]:
+                record_intent(accepted)
                 # From here to the reply, a lost connection may still have delivered the message.
                 status = "unconfirmed"
-                reply = server.data(message)
-                status, answer = "sent" if _agreed(reply) else "failed", _words(reply)
-    except (OSError, RunError, KeyboardInterrupt) as error:
-        answer, interrupted = answer or _reason(error, smtp), isinstance(error, KeyboardInterrupt)
-        if isinstance(error, smtplib.SMTPResponseException):
-            status = "failed"
-    receipts = [
-        Receipt(a, "refused" if a in refused else status, _without_secret(said, login))
-        for a in addresses
-        for said in [refused.get(a, answer)]
-    ]
-    if interrupted:
-        raise Interrupted(receipts)
-    return receipts
+                status, answer = _hand_over(server, message, smtp.timeout_s)
+        except (OSError, RunError, KeyboardInterrupt) as error:
+            answer, interrupted = _reason(error, smtp), isinstance(error, KeyboardInterrupt)
+        # Before saying goodbye to the server, which can take long.
+        record_answer(
+            [
+                Receipt(
+                    address=address,
+                    status="refused" if address in refused else status,
+                    answer=_without_secret(refused.get(address, answer), login),
+                )
+                for address in addresses
+            ]
+        )
+        if interrupted:
+            raise KeyboardInterrupt

@@ -64,9 +64,13 @@ def login(smtp: SmtpSettings) -> Login | None:
 def tls_context(smtp: SmtpSettings) -> ssl.SSLContext:
     """Return a context that verifies the server's certificate and its name."""
     try:
-        return ssl.create_default_context(cafile=smtp.ca_file)
+        context = ssl.create_default_context(cafile=smtp.ca_file)
     except OSError as error:
         raise InputError(
             f"[smtp] ca_file: {smtp.ca_file} cannot be read ({error}). Name a PEM file of "
             "certificates, or remove the setting to trust those of the system."
         ) from None
+    # From 3.13, Python also insists on extensions that most home-made authorities lack. The
+    # signature, the dates and the name are verified all the same.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context

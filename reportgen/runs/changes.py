@@ -3,10 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from reportgen.findings import count, listing
-
-_PRIVATE = ("email.",)
-"""Settings that are no business of the report's readers."""
+from reportgen.findings import count, listing, percent
+from reportgen.runs.results_file import ResultsFile
 
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -25,12 +23,15 @@ def setting_text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _settings(before: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
+def changed_settings(before: Mapping[str, Any], now: Mapping[str, Any]) -> dict[str, str]:
+    """Return a sentence for each setting that differs, by its dotted name. Recipients aside."""
     before, now = flatten(before), flatten(now)
+    changed = {}
     for name in sorted(before.keys() | now.keys()):
         old, new = (setting_text(side.get(name, "")) or "not set" for side in (before, now))
-        if old != new and not name.startswith(_PRIVATE):
-            yield f"The setting {name} went from {old} to {new}."
+        if old != new and not name.startswith("email."):
+            changed[name] = f"The setting {name} went from {old} to {new}."
+    return changed
 
 
 def _files(before: Mapping[str, str], now: Mapping[str, str], noun: str) -> Iterator[str]:
@@ -43,32 +44,50 @@ def _files(before: Mapping[str, str], now: Mapping[str, str], noun: str) -> Iter
             yield f"{count(len(names), noun)} {verb}: {listing(sorted(names))}."
 
 
-def _headlines(results: Mapping[str, Any]) -> dict[str, str]:
-    model, validation, test = results["model"], results["cross_validation"], results["test"]
-    scored = test and test["status"] != "awaiting_labels"
+def _headlines(results: ResultsFile, with_test: bool) -> dict[str, str]:
+    validation, test = results.cross_validation, results.test
+    scored = test and test.correct is not None
+    of_test = {
+        "test status": test.status.replace("_", " ") if test else "none",
+        "test result": f"{test.correct} of {test.n} correct" if test and scored else "none",
+    }
     return {
-        "verdict": results["verdict"].replace("_", " "),
-        "model": f"{model['method']} {model['fingerprint'][:12]}" if model else "none",
-        "balanced accuracy": (
-            f"{100 * validation['balanced_accuracy']:.1f}\u00a0%" if validation else "none"
-        ),
-        "test status": test["status"].replace("_", " ") if test else "none",
-        "test result": f"{test['correct']} of {test['n']} correct" if scored else "none",
-        "version of reportgen": results["provenance"]["versions"]["reportgen"],
+        "verdict": results.verdict.replace("_", " "),
+        "balanced accuracy": percent(validation.balanced_accuracy) if validation else "none",
+    } | (of_test if with_test else {})
+
+
+def _origins(results: ResultsFile) -> dict[str, str]:
+    model = results.model
+    return {
+        "model": f"{model.method} {model.fingerprint[:12]}" if model else "none",
+        "version of reportgen": results.provenance.versions.get("reportgen", "unknown"),
     }
 
 
-def describe_changes(before: Mapping[str, Any], now: Mapping[str, Any]) -> tuple[str, ...]:
-    """Compare the contents of two results.json."""
-    old, new = _headlines(before), _headlines(now)
-    was, is_now = before["provenance"], now["provenance"]
-    return (
-        *(
-            f"The {name} went from {old[name]} to {new[name]}."
-            for name in new
-            if old[name] != new[name]
-        ),
-        *_settings(was["settings"], is_now["settings"]),
-        *_files(was["inputs"], is_now["inputs"], "study file"),
-        *_files(was["spectra"], is_now["spectra"], "spectrum file"),
-    )
+def _went(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
+    return [
+        f"The {name} went from {old[name]} to {new[name]}."
+        for name in new
+        if old[name] != new[name]
+    ]
+
+
+def result_changes(before: ResultsFile, now: ResultsFile, with_test: bool = True) -> list[str]:
+    """Return what a client may read: these sentences hold nothing that a user typed."""
+    return _went(_headlines(before, with_test), _headlines(now, with_test))
+
+
+def input_changes(before: ResultsFile, now: ResultsFile) -> list[str]:
+    """Return what only the analyst may read: the software, settings and files."""
+    was, is_now = before.provenance, now.provenance
+    return [
+        *_went(_origins(before), _origins(now)),
+        *changed_settings(was.settings, is_now.settings).values(),
+        *_files(was.inputs, is_now.inputs, "study file"),
+        *_files(was.spectra, is_now.spectra, "spectrum file"),
+    ]
+
+
+def describe_changes(before: ResultsFile, now: ResultsFile) -> tuple[str, ...]:  # SHIM
+    return tuple(result_changes(before, now))

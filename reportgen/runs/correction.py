@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from reportgen.errors import InputError
+
 
 @dataclass(frozen=True)
 class Correction:
@@ -9,3 +11,15 @@ class Correction:
     """Of the run that is replaced."""
     reason: str
     """In the analyst's words, for the client."""
+
+
+def correction_from(supersedes: int | None, reason: str | None) -> Correction | None:
+    reason = " ".join((reason or "").split())
+    if supersedes is None and not reason:
+        return None
+    if supersedes is None or not reason:
+        raise InputError(
+            "--supersedes and --reason go together: give the number of the report that is "
+            "replaced, and the reason as the client should read it."
+        )
+    return Correction(supersedes, reason)

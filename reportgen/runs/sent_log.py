@@ -1,24 +1,27 @@
-"""sent.jsonl: one line for each attempt to deliver a report, only ever appended to."""
+"""sent.jsonl: a line for each step in delivering a report, only ever appended to."""
 
 import json
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, Self
 
+from pydantic import BaseModel, ConfigDict
+
+from reportgen.disk import flush_folder, share, writing_to
 from reportgen.errors import InputError
 from reportgen.runs.record import Run
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LOG_NAME = "sent.jsonl"
-Status = Literal["sent", "marked_sent", "draft", "refused", "failed", "unconfirmed"]
+Status = Literal["sending", "sent", "marked_sent", "draft", "refused", "failed", "unconfirmed"]
 
 
-@dataclass(frozen=True)
-class Receipt:
+class Receipt(BaseModel):
     """What became of the report for one recipient."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     address: str
     status: Status
@@ -30,65 +33,84 @@ class Receipt:
         return self.status in ("sent", "marked_sent")
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(BaseModel):
+    """One line. Format 1 had no "sending", and lacked the keys from `client` on."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
     time: str
     run: int
     pdf_sha256: str
     recipients: tuple[Receipt, ...]
     server: str | None = None
     message_id: str | None = None
+    client: str = ""
+    results_sha256: str | None = None
+    answers: str | None = None
+    """The time of the "sending" line whose outcome this is."""
 
     @classmethod
-    def now(
-        cls,
-        run: Run,
-        receipts: Sequence[Receipt],
-        server: str | None = None,
-        message_id: str | None = None,
-    ) -> Self:
-        time = datetime.now().astimezone().isoformat(timespec="milliseconds")
-        pdf_sha256 = run.results["run"]["pdf_sha256"]
-        return cls(time, run.number, pdf_sha256, tuple(receipts), server, message_id)
+    def now(cls, run: Run, receipts: Sequence[Receipt], **more: str | None) -> Self:
+        return cls(
+            time=datetime.now().astimezone().isoformat(timespec="microseconds"),
+            run=run.number,
+            pdf_sha256=run.results.run.pdf_sha256 or "",
+            recipients=tuple(receipts),
+            client=run.results.run.client,
+            results_sha256=run.sha256,
+            **more,  # type: ignore[arg-type]
+        )
 
     def concerns(self, run: Run) -> bool:
-        return (self.run, self.pdf_sha256) == (run.number, run.results["run"]["pdf_sha256"])
+        return (self.run, self.pdf_sha256) == (run.number, run.results.run.pdf_sha256)
+
+
+def delivered(attempts: Iterable[Attempt]) -> dict[str, Attempt]:
+    """Return, by address in lower case, the last attempt that is known to have reached it."""
+    return {r.address.lower(): a for a in attempts for r in a.recipients if r.delivered}
+
+
+def in_doubt(attempts: Sequence[Attempt]) -> dict[str, Attempt]:
+    """Return those to whom a message may or may not have gone, since no answer was recorded."""
+    answered, sure = {attempt.answers for attempt in attempts}, delivered(attempts)
+    return {
+        receipt.address.lower(): attempt
+        for attempt in attempts
+        for receipt in attempt.recipients
+        if receipt.address.lower() not in sure
+        and (
+            receipt.status == "unconfirmed"
+            or (receipt.status == "sending" and attempt.time not in answered)
+        )
+    }
 
 
 def read_log(path: Path) -> tuple[list[Attempt], list[int]]:
     """Return the attempts, and the numbers of the lines that cannot be read."""
     attempts, unreadable = [], []
-    for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], 1):
+    for number, line in enumerate(path.read_bytes().splitlines() if path.is_file() else [], 1):
         try:
             entry = json.loads(line)
-            if entry.pop("format_version") > FORMAT_VERSION:
+            if entry["format_version"] > FORMAT_VERSION:
                 raise InputError(f"{path} was written by a newer reportgen. Upgrade reportgen.")
-            receipts = tuple(Receipt(**receipt) for receipt in entry.pop("recipients"))
-            attempts.append(Attempt(**entry, recipients=receipts))
-        except (ValueError, KeyError, TypeError, AttributeError):
+            attempts.append(Attempt.model_validate(entry))
+        except (ValueError, KeyError, TypeError):
             if line.strip():
                 unreadable.append(number)
     return attempts, unreadable
 
 
 def append(path: Path, attempts: Iterable[Attempt]) -> None:
-    lines = [json.dumps({"format_version": FORMAT_VERSION, **asdict(a)}) + "\n" for a in attempts]
-    with path.open("a+b") as log:
+    """Return only when the lines are on the disk."""
+    lines = [json.dumps({"format_version": FORMAT_VERSION, **a.model_dump()}) for a in attempts]
+    is_new = not path.exists()
+    with writing_to(path), path.open("a+b") as log:
+        if is_new:
+            share(path)
+            flush_folder(path.parent)
         log.seek(max(log.tell() - 1, 0))
         # A line cut short by a crash must not swallow the next one.
         gap = "" if log.read() in (b"", b"\n") else "\n"
-        log.write((gap + "".join(lines)).encode())
+        log.write((gap + "".join(f"{line}\n" for line in lines)).encode())
         log.flush()
         os.fsync(log.fileno())
-
-
-def log_beside(bundle: Path) -> Path:
-    return bundle.with_suffix(f".{LOG_NAME}")
-
-
-def copy_beside(bundle: Path, study_folder: Path, run: Run) -> None:
-    """Bring the log beside a bundle up to date with the study's attempts to deliver that run."""
-    copied, _ = read_log(log_beside(bundle))
-    attempts, _ = read_log(study_folder / LOG_NAME)
-    if new := [a for a in attempts if a.concerns(run) and a not in copied]:
-        append(log_beside(bundle), new)

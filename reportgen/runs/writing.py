@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from reportgen.runs.record import run_folders
+from reportgen.disk import flush_folder, make_shared_folder, writing_to
+from reportgen.runs.record import RESULTS_NAME, copy_path, run_folder, run_folders
 
 _UNFINISHED = ".unfinished-"
 ABANDONED_AFTER_S = 24 * 3600
@@ -18,20 +19,16 @@ class NumberTaken(Exception):
     """Another run of the same study finished first."""
 
 
-def next_number(study_folder: Path) -> int:
+def next_number(study_folder: Path) -> int:  # SHIM
     return max(run_folders(study_folder), default=0) + 1
 
 
-def run_folder(study_folder: Path, number: int) -> Path:
-    return study_folder / "reports" / f"{number:03d}"
-
-
-def _sweep(reports: Path) -> None:
-    """Remove what killed runs left behind."""
-    for folder in reports.glob(f"{_UNFINISHED}*"):
+def sweep(folder: Path, prefix: str) -> None:
+    """Remove what killed processes left behind."""
+    for remains in folder.glob(f"{prefix}*"):
         with suppress(OSError):
-            if time.time() - folder.stat().st_mtime > ABANDONED_AFTER_S:
-                shutil.rmtree(folder)
+            if time.time() - remains.stat().st_mtime > ABANDONED_AFTER_S:
+                shutil.rmtree(remains) if remains.is_dir() else remains.unlink()
 
 
 def _flush(folder: Path) -> None:
@@ -41,22 +38,39 @@ def _flush(folder: Path) -> None:
                 os.fsync(file.fileno())
 
 
+def _leave_copy(folder: Path) -> None:
+    copy = copy_path(folder)
+    unfinished = copy.with_suffix(".unfinished")
+    # The run is whole by now, and must not fail for want of a second trace.
+    with suppress(OSError):
+        make_shared_folder(copy.parent)
+        with unfinished.open("wb") as file:
+            file.write((folder / RESULTS_NAME).read_bytes())
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(copy)
+
+
 @contextmanager
 def new_run(study_folder: Path, number: int) -> Iterator[Path]:
     """Give a hidden folder to fill, and on success give it its number in one rename."""
     final = run_folder(study_folder, number)
     # Not mkdtemp, whose folders colleagues on a shared drive cannot read.
     draft = final.with_name(_UNFINISHED + secrets.token_hex(6))
-    draft.mkdir(parents=True)
-    _sweep(final.parent)
-    try:
-        yield draft
-        _flush(draft)
+    with writing_to(final.parent):
+        make_shared_folder(final.parent)
+        draft.mkdir()
+        sweep(final.parent, _UNFINISHED)
         try:
-            draft.rename(final)
-        except OSError:
-            if final.is_dir():
-                raise NumberTaken from None
-            raise
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+            yield draft
+            _flush(draft)
+            try:
+                draft.rename(final)
+            except OSError:
+                if final.is_dir():
+                    raise NumberTaken from None
+                raise
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    flush_folder(final.parent)
+    _leave_copy(final)

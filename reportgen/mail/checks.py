@@ -1,0 +1,108 @@
+"""All that must hold before a report may leave, checked without a connection."""
+
+from collections.abc import Callable, Iterator, Sequence
+from email.headerregistry import Address
+from functools import partial
+from pathlib import Path
+
+from reportgen.archive.earlier_runs import EarlierRuns, differ
+from reportgen.archive.edits import added_inputs, settings_edits
+from reportgen.archive.sealing import contents_of
+from reportgen.errors import InputError
+from reportgen.hashing import hash_bytes
+from reportgen.mail import smtp_settings
+from reportgen.mail.addresses import parse_address, parse_recipients
+from reportgen.mail.message import check_templates
+from reportgen.runs.record import Run
+from reportgen.runs.sent_log import LOG_NAME, delivered, read_log
+from reportgen.study.settings import Settings
+
+
+def recipients(settings: Settings, to: Sequence[str]) -> list[Address]:
+    return parse_recipients(to or settings.email.to, "--to" if to else "study.toml, [email] to")
+
+
+def check_mail_settings(
+    settings: Settings, *, to: Sequence[str] = (), dry_run: bool = False
+) -> None:
+    """List all that is wrong with the recipients, the templates and the server's settings."""
+    checks: list[Callable[[], object]] = [
+        partial(recipients, settings, to),
+        partial(check_templates, settings.branding),
+    ]
+    if settings.smtp:
+        checks.append(partial(smtp_settings.sender, settings.smtp))
+    if settings.smtp and not dry_run:
+        for_sending = (smtp_settings.check_host, smtp_settings.login, smtp_settings.tls_context)
+        checks += [partial(check, settings.smtp) for check in for_sending]
+    problems: list[str] = []
+    for check in checks:
+        try:
+            check()
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*problems)
+
+
+def _addresses_of(run: Run) -> Iterator[str]:
+    for entry in run.results.provenance.settings.get("email", {}).get("to", ()):
+        try:
+            yield parse_address(entry, "").addr_spec.lower()
+        except InputError:
+            continue
+
+
+def check_recipients_are_not_inherited(
+    study_folder: Path, settings: Settings, earlier: EarlierRuns
+) -> None:
+    """In a folder copied from another client's study, `[email] to` is easily forgotten."""
+    attempts, _ = read_log(study_folder / LOG_NAME)
+    confirmed = delivered(a for a in attempts if any(map(a.concerns, earlier.own)))
+    present = {a.addr_spec.lower() for a in recipients(settings, ())} - confirmed.keys()
+    for run in reversed(earlier.of_other_studies):
+        theirs = {*_addresses_of(run), *delivered(a for a in attempts if a.concerns(run))}
+        if differ(run.results.run.client, settings.study.client) and present & theirs:
+            raise InputError(
+                f"study.toml, [email] to still names {', '.join(sorted(present & theirs))}, as it "
+                f"did for another client's study ({run.results.run.client}, run {run.number:03}). "
+                "Put the new client's addresses there. If they are right, make the run without "
+                "--send, and name each of them once with `reportgen send STUDY --to ADDRESS`."
+            )
+
+
+def read_pdf(run: Run) -> bytes:
+    path, recorded = run.folder / "report.pdf", run.results.run.pdf_sha256
+    if not recorded or not path.is_file():
+        raise InputError(
+            f"Run {run.number:03} has no PDF, so it cannot be sent. Make one with `reportgen run`."
+        )
+    pdf = path.read_bytes()
+    if hash_bytes(pdf) != recorded:
+        raise InputError(
+            f"{path} is not the PDF that the run wrote. Restore it, or run the study again."
+        )
+    return pdf
+
+
+def check_is_current(study_folder: Path, run: Run, settings: Settings, runs: EarlierRuns) -> None:
+    """Refuse a report that no longer describes the folder, and name all that has changed."""
+    changes = [
+        *(
+            f"Run {later.number:03} supersedes it: {later.results.run.reason}"
+            for later in runs.own
+            if later.results.run.supersedes == run.number
+        ),
+        *settings_edits(study_folder, run, settings),
+        *contents_of(study_folder, run, settings).changes(),
+        *(
+            f"{path} was added since run {run.number:03}."
+            for path in added_inputs(study_folder, run)
+        ),
+    ]
+    if changes:
+        refusal = (
+            f"Report {run.number:03} was not sent, because more than the recipients has changed "
+            "since it was made. Run the study again, or undo the following."
+        )
+        raise InputError("\n      ".join([refusal, *changes]))

@@ -1,0 +1,80 @@
+"""What a report says that its recipients have not been told yet."""
+
+from collections.abc import Iterator, Mapping
+
+from reportgen.findings import count
+from reportgen.runs.changes import changed_settings, result_changes
+from reportgen.runs.record import Run
+from reportgen.runs.results_file import ResultsFile, TestScore
+from reportgen.study.config import SETTINGS_FILE
+
+_KINDS_OF_TEST = {
+    "blinded": "The blinded test is scored",
+    "model_changed": "The calls that an earlier model made blind are scored",
+    "held_out": "The test samples, which were held out but not blinded, are scored",
+}
+
+
+def _test_sentence(test: TestScore) -> str:
+    if test.correct is None:
+        return (
+            f"The report gives the calls for {count(test.n, 'test sample')}. They can be scored "
+            "once their true groups are known."
+        )
+    undefined = f", and {test.undefined:,} got no call" if test.undefined else ""
+    return (
+        f"{_KINDS_OF_TEST[test.status]}: {test.correct:,} of {count(test.n, 'sample')} "
+        f"{'was' if test.correct == 1 else 'were'} called correctly{undefined}."
+    )
+
+
+def news(run: Run, last_sent: Run | None) -> Iterator[str]:
+    """Yield sentences for the email. Only a correction's reason was typed by anybody."""
+    about, test = run.results.run, run.results.test
+    if about.supersedes:
+        yield f"This is a correction, and replaces report {about.supersedes:03}."
+        yield f"The reason: {about.reason}"
+    if test and test.n and not (last_sent and last_sent.results.test == test):
+        yield _test_sentence(test)
+    if last_sent:
+        for change in result_changes(last_sent.results, run.results, with_test=False):
+            yield f"Since report {last_sent.number:03}, {change[0].lower()}{change[1:]}"
+
+
+def _but_settings(inputs: Mapping[str, str]) -> dict[str, str]:
+    return {name: sha256 for name, sha256 in inputs.items() if name != SETTINGS_FILE}
+
+
+def _same_inputs(old: ResultsFile, new: ResultsFile) -> bool:
+    was, now = old.provenance, new.provenance
+    same_settings = not changed_settings(was.settings, now.settings)
+    if old.format_version != new.format_version or was.method_version != now.method_version:
+        # Another release has other defaults, so only the file can tell.
+        same_settings |= was.inputs.get(SETTINGS_FILE) == now.inputs.get(SETTINGS_FILE)
+    same_files = (_but_settings(was.inputs), was.spectra) == (
+        _but_settings(now.inputs),
+        now.spectra,
+    )
+    return same_settings and same_files
+
+
+def _substance(results: ResultsFile) -> object:
+    files = results.run.files or {}
+    return (
+        {name: sha256 for name, sha256 in files.items() if name.startswith("tables/")},
+        [finding.message for finding in results.findings if not finding.analyst_only],
+        results.provenance.inputs.get("commentary.md"),
+    )
+
+
+def is_unchanged(earlier: Run, run: Run) -> bool:
+    """Say whether a report tells its reader the same as an earlier one, under a new number."""
+    old, new = earlier.results, run.results
+    corrects_anew = new.run.supersedes not in (None, old.run.supersedes)
+    if corrects_anew or (old.verdict, old.run.client) != (new.verdict, new.run.client):
+        return False
+    if _same_inputs(old, new):
+        return True
+    # A sheet that was only sorted or saved again has another hash, and gives the same tables.
+    same_settings = not changed_settings(old.provenance.settings, new.provenance.settings)
+    return same_settings and _substance(old) == _substance(new)
