@@ -1,12 +1,12 @@
 """The stages of an analysis, in order."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from reportgen.answer import answer, describe_only
 from reportgen.blinding.caveats import caveat_findings
+from reportgen.blinding.record_findings import earlier_verdicts
 from reportgen.comparison.fairness import fairness_findings
 from reportgen.comparison.setup import set_up
 from reportgen.comparison.unknown_columns import ask_about_columns
@@ -33,9 +33,7 @@ from reportgen.quality.confounding import confounding_findings
 from reportgen.quality.measurements import assess_quality, quality_findings
 from reportgen.randomness import stage_rng
 from reportgen.results import Results
-from reportgen.results_json import results_json
-from reportgen.runs.changes import describe_changes
-from reportgen.runs.writing import next_number, run_folder
+from reportgen.runs.record import run_folder
 from reportgen.work import Work
 
 
@@ -43,17 +41,12 @@ def analyse(
     folder: Path, work: Work | None = None, number: int | None = None, checks: Sequence[Check] = ()
 ) -> Results:
     """Analyse a study as run `number`, by default the next. Nothing is written."""
-    number, work = number or next_number(folder), work or Work()
+    work = work or Work()
     with take_in(folder, work, number, checks) as intake:
-        results = _analyse(intake, number, work)
-    if not intake.ledger.runs:
-        return results
-    last = intake.ledger.runs[-1]
-    changes = describe_changes(last.results, results_json(results))
-    return replace(results, previous_run=last.number, changes=changes)
+        return _analyse(intake, work)
 
 
-def _analyse(intake: Intake, number: int, work: Work) -> Results:
+def _analyse(intake: Intake, work: Work) -> Results:
     study, readings, seed = intake.study, intake.readings, intake.study.settings.study.seed
     extractions, failed = extract_study(study, readings, work)
     excluded = exclusions(study, readings, extractions, failed)
@@ -86,11 +79,11 @@ def _analyse(intake: Intake, number: int, work: Work) -> Results:
     clustering = cluster(table, settings)
     semi_supervised, not_learned = learn_semi_supervised(best, groups, bool(reference))
 
-    promised = classified.performance.interval[0] if classified else 0.0
     findings = [
         *(confounding_findings(found.confounding) if found.confounding else ()),
+        *earlier_verdicts(intake.ledger, found.verdict.code),
         *fairness_findings(setup.fair, best.condition, study.adjust_for),
-        *(caveat_findings(scoring, table.training.samples, promised) if scoring else ()),
+        *(caveat_findings(scoring, table.training.samples) if scoring else ()),
         *drift_findings(drift),
         *found.tested.findings,
         *setup.findings(),
@@ -116,9 +109,9 @@ def _analyse(intake: Intake, number: int, work: Work) -> Results:
     }
     spectra = spectra_table(study, readings, extractions, excluded)
     return Results(
-        number=number,
+        number=intake.number,
         created=datetime.now().astimezone(),
-        folder=run_folder(study.folder, number),
+        folder=run_folder(study.folder, intake.number),
         title=study.settings.study.title or study.folder.resolve().name,
         settings=settings,
         commentary=study.commentary,

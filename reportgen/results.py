@@ -25,6 +25,7 @@ from reportgen.model.drift import Drift
 from reportgen.quality.confounding import Confounding
 from reportgen.quality.measurements import Quality
 from reportgen.runs.correction import Correction
+from reportgen.runs.results_file import RecordedSample
 from reportgen.study.settings import Settings
 from reportgen.verdict.sentences import Verdict
 
@@ -90,13 +91,12 @@ class Results:
     semi_supervised: SemiSupervised | None
     report_columns: tuple[str, ...]
     """The sheet's columns that the client may see."""
-    blinding_record: list[Any]
+    blinding_record: list[RecordedSample]
     provenance: Mapping[str, Any]
-    """seed; versions, inputs, spectra (name to version or SHA-256); spectra_sha256 (one hash over
-    all spectra); earlier_runs; settings (which holds email addresses: not for the report)."""
+    """The fields of `runs.results_file.Provenance`. Its settings are not for the report."""
     previous_run: int | None = None
     changes: tuple[str, ...] = ()
-    """Sentences on what changed since `previous_run`; none if nothing did."""
+    """How the results changed since `previous_run`, in sentences that a client may read."""
     supersedes: Correction | None = None
 
     @property

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from reportgen.classify.reproduction import NewBatch
 from reportgen.model.classification import Classification
 from reportgen.results import Results
 from reportgen.runs.changes import input_changes, result_changes
@@ -29,6 +30,14 @@ def _cross_validation(results: Results, found: Classification) -> dict[str, Any]
     }
 
 
+def _new_batch(held_out: NewBatch) -> dict[str, Any]:
+    return {
+        "balanced_accuracy": held_out.performance.balanced_accuracy,
+        "interval": list(held_out.performance.interval),
+        "by_batch": {batch: accuracy for batch, (_, accuracy) in held_out.by_batch.items()},
+    }
+
+
 def _confounding(results: Results) -> dict[str, Any] | None:
     if not (audit := results.confounding):
         return None
@@ -38,7 +47,8 @@ def _confounding(results: Results) -> dict[str, Any] | None:
 
 def _contents(results: Results) -> dict[str, Any]:
     found, study = results.classification, results.settings.study
-    correction = results.supersedes
+    correction, comparison = results.supersedes, results.comparison
+    alone = found and found.covariates_alone
     compared = found.comparison.scores if found and found.comparison else ()
     return {
         "format_version": FORMAT_VERSION,
@@ -55,9 +65,14 @@ def _contents(results: Results) -> dict[str, Any]:
         },
         "verdict": results.verdict.code,
         "groups": list(results.groups),
+        "adjusted_for": comparison.adjusted_for if comparison else (),
         "findings": [asdict(finding) for finding in results.findings],
         "model": found and {"method": found.model.method, "fingerprint": found.model.fingerprint},
         "cross_validation": found and _cross_validation(results, found),
+        "pairs": [asdict(pair) for pair in comparison.pairs] or None if comparison else None,
+        "new_batch": _new_batch(found.new_batch) if found and found.new_batch else None,
+        "covariates_alone": alone and asdict(alone),
+        "next_study": results.next_study and asdict(results.next_study),
         "confounding": _confounding(results),
         "test": results.test and results.test.summary(),
         "classifiers": {s.method: {"balanced_accuracy": s.balanced_accuracy} for s in compared}
@@ -77,6 +92,3 @@ def results_file(results: Results, previous: Run | None = None) -> ResultsFile:
         return now
     changes = (*result_changes(previous.results, now), *input_changes(previous.results, now))
     return now.model_copy(update={"changes": changes})
-
-
-results_json = results_file  # SHIM

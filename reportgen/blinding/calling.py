@@ -46,6 +46,8 @@ def call_test_samples(
     specimens = dict(ledger.present)
     test_rows = rows_by(lambda row: row.sample, (row for row in study.rows if row.set == "test"))
     left_out = {row.group for row in study.rows if row.exclude == OTHER_GROUP}
+    # Groups that were too small to classify.
+    left_out |= {*study.groups} - {*model.groups} if model else set()
     fingerprint = model.fingerprint if model else ""
 
     samples = []

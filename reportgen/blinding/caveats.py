@@ -5,17 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePosixPath
 
-import numpy as np
-
 from reportgen.blinding.scoring import Scoring, TestSample
-from reportgen.classify.metrics import exact_interval
 from reportgen.feature_table import Sample
 from reportgen.findings import Finding, count, listing, percent
 from reportgen.model.fingerprint import METHOD_VERSION
-
-DRIFT, DRIFT_OF_ONE = 0.3, 1.2
-"""How much farther than usual counts as drift; more for a few samples, which vary by chance."""
-MIN_FOR_DRIFT = 3
 
 
 def _words(text: str) -> str:
@@ -57,12 +50,6 @@ def _revealing_names(scoring: Scoring, training: Sequence[Sample]) -> Iterator[F
             "was not blind.",
             tuple(file for sample, _ in hinted for file in sample.files),
         )
-
-
-def drift(scoring: Scoring) -> float | None:
-    """Return how far the median test sample is from the training samples, where 1 is usual."""
-    distances = [s.present.distance for s in scoring.samples if s.present.distance is not None]
-    return float(np.median(distances)) if len(distances) >= MIN_FOR_DRIFT else None
 
 
 def _about(
@@ -155,10 +142,7 @@ def _partial_scores(scoring: Scoring) -> Iterator[Finding]:
             )
 
 
-def caveat_findings(
-    scoring: Scoring, training: Sequence[Sample], expected_from: float
-) -> Iterator[Finding]:
-    """`expected_from` is the lower end of the cross-validated accuracy's interval."""
+def caveat_findings(scoring: Scoring, training: Sequence[Sample]) -> Iterator[Finding]:
     yield from _model_changes(scoring)
     yield from _partial_scores(scoring)
     for code, applies, message, serious in (
@@ -210,23 +194,3 @@ def caveat_findings(
     ):
         yield from _about(scoring, code, applies, message, serious)
     yield from _revealing_names(scoring, training)
-    if (ratio := drift(scoring)) and ratio > 1 + max(
-        DRIFT, DRIFT_OF_ONE / len(scoring.samples) ** 0.5
-    ):
-        yield Finding(
-            "test_drift",
-            f"The test spectra look different from the training spectra: they lie {ratio:.1f} "
-            "times as far from them as the training samples lie from each other. The accuracy "
-            "from cross-validation may not hold for them.",
-            serious=True,
-        )
-    tally = scoring.tally
-    if (called := tally.correct + tally.errors) and (
-        exact_interval(tally.correct, called)[1] < expected_from
-    ):
-        yield Finding(
-            "test_contradicts",
-            f"Only {percent(tally.correct / called)} of the test calls were right, clearly fewer "
-            "than cross-validation led us to expect. The test is the better guide.",
-            serious=True,
-        )

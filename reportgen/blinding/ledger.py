@@ -121,7 +121,6 @@ class Ledger:
 
     def __init__(self, earlier: EarlierRuns, study: Study, present: Mapping[str, Specimen]) -> None:
         self.earlier, self.present = earlier, present
-        self.runs = earlier.own  # SHIM
         self.basis = Basis.of_study(study, present)
         self._lost = earlier.lost
         self._records = [_Record(run, study, present) for run in earlier.own]

@@ -87,7 +87,3 @@ def input_changes(before: ResultsFile, now: ResultsFile) -> list[str]:
         *_files(was.inputs, is_now.inputs, "study file"),
         *_files(was.spectra, is_now.spectra, "spectrum file"),
     ]
-
-
-def describe_changes(before: ResultsFile, now: ResultsFile) -> tuple[str, ...]:  # SHIM
-    return tuple(result_changes(before, now))

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reportgen.disk import flush_folder, make_shared_folder, writing_to
-from reportgen.runs.record import RESULTS_NAME, copy_path, run_folder, run_folders
+from reportgen.runs.record import RESULTS_NAME, copy_path, run_folder
 
 _UNFINISHED = ".unfinished-"
 ABANDONED_AFTER_S = 24 * 3600
@@ -17,10 +17,6 @@ ABANDONED_AFTER_S = 24 * 3600
 
 class NumberTaken(Exception):
     """Another run of the same study finished first."""
-
-
-def next_number(study_folder: Path) -> int:  # SHIM
-    return max(run_folders(study_folder), default=0) + 1
 
 
 def sweep(folder: Path, prefix: str) -> None:
