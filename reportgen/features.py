@@ -1,28 +1,43 @@
 """The features of a study: where each lies on the m/z axis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from reportgen.arrays import Floats, Mask
+import numpy as np
+
+from reportgen.arrays import Floats, Ints, Mask
+
+FeatureMethod = Literal["integral", "clique", "height", "table"]
+"""A value is the area across the feature, its highest point, a listed peak, or a table's cell."""
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     """Stretches of the aligned m/z axis, by rising m/z."""
 
-    method: Literal["integral", "clique"]
+    method: FeatureMethod
     mz: Floats
     width_da: Floats
+    targets: tuple[str, ...] = ()
+    """Each feature's name under `[features] targets`, or ""."""
+    linear: bool = True
+    """False for logged or centred values, whose ratios mean nothing."""
+
+    def __post_init__(self) -> None:
+        if not self.targets:
+            object.__setattr__(self, "targets", ("",) * len(self.mz))
+        if not len(self.mz) == len(self.width_da) == len(self.targets):
+            raise ValueError("each feature needs an m/z, a width and a name")
 
     def __len__(self) -> int:
         return len(self.mz)
 
-    @property
+    @cached_property
     def low_mz(self) -> Floats:
         return self.mz - self.width_da / 2
 
-    @property
+    @cached_property
     def high_mz(self) -> Floats:
         return self.mz + self.width_da / 2
 
@@ -34,5 +49,11 @@ class Features:
             decimals += 1
         return tuple(f"mz{mz:.{decimals}f}" for mz in self.mz)
 
-    def where(self, kept: Mask) -> "Features":
-        return Features(self.method, self.mz[kept], self.width_da[kept])
+    def where(self, kept: Mask | Ints) -> "Features":
+        targets = tuple(self.targets[i] for i in np.arange(len(self))[kept])
+        return replace(self, mz=self.mz[kept], width_da=self.width_da[kept], targets=targets)
+
+    def have_peak(self, peaks_mz: Floats) -> Mask:
+        """Return the features in which one of these rising m/z values lies."""
+        first = np.searchsorted(peaks_mz, self.low_mz)
+        return np.asarray(np.searchsorted(peaks_mz, self.high_mz, side="right") > first)

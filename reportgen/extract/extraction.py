@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from reportgen.errors import InputError
 from reportgen.extract.extractor import Fit
+from reportgen.extract.peak_lists.fitting import fit_peak_lists
+from reportgen.extract.peak_tables.fitting import fit_peak_tables
 from reportgen.extract.profiles.fitting import fit_profiles
 from reportgen.extract.reading import Reading, Readings
 from reportgen.extract.tabulate import tabulate
@@ -13,6 +15,8 @@ from reportgen.measurement import for_call
 from reportgen.study.settings import Settings
 from reportgen.study.study import Study
 from reportgen.work import Work
+
+FITTERS = {"profile": fit_profiles, "peak_list": fit_peak_lists, "peak_table": fit_peak_tables}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +41,7 @@ def extract_condition(
     if not training:
         raise InputError("There is no training spectrum. Give some rows the set train, or a group.")
     others = [reading for reading in readings if reading.row.set != "train"]
-    fit = fit_profiles(training, others, settings, work)
+    fit = FITTERS[training[0].kind](training, others, settings, work)
     tests = {r.row.file: for_call(fit.measured[r.row.file]) for r in others if r.row.set == "test"}
     fit = replace(fit, measured={**fit.measured, **tests})
     table = tabulate(readings, fit.measured, fit.extractor.features)
@@ -54,7 +58,9 @@ def extract_study(
         own = [reading for reading in distinct if reading.row.condition == name]
         try:
             settings = study.settings.for_condition(name)
-            extractions.append(extract_condition(name, own, settings, work))
+            found = extract_condition(name, own, settings, work)
+            fit = replace(found.fit, findings=[*found.fit.findings, *readings.findings])
+            extractions.append(replace(found, fit=fit))
         except InputError as error:
             failed[name] = " ".join(error.problems)
     if not extractions:

@@ -8,13 +8,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.arrays import Floats
+from reportgen.errors import InputError
 from reportgen.extract.pictures import Example, Gel, Profiles
 from reportgen.extract.reading import Reading
 from reportgen.feature_table import FeatureTable
 from reportgen.features import Features
-from reportgen.findings import Finding
+from reportgen.findings import Finding, listing
 from reportgen.measurement import Exclusion, Measurement
-from reportgen.spectrum import Spectrum
+from reportgen.spectrum import KIND_NAMES, Kind, Polarity, Spectrum
+
+WITHOUT_RAW_SPECTRA: dict[str, Any] = {
+    "unchecked": (
+        "the background and the noise",
+        "saturation of the detector",
+        "whether the peaks were picked alike in all spectra",
+        "whether the groups differ in raw signal that cannot be biology",
+    ),
+    "preprocessing.background_window": None,
+    "preprocessing.noise_window": None,
+    "preprocessing.peak_width": None,
+    "preprocessing.subtract_background": None,
+    "preprocessing.peak_finder": None,
+    "preprocessing.snr": None,
+    "features.method": None,
+}
+"""What peak lists and peak tables have in common in `Fit.parameters`."""
 
 
 class Extractor(Protocol):
@@ -23,6 +41,24 @@ class Extractor(Protocol):
 
     def measure(self, spectrum: Spectrum) -> Measurement | Exclusion:
         """Measure one spectrum, whatever others are measured with it."""
+
+
+def unlike_training(spectrum: Spectrum, kind: Kind, polarity: Polarity | None) -> Exclusion | None:
+    if spectrum.kind != kind:
+        reason = f"the model was trained on {KIND_NAMES[kind]}, not {KIND_NAMES[spectrum.kind]}"
+        return Exclusion("other_kind", reason)
+    if polarity and spectrum.polarity and spectrum.polarity != polarity:
+        reason = f"the model was trained on {polarity} ions, not {spectrum.polarity} ones"
+        return Exclusion("other_polarity", reason)
+    return None
+
+
+def none_usable(excluded: Mapping[Reading, Exclusion]) -> InputError:
+    reasons = sorted(f"{reading.row.name}: {why.reason}" for reading, why in excluded.items())
+    return InputError(
+        f"No training spectrum is usable ({listing(reasons, 2)}). Check the spectra, and the "
+        "settings under [preprocessing]."
+    )
 
 
 class Details(Protocol):
@@ -51,6 +87,11 @@ class Fit:
     shaped_by: Sequence[Reading]
     """The spectra that had a say in the extractor."""
     parameters: Mapping[str, Any]
-    """What each setting came to, such as "preprocessing.min_mz"; None if it played no part."""
+    """What each setting came to, such as "preprocessing.min_mz"; None if it played no part.
+
+    Names without a dot are facts for the methods text: "input" (the kind), "references" (peaks
+    aligned on), "isotopes" (were they summed?), "missing_values" (how many were filled in) and
+    "unchecked" (what only raw spectra can show).
+    """
     findings: Sequence[Finding]
     details: Details

@@ -2,35 +2,38 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
-from reportgen.extract.spool import Spool, Spooled
-from reportgen.hashing import hash_file
+from reportgen.extract.spool import Held, Spool, Spooled
+from reportgen.findings import Finding, count, listing
 from reportgen.measurement import Exclusion
-from reportgen.readers import read_spots, source_files
-from reportgen.spectrum import Spectrum
+from reportgen.readers import FileReading, read_file
+from reportgen.spectrum import KIND_NAMES, Kind, Polarity, Spectrum
 from reportgen.study.locate import relative_name
 from reportgen.study.study import Row, Study
 from reportgen.work import Work
+
+LEAST_NUMBERS_OF_A_COPY = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
     row: Row
     """With the file's own acquisition time, where the sheet gives none."""
-    spooled: Spooled
+    spooled: Spooled | Held
     start_mz: float
     end_mz: float
     is_flat: bool
     mz_hash: str
     intensity_hash: str
     repairs: tuple[str, ...]
+    kind: Kind = "profile"
+    polarity: Polarity | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,8 @@ class Readings:
     """Of every row that the analyst did not exclude, by sample and then by content."""
     duplicates: Mapping[str, Exclusion]
     file_hashes: Mapping[str, str]
+    findings: Sequence[Finding] = ()
+    """Which way each table was read."""
 
     @property
     def distinct(self) -> list[Reading]:
@@ -50,6 +55,20 @@ def hash_numbers(values: Floats) -> str:
     return hashlib.sha256((values + 0.0).astype("<f4").data).hexdigest()
 
 
+def content_hash(spectrum: Spectrum) -> str:
+    """Name a measurement by its intensities, which a new calibration leaves as they are."""
+    if spectrum.kind == "peak_list":
+        # Two short lists can share their intensities by chance.
+        return hash_numbers(np.append(spectrum.intensity, spectrum.mz))
+    if spectrum.kind == "peak_table":
+        return hash_numbers(np.where(np.isnan(spectrum.intensity), 0, spectrum.intensity))
+    return hash_numbers(spectrum.intensity)
+
+
+def polarity_of(readings: Iterable[Reading]) -> Polarity | None:
+    return next((reading.polarity for reading in readings if reading.polarity), None)
+
+
 def rows_by_file(rows: Iterable[Row]) -> list[list[Row]]:
     """Keep the spots of one file together, so that it is opened once."""
     by_path = defaultdict(list)
@@ -58,38 +77,56 @@ def rows_by_file(rows: Iterable[Row]) -> list[list[Row]]:
     return list(by_path.values())
 
 
+def _file_name(row: Row) -> str:
+    return row.file.removesuffix(f"#{row.spot}")
+
+
+def _read(rows: Sequence[Row]) -> FileReading:
+    return read_file(rows[0].path, [row.spot for row in rows], _file_name(rows[0]))
+
+
 def read_rows(rows: Sequence[Row]) -> list[Spectrum | InputError]:
     """Read rows that share a file."""
-    name = rows[0].file.removesuffix(f"#{rows[0].spot}")
-    return read_spots(rows[0].path, [row.spot for row in rows], name)
+    return _read(rows).spectra
 
 
-_Surveyed = tuple[Spectrum, str, str]
+def _read_and_hash(rows: Sequence[Row]) -> tuple[FileReading, dict[int, tuple[str, str]]]:
+    """Return the file's reading, and by place in it the hashes of each spectrum's numbers."""
+    read, hashes = _read(rows), {}
+    mz, mz_hash = None, ""
+    for place, spectrum in enumerate(read.spectra):
+        if isinstance(spectrum, Spectrum):
+            if spectrum.mz is not mz:  # The rows of a table share theirs.
+                mz, mz_hash = spectrum.mz, hash_numbers(spectrum.mz)
+            hashes[place] = mz_hash, content_hash(spectrum)
+    return read, hashes
 
 
-def _survey_file(rows: Sequence[Row]) -> tuple[list[_Surveyed | InputError], dict[Path, str]]:
-    surveyed = [
-        (s, hash_numbers(s.mz), hash_numbers(s.intensity)) if isinstance(s, Spectrum) else s
-        for s in read_rows(rows)
-    ]
-    hashes = {}
-    if not any(isinstance(found, InputError) for found in surveyed):
-        hashes = {path: hash_file(path) for path in source_files(rows[0].path)}
-    return surveyed, hashes
-
-
-def _reading(row: Row, surveyed: _Surveyed, spool: Spool) -> Reading:
-    spectrum, mz_hash, intensity_hash = surveyed
+def _reading(row: Row, spectrum: Spectrum, hashes: tuple[str, str], spool: Spool) -> Reading:
+    is_empty = not len(spectrum.mz)
     return Reading(
-        row=replace(row, acquired=row.acquired or spectrum.acquired),
+        row=row
+        if row.acquired or not spectrum.acquired
+        else replace(row, acquired=spectrum.acquired),
         spooled=spool.put(spectrum),
-        start_mz=float(spectrum.mz[0]),
-        end_mz=float(spectrum.mz[-1]),
-        is_flat=not np.ptp(spectrum.intensity),
-        mz_hash=mz_hash,
-        intensity_hash=intensity_hash,
+        start_mz=np.nan if is_empty else float(spectrum.mz[0]),
+        end_mz=np.nan if is_empty else float(spectrum.mz[-1]),
+        is_flat=is_empty or (spectrum.kind == "profile" and not np.ptp(spectrum.intensity)),
+        mz_hash=hashes[0],
+        intensity_hash=hashes[1],
         repairs=spectrum.repairs,
+        kind=spectrum.kind,
+        polarity=spectrum.polarity,
     )
+
+
+def _could_be_chance(reading: Reading) -> bool:
+    """Two rows of a table that hold little but zeros and ones may well be equal."""
+    if reading.kind == "profile":
+        return reading.is_flat
+    spectrum = reading.spooled.load()
+    numbers = spectrum.intensity if reading.kind == "peak_table" else spectrum.mz
+    return len(np.unique(numbers)) < LEAST_NUMBERS_OF_A_COPY
 
 
 def _duplicates(
@@ -104,9 +141,10 @@ def _duplicates(
     duplicates = {}
     for reading in sorted(readings, key=lambda reading: reading.row.file):
         row = reading.row
-        if reading.is_flat or (twin := first.setdefault(reading.intensity_hash, row)) is row:
+        twin = first.setdefault(reading.intensity_hash, row)
+        if twin is row or _could_be_chance(reading):
             continue
-        duplicates[row.file] = Exclusion("duplicate", f"the same intensities as {twin.file}")
+        duplicates[row.file] = Exclusion("duplicate", f"the same intensities as {twin.name}")
         if role(row) != role(twin):
             problems.append(
                 f"{twin.file} (row {twin.number}; {role(twin)}) and {row.file} (row {row.number}; "
@@ -115,19 +153,46 @@ def _duplicates(
     return duplicates
 
 
+def _mixtures(readings: Sequence[Reading]) -> Iterator[str]:
+    """Unlike measurements would pass for a difference between the samples."""
+    sorts: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for reading in readings:
+        row = reading.row
+        sorts[row.condition, "kinds of input"][KIND_NAMES[reading.kind]].append(row.file)
+        if reading.polarity:
+            sorts[row.condition, "polarities"][f"{reading.polarity} mode"].append(row.file)
+    for (condition, what), files in sorts.items():
+        if len(files) > 1:
+            parts = [
+                f"{sort} ({count(len(own), 'row')}, such as {min(own)})"
+                for sort, own in sorted(files.items())
+            ]
+            yield (
+                f"{f'The condition {condition}' if condition else 'The study'} mixes {what}: "
+                f"{listing(parts)}. They cannot be compared. Exclude all but one sort, or give "
+                "each its own name in the sheet's condition column."
+            )
+
+
 def read_study(study: Study, spool: Spool, work: Work, problems: list[str]) -> Readings:
     """Return the spectra that can be read, and append the problems of the others."""
     files = rows_by_file(row for row in study.rows if not row.exclude)
-    readings, file_hashes = [], {}
-    surveys = work.map(_survey_file, ((rows,) for rows in files), "Reading spectra", len(files))
-    for rows, (surveyed, hashes) in zip(files, surveys, strict=True):
-        for row, found in zip(rows, surveyed, strict=True):
+    readings, file_hashes, findings = [], {}, []
+    results = work.map(_read_and_hash, ((rows,) for rows in files), "Reading spectra", len(files))
+    for rows, (read, hashes) in zip(files, results, strict=True):
+        for place, (row, found) in enumerate(zip(rows, read.spectra, strict=True)):
             if isinstance(found, InputError):
                 problems += found.problems
             else:
-                readings.append(_reading(row, found, spool))
-        for path, sha256 in hashes.items():
+                readings.append(_reading(row, found, hashes[place], spool))
+        for path, sha256 in read.sha256.items():
             file_hashes[relative_name(path, study.folder)] = sha256
+        if read.how_read:
+            name = _file_name(rows[0])
+            findings.append(
+                Finding("table_read", f"{name}: {read.how_read}", (name,), analyst_only=True)
+            )
+    problems += _mixtures(readings)
     duplicates = _duplicates(readings, study, problems)
     readings.sort(key=lambda reading: (reading.row.sample, reading.intensity_hash))
-    return Readings(readings, duplicates, file_hashes)
+    return Readings(readings, duplicates, file_hashes, findings)

@@ -1,12 +1,14 @@
 """Raw spectra wait on disk between stages, so that each file is parsed once and none is held."""
 
 import os
+import tempfile
 import threading
 from dataclasses import dataclass
 from typing import IO
 
 import numpy as np
 
+from reportgen.errors import RunError
 from reportgen.spectrum import Spectrum
 
 
@@ -15,20 +17,34 @@ class Spool:
         self._scratch = scratch
         self._lock = threading.Lock()
 
-    def put(self, spectrum: Spectrum) -> "Spooled":
+    def put(self, spectrum: Spectrum) -> "Spooled | Held":
+        if spectrum.kind != "profile":
+            return Held(spectrum)
         narrow = spectrum.intensity.astype(np.float32)
         # Counts fit in half the space.
         intensity = narrow if np.array_equal(narrow, spectrum.intensity) else spectrum.intensity
-        with self._lock:
-            offset = self._scratch.seek(0, os.SEEK_END)
-            self._scratch.write(spectrum.mz.tobytes())
-            self._scratch.write(intensity.tobytes())
+        offset = self._append(spectrum.mz.tobytes() + intensity.tobytes())
         return Spooled(self, offset, len(intensity), intensity.itemsize)
+
+    def _append(self, data: bytes) -> int:
+        # Past Python's buffer, which would fail a second time when the file is closed.
+        with self._lock:
+            offset, left = os.lseek(self._scratch.fileno(), 0, os.SEEK_END), memoryview(data)
+            try:
+                while left:
+                    left = left[os.write(self._scratch.fileno(), left) :]
+            except OSError as error:
+                raise RunError(
+                    f"The spectra cannot be kept in the temporary folder {tempfile.gettempdir()} "
+                    f"while they are analysed ({error.strerror}). Free some space there, or set "
+                    "TMPDIR to a folder with room for about twice the study's size."
+                ) from None
+        return offset
 
     def read(self, offset: int, size: int) -> bytes:
         with self._lock:
-            self._scratch.seek(offset)
-            return self._scratch.read(size)
+            os.lseek(self._scratch.fileno(), offset, os.SEEK_SET)
+            return os.read(self._scratch.fileno(), size)
 
 
 @dataclass(frozen=True)
@@ -42,3 +58,17 @@ class Spooled:
         stored = self.spool.read(self.offset, self.points * (8 + self.intensity_bytes))
         intensity = np.frombuffer(stored, f"f{self.intensity_bytes}", offset=8 * self.points)
         return Spectrum(np.frombuffer(stored, count=self.points), intensity.astype(float))
+
+
+@dataclass(frozen=True)
+class Held:
+    """A peak list or a table's row is no larger than its feature values, and stays in memory."""
+
+    spectrum: Spectrum
+
+    @property
+    def points(self) -> int:
+        return len(self.spectrum.mz)
+
+    def load(self) -> Spectrum:
+        return self.spectrum

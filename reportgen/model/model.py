@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from reportgen.classify.classifier import NO_CALL, Classifier, assign
 from reportgen.extract.extractor import Extractor
+from reportgen.features import Features
 from reportgen.measurement import Exclusion, Measurement, average, for_call
 from reportgen.model.call import Call
 from reportgen.model.novelty import NoveltyCheck
+from reportgen.readers import with_dropped_zeros
 from reportgen.spectrum import Spectrum
 from reportgen.study.study import UNDEFINED
 
@@ -26,12 +28,17 @@ class Model:
     """Of the study that trained it, so that its calls are never read without it."""
 
     @property
+    def features(self) -> Features:
+        return self.extractor.features
+
+    @property
     def method(self) -> str:
         return self.classifier.recipe.method
 
     def call(self, *replicates: Spectrum) -> Call:
         """Call one sample from its spectra."""
-        return self.decide([for_call(self.extractor.measure(s)) for s in replicates])
+        whole = map(with_dropped_zeros, replicates)
+        return self.decide([for_call(self.extractor.measure(s)) for s in whole])
 
     def decide(self, measured: Sequence[Measurement | Exclusion]) -> Call:
         """Call one sample from those of its replicates that are usable."""

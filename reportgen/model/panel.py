@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Ints
 from reportgen.errors import InputError
-from reportgen.extract.profiles.pooling import nearest
+from reportgen.extract.pooling import nearest
 from reportgen.features import Features
 
 PANEL_MATCH_PPM = 2000

@@ -1,18 +1,35 @@
-"""The layout of model.json. docs/formats.md describes it."""
+"""The layout of model.json, and how older ones are brought up to it. See docs/formats.md."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
 
-from reportgen.arrays import Floats, Ints
-from reportgen.classify.classifier import Recipe
+from reportgen.arrays import Floats, Ints, Mask
+from reportgen.classify.classifier import Classifier, Recipe
+from reportgen.classify.linear import Linear
+from reportgen.classify.neighbours import Neighbours
+from reportgen.classify.scaling import Scaling
+from reportgen.extract.alignment import Alignment
+from reportgen.extract.isotopes import Molecules
+from reportgen.extract.normalisation import Method, Normalisation
+from reportgen.extract.peak_lists.extractor import PeakListExtractor
+from reportgen.extract.peak_tables.extractor import PeakTableExtractor
+from reportgen.extract.peak_tables.scale import Scale
+from reportgen.extract.profiles.clean import Preprocessing
+from reportgen.extract.profiles.extractor import ProfileExtractor
+from reportgen.features import FeatureMethod, Features
+from reportgen.model.fingerprint import METHOD_VERSION
+from reportgen.model.model import Model
+from reportgen.model.novelty import NoveltyCheck
+from reportgen.spectrum import Polarity
 from reportgen.windows import Window
 
-FORMAT_VERSION = 1
+FORMAT, FORMAT_VERSION = "reportgen model", 2
 _AS_LIST = PlainSerializer(np.ndarray.tolist)
 Numbers = Annotated[Floats, PlainValidator(lambda v: np.asarray(v, dtype=float)), _AS_LIST]
 Indices = Annotated[Ints, PlainValidator(lambda v: np.asarray(v, dtype=np.intp)), _AS_LIST]
+Flags = Annotated[Mask, PlainValidator(lambda v: np.asarray(v, dtype=bool)), _AS_LIST]
 
 
 def _window(value: Any) -> Window:
@@ -25,43 +42,112 @@ WindowText = Annotated[Window, PlainValidator(_window), PlainSerializer(str)]
 class Part(BaseModel):
     """Each part has the fields of the class that it stores."""
 
-    model_config = ConfigDict(extra="forbid", from_attributes=True, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", from_attributes=True, populate_by_name=True, defer_build=True
+    )
+    stores: ClassVar[type]
+    for_readers_only: ClassVar[tuple[str, ...]] = ("kind",)
+
+    def restored(self) -> Any:
+        fields = {name: value for name, value in self if name not in self.for_readers_only}
+        parts = {name: part.restored() for name, part in fields.items() if isinstance(part, Part)}
+        return self.stores(**fields | parts)
 
 
 class StoredPreprocessing(Part):
+    stores = Preprocessing
     min_mz: float
     max_mz: float
     background_window: WindowText
     noise_window: WindowText
     peak_width: WindowText
     subtract_background: bool
-    normalization: Literal["tic", "median_tic", "none"]
+    normalization: Method
     snr: float
 
 
 class StoredAlignment(Part):
-    required: bool
+    stores = Alignment
     references_mz: Numbers
+    peak_width: WindowText
+    isotopes: bool
+    match_ppm: float
+    required: bool
 
 
 class StoredFeatures(Part):
-    method: Literal["integral", "clique"]
+    stores = Features
+    method: FeatureMethod
     mz: Numbers
     width_da: Numbers
+    targets: tuple[str, ...]
+    linear: bool
+
+
+class StoredMolecules(Part):
+    stores = Molecules
+    windows: StoredFeatures
+    owners: Indices
+
+
+class StoredNormalisation(Part):
+    stores = Normalisation
+    method: Method
+    columns: Indices
+    medians: Numbers
+
+
+class StoredProfileExtractor(Part):
+    stores = ProfileExtractor
+    kind: Literal["profile"]
+    preprocessing: StoredPreprocessing
+    median_sum: float
+    alignment: StoredAlignment
+    molecules: StoredMolecules
+    normalisation: StoredNormalisation
+    polarity: Polarity | None
+
+
+class StoredPeakListExtractor(Part):
+    stores = PeakListExtractor
+    kind: Literal["peak_list"]
+    min_mz: float
+    max_mz: float | None
+    median_sum: float
+    alignment: StoredAlignment
+    molecules: StoredMolecules
+    normalisation: StoredNormalisation
+    is_rare: Flags
+    usual_weakest: float
+    polarity: Polarity | None
+
+
+class StoredPeakTableExtractor(Part):
+    stores = PeakTableExtractor
+    kind: Literal["peak_table"]
+    features: StoredFeatures
+    scale: Scale
+    median_sum: float
+    normalisation: StoredNormalisation
+    is_rare: Flags
+    stand_ins: Numbers
 
 
 class StoredScaling(Part):
+    stores = Scaling
     mean: Numbers
     sd: Numbers
 
 
 class StoredLinear(Part):
+    stores = Linear
     weights: Numbers
     intercepts: Numbers
     sharpness: float
 
 
 class StoredNeighbours(Part):
+    stores = Neighbours
     points: Numbers
     labels: Indices
     n_groups: int
@@ -70,6 +156,7 @@ class StoredNeighbours(Part):
 
 
 class StoredClassifier(Part):
+    stores = Classifier
     recipe: Recipe
     columns: Indices
     scaling: StoredScaling
@@ -77,6 +164,7 @@ class StoredClassifier(Part):
 
 
 class StoredNoveltyCheck(Part):
+    stores = NoveltyCheck
     scaling: StoredScaling
     points: Numbers
     typical: float
@@ -85,17 +173,39 @@ class StoredNoveltyCheck(Part):
 
 
 class StoredModel(Part):
-    format: Literal["reportgen model"] = "reportgen model"
+    stores = Model
+    for_readers_only = ("format", "format_version", "method_version", "features")
+    format: str = FORMAT
     format_version: int = FORMAT_VERSION
-    method_version: int
+    method_version: int = METHOD_VERSION
     fingerprint: str
     verdict: str
     groups: tuple[str, ...]
     condition: str
     p_diff: float
-    preprocessing: StoredPreprocessing
-    median_sum: float
-    alignment: StoredAlignment
+    extractor: Annotated[
+        StoredProfileExtractor | StoredPeakListExtractor | StoredPeakTableExtractor,
+        Field(discriminator="kind"),
+    ]
     features: StoredFeatures
     classifier: StoredClassifier
-    familiar: StoredNoveltyCheck
+    novelty: StoredNoveltyCheck = Field(alias="familiar")
+
+
+def migrated(document: dict[str, Any]) -> dict[str, Any]:
+    """Bring a model up to the present format, so that it makes the calls that it made before."""
+    if document["format_version"] == 1:
+        document = document | {"format_version": 2}
+        steps = document.pop("preprocessing")
+        features = document["features"] = document["features"] | {"targets": [], "linear": True}
+        document["extractor"] = {
+            "kind": "profile",
+            "preprocessing": steps,
+            "median_sum": document.pop("median_sum"),
+            "alignment": document.pop("alignment")
+            | {"peak_width": steps["peak_width"], "isotopes": False, "match_ppm": 3000.0},
+            "molecules": {"windows": features, "owners": list(range(len(features["mz"])))},
+            "normalisation": {"method": steps["normalization"], "columns": [], "medians": []},
+            "polarity": None,
+        }
+    return document

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from reportgen.extract.profiles.alignment import choose_references, fit_shift
+from reportgen.extract.alignment import choose_references, fit_shift, landmarks_of
 from reportgen.spectrum import PeakList
 from reportgen.windows import Window
 
@@ -10,7 +10,7 @@ REFERENCES = np.geomspace(2000, 12_000, 20)
 
 
 def peaks(mz):
-    return PeakList(np.sort(mz), np.ones(len(mz)), np.ones(len(mz)))
+    return landmarks_of(PeakList(np.sort(mz), np.ones(len(mz)), np.ones(len(mz))), False)
 
 
 def test_a_curved_drift_is_undone_despite_wrong_matches():
@@ -46,7 +46,7 @@ def test_two_batches_that_read_more_than_a_peak_width_apart_are_brought_together
     lists = [peaks(REFERENCES * gain) for gain in [0.999] * 5 + [1.001] * 5]
     references = choose_references(lists, WIDTH)
     for own in lists:
-        assert_allclose(fit_shift(own, references, WIDTH).aligned(own.mz), REFERENCES, rtol=2e-5)
+        assert_allclose(fit_shift(own, references, WIDTH).aligned(own), REFERENCES, rtol=2e-5)
 
 
 def test_unlike_organisms_have_no_references():

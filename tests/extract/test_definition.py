@@ -3,13 +3,14 @@ import pytest
 from numpy.testing import assert_allclose
 
 from reportgen.errors import InputError
-from reportgen.extract.profiles.alignment import Shift
+from reportgen.extract.alignment import Shift
 from reportgen.extract.profiles.cliques import define_clique_features, estimate_tolerance
 from reportgen.extract.profiles.extractor import feature_values
 from reportgen.extract.profiles.integral import define_integral_features
 from reportgen.features import Features
 from reportgen.markers.relatives import note_relatives, overlapping_runs
 from reportgen.model.panel import panel_columns
+from reportgen.spectrum import PeakList
 from reportgen.windows import Window
 
 WIDTH = Window.parse("1000 ppm")
@@ -19,17 +20,28 @@ def windows(mz, width_da, method="integral"):
     return Features(method, np.array(mz, float), np.full(len(mz), float(width_da)))
 
 
+def define(lists, samples, snr=3.0):
+    peaks = [PeakList(mz, np.ones(len(mz)), np.full(len(mz), snr)) for mz in lists]
+    return define_integral_features(peaks, samples, WIDTH)
+
+
+def test_a_clear_peak_of_three_samples_is_a_feature_and_one_of_two_is_not():
+    lists = [np.array([2000.0, 5000])] * 3 + [np.array([2000.0, 8000])] * 2
+    lists += [np.array([2000.0])] * 40
+    assert_allclose(define(lists, np.arange(45), snr=6).mz, [2000, 5000])
+
+
 def test_a_feature_needs_five_samples_and_is_widened_by_misalignment():
     lists = [np.array([2000.0, 5000 + d]) for d in (-1, -0.5, 0, 0.5, 1)] + [np.array([2000.0])] * 7
     lists[-4:] = [np.array([2000.0, 8000])] * 4
-    features = define_integral_features(lists, np.arange(12), WIDTH)
+    features = define(lists, np.arange(12))
     assert_allclose(features.mz, [2000, 5000])
     assert_allclose(features.width_da, [2, 5 + 2 * 1.4826 * 0.5])
 
 
 def test_replicates_of_one_sample_count_once():
     lists = [np.array([2000.0, 5000])] * 6 + [np.array([2000.0])] * 10
-    features = define_integral_features(lists, np.array([0] * 6 + [*range(1, 11)]), WIDTH)
+    features = define(lists, np.array([0] * 6 + [*range(1, 11)]))
     assert_allclose(features.mz, [2000])
 
 

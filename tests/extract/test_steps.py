@@ -3,11 +3,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 from reportgen.errors import InputError
+from reportgen.extract.mass_range import common_range
 from reportgen.extract.profiles.areas import Areas
 from reportgen.extract.profiles.background import snip
 from reportgen.extract.profiles.camassclass import detect_peaks_by_points
 from reportgen.extract.profiles.clean import Preprocessing
-from reportgen.extract.profiles.mass_range import common_range
 from reportgen.extract.profiles.noise import estimate_noise
 from reportgen.extract.profiles.peak_width import fit_peak_width, measure_widths
 from reportgen.spectrum import Spectrum
@@ -110,8 +110,16 @@ def test_peak_width_is_measured(width_ppm):
         ([1000, 1001, 1002, 1000], [9990, 9999, 10_000, 9995], (1002, 9990)),
         ([1000, 1000, 1000, 3000], [6000, 10_000, 10_000, 10_000], (1000, 10_000)),
         ([1000, 1000, 2000, 2000], [10_000, 10_000, 20_000, 20_000], (2000, 10_000)),
+        ([2000] * 5 + [2060], [10_000] * 5 + [9800], (2000, 10_000)),
     ],
-    ids=["matrix region", "small molecules", "calibration", "damaged files", "two methods"],
+    ids=[
+        "matrix region",
+        "small molecules",
+        "calibration",
+        "damaged files",
+        "two methods",
+        "excluded",
+    ],
 )
 def test_common_range(starts, ends, expected):
     assert common_range(np.array(starts, float), np.array(ends, float), DEFAULTS) == expected

@@ -48,7 +48,7 @@ def test_a_damaged_spectrum_is_excluded_and_changes_no_other_row(study, damage, 
     excluded = results.spectra.set_index("file")["excluded"]
     assert reason in excluded.pop("spectra/A00.txt")
     assert (excluded == "").all()
-    pd.testing.assert_frame_equal(results.table.to_frame(), clean.feature_values)
+    pd.testing.assert_frame_equal(results.table.to_frame(), clean.table.to_frame())
 
 
 def test_an_exclusion_is_named_everywhere(study):
@@ -90,7 +90,7 @@ def test_different_grids_and_ranges_are_analysed_on_the_common_range(study):
     steps = results.extractor.preprocessing
     assert (steps.min_mz, round(steps.max_mz)) == (2500, 11_999)
     assert (results.spectra["excluded"] == "").all() and "ranges_differ" in codes(results.findings)
-    strongest = [r.feature_values.iloc[:, 3:].max(axis=1) for r in (results, whole)]
+    strongest = [r.table.to_frame().iloc[:, 3:].max(axis=1) for r in (results, whole)]
     np.testing.assert_allclose(*strongest, rtol=0.1)
 
 
@@ -99,7 +99,7 @@ def test_the_same_intensities_count_once_unless_the_two_disagree(study):
     shutil.copy(study.folder / "spectra/S001.txt", study.folder / "spectra/copy.txt")
     study.rows.append(study.rows[0] | {"file": "spectra/copy.txt", "sample": "copy"})
     results = analyse(study.write())
-    pd.testing.assert_frame_equal(results.table.to_frame(), clean.feature_values)
+    pd.testing.assert_frame_equal(results.table.to_frame(), clean.table.to_frame())
     assert results.spectra["excluded"].iloc[-1] == "the same intensities as spectra/S001.txt"
     for change in ({"group": "disease"}, {"group": "control", "set": "test"}):
         study.rows[-1] |= change

@@ -3,8 +3,8 @@
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.extract.pooling import local_maxima
 from reportgen.extract.profiles.noise import MAD_TO_SD
-from reportgen.extract.profiles.peaks import local_maxima
 from reportgen.spectrum import PeakList
 
 INTENSITY_QUANTILE = 0.9

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.arrays import Floats
+from reportgen.extract.mass_range import trim
+from reportgen.extract.normalisation import Method, total_factor
 from reportgen.extract.profiles.areas import Areas
 from reportgen.extract.profiles.background import background_grid, estimate_background
-from reportgen.extract.profiles.mass_range import trim
 from reportgen.extract.profiles.noise import Noise, estimate_noise
 from reportgen.extract.profiles.peaks import detect_peaks, peak_grid
 from reportgen.spectrum import PeakList, Spectrum
@@ -45,7 +45,7 @@ class Preprocessing:
     noise_window: Window
     peak_width: Window
     subtract_background: bool
-    normalization: Literal["tic", "median_tic", "none"]
+    normalization: Method
     snr: float
 
     @cached_property
@@ -87,7 +87,7 @@ class Preprocessing:
             saturated_points=_saturated_points(raw),
         )
 
-    def flaw(self, cleaned: Cleaned) -> str | None:
+    def reason_to_exclude(self, cleaned: Cleaned) -> str | None:
         """Say why a spectrum cannot be used, if it cannot."""
         if not len(cleaned.peaks):
             return f"no peak between m/z {self.min_mz:.0f} and {self.max_mz:.0f}"
@@ -97,9 +97,7 @@ class Preprocessing:
 
     def norm_factor(self, cleaned: Cleaned, median_sum: float) -> float:
         """`median_sum` is the median `signal_sum` of the training spectra."""
-        if self.normalization == "tic":
-            return 100 / cleaned.signal_area
-        return median_sum / cleaned.signal_sum if self.normalization == "median_tic" else 1.0
+        return total_factor(self.normalization, cleaned.signal_area, cleaned.signal_sum, median_sum)
 
 
 def _saturated_points(raw: Floats) -> int:

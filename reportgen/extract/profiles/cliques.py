@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.extract.profiles.pooling import nearest
+from reportgen.extract.pooling import nearest
 from reportgen.features import Features
 
 PUBLISHED_TOLERANCE = 0.002

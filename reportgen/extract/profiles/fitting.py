@@ -1,21 +1,22 @@
 """Fitting a ProfileExtractor on training spectra, without their labels."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from reportgen.arrays import Floats
-from reportgen.errors import InputError
-from reportgen.extract.extractor import Fit
-from reportgen.extract.profiles.alignment import MATCH_PPM, choose_references, fit_shift
-from reportgen.extract.profiles.camassclass import INTENSITY_QUANTILE, detect_peaks_by_points
+from reportgen.extract.alignment import NO_ALIGNMENT, Alignment, fit_alignment
+from reportgen.extract.extractor import Fit, none_usable
+from reportgen.extract.isotopes import Molecules, are_resolved
+from reportgen.extract.normalisation import Normalisation, fit_normalisation
 from reportgen.extract.profiles.clean import Cleaned, Preprocessing
-from reportgen.extract.profiles.cliques import (
-    PUBLISHED_TOLERANCE,
-    define_clique_features,
-    estimate_tolerance,
+from reportgen.extract.profiles.cliques import PUBLISHED_TOLERANCE
+from reportgen.extract.profiles.definition import (
+    PeakFinder,
+    define_windows,
+    intensity_floor,
+    tolerance_of,
 )
 from reportgen.extract.profiles.extractor import (
     Prepared,
@@ -23,37 +24,14 @@ from reportgen.extract.profiles.extractor import (
     clean_or_exclude,
     cut_short,
 )
-from reportgen.extract.profiles.integral import define_integral_features
 from reportgen.extract.profiles.pictures import ProfileDetails
-from reportgen.extract.profiles.range_and_width import covers, fit_preprocessing
-from reportgen.extract.reading import Reading
-from reportgen.features import Features
-from reportgen.findings import Finding, listing
+from reportgen.extract.profiles.range_and_width import covers, fit_preprocessing, range_of
+from reportgen.extract.reading import Reading, polarity_of
+from reportgen.findings import Finding
 from reportgen.measurement import Exclusion, Measurement
-from reportgen.spectrum import Spectrum
-from reportgen.study.settings import Settings
+from reportgen.spectrum import PeakList, Spectrum
+from reportgen.study.settings import PreprocessingSettings, Settings
 from reportgen.work import Work
-
-POINTS_FOR_QUANTILE = 10_000_000
-MOSTLY_ALIGNED = 0.9
-
-
-@dataclass(frozen=True, eq=False)
-class _PeakFinder:
-    """Gives the aligned peaks that features are made of."""
-
-    steps: Preprocessing
-    median_sum: float
-    floor: float | None
-    """Of the caMassClass finder; None to take the peaks that cleaning found."""
-
-    def __call__(self, reading: Reading, prepared: Prepared) -> Floats:
-        cleaned, shift = prepared.cleaned, prepared.shift
-        if self.floor is None:
-            return shift.aligned(cleaned.peaks.mz)
-        mz, signal = self.steps.signal(reading.spooled.load(), cleaned)
-        signal = signal * self.steps.norm_factor(cleaned, self.median_sum)
-        return shift.aligned(detect_peaks_by_points(mz, signal, self.floor, self.steps.snr).mz)
 
 
 def _peak_finder(settings: Settings) -> str:
@@ -63,87 +41,45 @@ def _peak_finder(settings: Settings) -> str:
 
 
 def _clean(
-    training: Sequence[Reading], steps: Preprocessing, work: Work
-) -> tuple[dict[Reading, Cleaned], dict[str, Exclusion]]:
-    excluded = {
-        r.row.file: cut_short(r.start_mz, r.end_mz, steps.min_mz, steps.max_mz)
-        for r in training
-        if not covers(r, steps.min_mz, steps.max_mz)
-    }
-    whole = [reading for reading in training if reading.row.file not in excluded]
+    training: Sequence[Reading],
+    settings: PreprocessingSettings,
+    work: Work,
+    findings: list[Finding],
+) -> tuple[Preprocessing, dict[Reading, Cleaned], dict[Reading, Exclusion]]:
+    own_findings: list[Finding] = []
+    steps = fit_preprocessing(training, settings, own_findings)
+    low, high = steps.min_mz, steps.max_mz
+    whole = [reading for reading in training if covers(reading, low, high)]
     tasks = ((steps, reading.spooled.load()) for reading in whole)
-    cleaned = {}
-    for reading, found in zip(
-        whole, work.map(clean_or_exclude, tasks, "Finding peaks", len(whole)), strict=True
-    ):
-        if isinstance(found, Exclusion):
-            excluded[reading.row.file] = found
-        else:
-            cleaned[reading] = found
+    found = dict(
+        zip(whole, work.map(clean_or_exclude, tasks, "Finding peaks", len(whole)), strict=True)
+    )
+    cleaned = {reading: own for reading, own in found.items() if isinstance(own, Cleaned)}
+    excluded = {
+        r: why
+        for r in training
+        if isinstance(why := found.get(r) or cut_short(r.start_mz, r.end_mz, low, high), Exclusion)
+    }
     if not cleaned:
-        reasons = [f"{file}: {why.reason}" for file, why in sorted(excluded.items())]
-        raise InputError(
-            f"No training spectrum is usable ({listing(reasons, 2)}). Check the spectra, and the "
-            "settings under [preprocessing]."
-        )
-    return cleaned, excluded
-
-
-def _aligned(cleaned: Cleaned, references_mz: Floats, steps: Preprocessing) -> Prepared:
-    return Prepared(cleaned, fit_shift(cleaned.peaks, references_mz, steps.peak_width))
-
-
-def _intensity_floor(
-    cleaned: Mapping[Reading, Cleaned], steps: Preprocessing, median_sum: float
-) -> float:
-    """Return the caMassClass threshold; in a large study, from every so many points."""
-    stride = 1 + sum(reading.spooled.points for reading in cleaned) // POINTS_FOR_QUANTILE
-    intensities = [
-        steps.signal(reading.spooled.load(), own)[1][::stride] * steps.norm_factor(own, median_sum)
-        for reading, own in cleaned.items()
-    ]
-    return float(np.quantile(np.concatenate(intensities), INTENSITY_QUANTILE))
-
-
-def _tolerance_of(peaks_mz: Mapping[Reading, Floats]) -> float | None:
-    """Compare the peak lists of each sample; all spectra of the QC pool are one sample."""
-    sets = defaultdict(list)
-    for reading, mz in peaks_mz.items():
-        sets["" if reading.row.set == "qc" else reading.row.sample].append(mz)
-    return estimate_tolerance(sets.values())
+        raise none_usable(excluded)
+    empty = {reading: why for reading, why in excluded.items() if reading in found}
+    rest = [reading for reading in training if reading not in empty]
+    if range_of(rest, settings) != (low, high):
+        # A spectrum without a peak had a say in the range.
+        steps, cleaned, excluded = _clean(rest, settings, work, findings)
+        return steps, cleaned, excluded | empty
+    findings += own_findings
+    return steps, cleaned, excluded
 
 
 def _pool_peaks(
-    pool: Sequence[Reading], find: _PeakFinder, references_mz: Floats
-) -> dict[Reading, Floats]:
+    pool: Sequence[Reading], find: PeakFinder, alignment: Alignment
+) -> dict[Reading, PeakList]:
     return {
-        reading: find(reading, _aligned(cleaned, references_mz, find.steps))
+        reading: find(reading, Prepared(cleaned, alignment.shift(cleaned.peaks)))
         for reading in pool
         if isinstance(cleaned := clean_or_exclude(find.steps, reading.spooled.load()), Cleaned)
     }
-
-
-def _define_features(
-    peaks_mz: Mapping[Reading, Floats], steps: Preprocessing, tolerance: float | None
-) -> Features:
-    """With a tolerance the features are cliques; without, integrals."""
-    rows, peaks = [reading.row for reading in peaks_mz], list(peaks_mz.values())
-    if tolerance is None:
-        samples = np.unique([row.sample for row in rows], return_inverse=True)[1]
-        features = define_integral_features(peaks, samples, steps.peak_width)
-    else:
-        features = define_clique_features(peaks, tolerance)
-    # A feature at the very edge would fall off a spectrum that reads a little high or low.
-    margin = 1 + MATCH_PPM * 1e-6
-    features = features.where(
-        (features.low_mz > steps.min_mz * margin) & (features.high_mz < steps.max_mz / margin)
-    )
-    if not len(features):
-        raise InputError(
-            f"The training spectra have no peak in common between m/z {steps.min_mz:.0f} and "
-            f"{steps.max_mz:.0f}. Check the spectra, or lower preprocessing.snr."
-        )
-    return features
 
 
 def _measure(
@@ -152,65 +88,94 @@ def _measure(
     prepared = known or extractor.prepare(spectrum)
     if isinstance(prepared, Exclusion):
         return prepared
-    return prepared, extractor.measure_prepared(spectrum, prepared)
+    return prepared, extractor.measure_windows(spectrum, prepared)
+
+
+def _parameters(
+    extractor: ProfileExtractor, settings: Settings, tolerance: float | None
+) -> Mapping[str, Any]:
+    steps = extractor.preprocessing
+    return {
+        "input": extractor.kind,
+        "references": len(extractor.alignment.references_mz),
+        "isotopes": extractor.molecules.have_isotopes,
+        "missing_values": 0,
+        "unchecked": (),
+        "preprocessing.min_mz": steps.min_mz,
+        "preprocessing.max_mz": steps.max_mz,
+        "preprocessing.background_window": str(steps.background_window),
+        "preprocessing.noise_window": str(steps.noise_window),
+        "preprocessing.peak_width": str(steps.peak_width),
+        "preprocessing.subtract_background": steps.subtract_background,
+        "preprocessing.snr": steps.snr,
+        "preprocessing.peak_finder": _peak_finder(settings),
+        "preprocessing.align": bool(len(extractor.alignment.references_mz)),
+        "preprocessing.table_scale": None,
+        "features.method": settings.features.method,
+        "features.tolerance": tolerance,
+        **extractor.normalisation.parameters(settings.preprocessing),
+    }
 
 
 def fit_profiles(
     training: Sequence[Reading], others: Sequence[Reading], settings: Settings, work: Work
 ) -> Fit:
     findings: list[Finding] = []
-    steps = fit_preprocessing(training, settings.preprocessing, findings)
-    cleaned, excluded = _clean(training, steps, work)
-    references = np.empty(0)
-    if settings.preprocessing.align:
-        references = choose_references([c.peaks for c in cleaned.values()], steps.peak_width)
-    if settings.preprocessing.align and not len(references):
-        message = "The spectra share too few peaks to be aligned, so each keeps its own mass scale."
-        findings.append(Finding("no_alignment", message))
-    prepared = {reading: _aligned(own, references, steps) for reading, own in cleaned.items()}
+    steps, cleaned, excluded = _clean(training, settings.preprocessing, work, findings)
+    peak_lists = [own.peaks for own in cleaned.values()]
+    isotopes, align = are_resolved(peak_lists), settings.preprocessing.align
+    alignment, shifts = fit_alignment(peak_lists, steps.peak_width, isotopes, align)
+    if align and not len(alignment.references_mz):
+        findings.append(NO_ALIGNMENT)
+    prepared = {r: Prepared(cleaned[r], shift) for r, shift in zip(cleaned, shifts, strict=True)}
 
     median_sum = float(np.median([own.signal_sum for own in cleaned.values()]))
-    find = _PeakFinder(steps, median_sum, None)
+    find = PeakFinder(steps, median_sum, None)
     if _peak_finder(settings) == "camassclass":
-        find = replace(find, floor=_intensity_floor(cleaned, steps, median_sum))
+        find = replace(find, floor=intensity_floor(cleaned, steps, median_sum))
     peaks = {reading: find(reading, own) for reading, own in prepared.items()}
 
     shaped_by = list(training)
     wanted = settings.features.tolerance if settings.features.method == "clique" else None
-    tolerance = _tolerance_of(peaks) if wanted == "auto" else wanted
+    tolerance = tolerance_of(peaks) if wanted == "auto" else wanted
     if wanted and not tolerance:
         pool = [reading for reading in others if reading.row.set == "qc"]
         shaped_by += pool
-        tolerance = _tolerance_of(_pool_peaks(pool, find, references))
+        tolerance = tolerance_of(_pool_peaks(pool, find, alignment))
     if wanted and not tolerance:
         tolerance = PUBLISHED_TOLERANCE
         message = "No replicates or QC spectra give an m/z tolerance, so 0.2\u00a0% was assumed."
         findings.append(Finding("tolerance_assumed", message))
 
-    aligned_share = np.mean([own.shift.matches > 0 for own in prepared.values()])
-    features = _define_features(peaks, steps, tolerance)
+    # The windows are measured first, since isotopes and normalisation are fitted on their values.
+    windows = define_windows(peaks, steps, tolerance, settings.features.targets)
+    molecules, polarity = Molecules.one_per_window(windows), polarity_of(training)
     extractor = ProfileExtractor(
-        steps, median_sum, references, bool(aligned_share >= MOSTLY_ALIGNED), features
+        steps, median_sum, alignment, molecules, Normalisation("none"), polarity
     )
-
     rest = [*prepared, *others]
     tasks = ((extractor, reading.spooled.load(), prepared.get(reading)) for reading in rest)
-    measured: dict[str, Measurement | Exclusion] = {**excluded}
-    details = ProfileDetails(steps)
+    by_window, details = {}, ProfileDetails(steps)
     for reading, found in zip(rest, work.map(_measure, tasks, "Measuring", len(rest)), strict=True):
         if isinstance(found, Exclusion):
-            measured[reading.row.file] = found
+            excluded[reading] = found
             continue
         own, measurement = found
-        peaks_mz = peaks[reading] if reading in peaks else find(reading, own)
-        measured[reading.row.file] = replace(measurement, peaks=len(peaks_mz))
-        details.add(reading, own, peaks_mz)
-    parameters = {
-        "preprocessing.min_mz": steps.min_mz,
-        "preprocessing.max_mz": steps.max_mz,
-        "preprocessing.peak_width": str(steps.peak_width),
-        "preprocessing.peak_finder": _peak_finder(settings),
-        "preprocessing.align": bool(len(references)),
-        "features.tolerance": tolerance,
-    }
-    return Fit(extractor, measured, shaped_by, parameters, findings, details)
+        own_peaks = peaks[reading] if reading in peaks else find(reading, own)
+        by_window[reading] = replace(measurement, peaks=len(own_peaks))
+        details.add(reading, own, own_peaks.mz)
+
+    if isotopes and tolerance is None:
+        molecules = Molecules.fit(windows, [by_window[reading] for reading in prepared])
+    summed = [molecules.summed(by_window[reading]) for reading in prepared]
+    normalisation = fit_normalisation(summed, molecules.features, settings.preprocessing, findings)
+    extractor = replace(extractor, molecules=molecules, normalisation=normalisation)
+    measured = excluded | {reading: extractor.finish(own) for reading, own in by_window.items()}
+    return Fit(
+        extractor,
+        {reading.row.file: found for reading, found in measured.items()},
+        shaped_by,
+        _parameters(extractor, settings, tolerance),
+        findings,
+        details,
+    )

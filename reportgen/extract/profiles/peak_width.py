@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.extract.mass_range import trim
+from reportgen.extract.pooling import local_maxima
 from reportgen.extract.profiles.areas import Areas
 from reportgen.extract.profiles.background import background_grid, estimate_background
-from reportgen.extract.profiles.mass_range import trim
 from reportgen.extract.profiles.noise import estimate_noise
-from reportgen.extract.profiles.peaks import local_maxima
 from reportgen.spectrum import Spectrum
 from reportgen.windows import MIN_PPM, Window
 

@@ -1,9 +1,9 @@
 """Peaks that stand above the noise."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from reportgen.arrays import Floats, Ints
+from reportgen.extract.pooling import local_maxima
 from reportgen.extract.profiles.areas import Areas
 from reportgen.extract.profiles.noise import Noise
 from reportgen.spectrum import PeakList
@@ -16,15 +16,6 @@ POINTS_TO_AVERAGE = 4
 
 def peak_grid(peak_width: Window, low_mz: float, high_mz: float) -> Floats:
     return peak_width.steps(low_mz, high_mz, STEPS_PER_WIDTH)
-
-
-def local_maxima(values: Floats, half_window: int, floor: Floats | float) -> Ints:
-    """Return the points above `floor` that top their window; of equal points, the first."""
-    if len(values) <= 2 * half_window:
-        return np.empty(0, dtype=np.intp)
-    candidates = np.flatnonzero((values > floor)[half_window:-half_window])
-    windows = sliding_window_view(values, 2 * half_window + 1)[candidates]
-    return np.asarray(candidates[windows.argmax(axis=1) == half_window] + half_window)
 
 
 def _centroids(grid_mz: Floats, height: Floats, tops: Ints) -> Floats:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.extract.mass_range import CALIBRATION_SLACK, common_range
 from reportgen.extract.pictures import evenly
 from reportgen.extract.profiles.clean import MIN_POINTS, Preprocessing
-from reportgen.extract.profiles.mass_range import CALIBRATION_SLACK, common_range
 from reportgen.extract.profiles.peak_width import TYPICAL_WIDTH, fit_peak_width, measure_widths
 from reportgen.extract.reading import Reading
 from reportgen.findings import Finding
@@ -21,13 +21,22 @@ def covers(reading: Reading, low_mz: float, high_mz: float) -> bool:
     return reading.start_mz <= low_mz and reading.end_mz >= high_mz
 
 
+def _sound(training: Sequence[Reading]) -> Sequence[Reading]:
+    return [reading for reading in training if not reading.is_flat] or training
+
+
+def range_of(training: Sequence[Reading], settings: PreprocessingSettings) -> tuple[float, float]:
+    starts, ends = np.array([(r.start_mz, r.end_mz) for r in _sound(training)]).T
+    return common_range(starts, ends, settings)
+
+
 def fit_preprocessing(
     training: Sequence[Reading], settings: PreprocessingSettings, findings: list[Finding]
 ) -> Preprocessing:
-    sound = [reading for reading in training if not reading.is_flat] or training
-    starts, ends = np.array([(reading.start_mz, reading.end_mz) for reading in sound]).T
-    low, high = common_range(starts, ends, settings)
-    widest = common_range(starts.min(keepdims=True), ends.max(keepdims=True), settings)
+    sound = _sound(training)
+    low, high = range_of(training, settings)
+    start, end = min(r.start_mz for r in sound), max(r.end_mz for r in sound)
+    widest = common_range(np.array([start]), np.array([end]), settings)
     if widest[0] * CALIBRATION_SLACK < low or widest[1] > high * CALIBRATION_SLACK:
         findings.append(
             Finding(

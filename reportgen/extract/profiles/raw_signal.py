@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.extract.mass_range import LOWEST_ANALYTE_MZ
 from reportgen.extract.profiles.areas import Areas
-from reportgen.extract.profiles.mass_range import LOWEST_ANALYTE_MZ
 from reportgen.extract.profiles.noise import SECOND_DIFFERENCE_TO_SD
 from reportgen.spectrum import Spectrum
 

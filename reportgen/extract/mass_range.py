@@ -19,17 +19,24 @@ def _bulk_end(ends: Floats) -> float:
     return float(ends[ends >= typical / CALIBRATION_SLACK][0])
 
 
-def common_range(
+def wanted_range(
     starts_mz: Floats, ends_mz: Floats, settings: PreprocessingSettings
 ) -> tuple[float, float]:
-    """Return the range that the bulk of the training spectra cover, within the settings."""
+    """Return the range that the settings allow, for spectra with these ends."""
     low = settings.min_mz
     if low == "auto":
         # A recording from near zero starts with matrix ions and a saturated detector.
         has_matrix = np.median(starts_mz) < 500 and np.median(ends_mz) > 5000
         low = MATRIX_ENDS_MZ if has_matrix else 0.0
-    high = np.inf if settings.max_mz == "auto" else settings.max_mz
-    starts = np.maximum(starts_mz, max(low, LOWEST_ANALYTE_MZ))
+    return max(low, LOWEST_ANALYTE_MZ), np.inf if settings.max_mz == "auto" else settings.max_mz
+
+
+def common_range(
+    starts_mz: Floats, ends_mz: Floats, settings: PreprocessingSettings
+) -> tuple[float, float]:
+    """Return the range that the bulk of the training spectra cover, within the settings."""
+    low, high = wanted_range(starts_mz, ends_mz, settings)
+    starts = np.maximum(starts_mz, low)
     # The highest start is the lowest reciprocal.
     start = float(starts[np.argmin(np.abs(1 / starts - _bulk_end(1 / starts)))])
     end = _bulk_end(np.clip(ends_mz, 0, high))
@@ -39,6 +46,9 @@ def common_range(
             f"{np.median(starts_mz):.0f} to {np.median(ends_mz):.0f}, and the analysis would run "
             f"from {start:g} to {end:g}. Set preprocessing.min_mz and max_mz inside the spectra."
         )
+    # A spectrum that is excluded for one of its ends has no say in the other.
+    if (whole := (starts_mz <= start) & (ends_mz >= end)).any():
+        return float(starts[whole].max()), float(min(ends_mz[whole].min(), high))
     return start, end
 
 

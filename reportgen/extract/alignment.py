@@ -1,19 +1,30 @@
 """Correcting each spectrum's mass scale against peaks that most training spectra share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 import numpy as np
 from numpy.polynomial import polynomial
 
 from reportgen.arrays import Floats
-from reportgen.extract.profiles.pooling import gather, nearest
+from reportgen.extract.isotopes import lightest_only
+from reportgen.extract.pooling import gather, nearest
+from reportgen.findings import Finding
+from reportgen.measurement import Exclusion, Measurement
 from reportgen.spectrum import PeakList
 from reportgen.windows import Window
 
 MATCH_PPM = 3000.0
+NARROW_MATCH_PPM = 500.0
+"""Also tried for narrow peaks, many of which fit within the usual reach."""
 LINEAR_FROM, QUADRATIC_FROM = 3, 6
+MOSTLY_ALIGNED = 0.9
+NOT_ALIGNED = Exclusion("not_aligned", "alignment failed: too few reference peaks match")
+NO_ALIGNMENT = Finding(
+    "no_alignment",
+    "The spectra share too few peaks to be aligned, so each keeps its own mass scale.",
+)
 
 
 @dataclass(frozen=True)
@@ -37,9 +48,10 @@ class Shift:
         return aligned_mz * (1 + 1e-6 * self.ppm(aligned_mz))
 
 
-def _landmarks(peaks: PeakList) -> Floats:
+def landmarks_of(peaks: PeakList, isotopes: bool, match_ppm: float = MATCH_PPM) -> Floats:
     """Return the peaks that no neighbour of like size could be mistaken for."""
-    close = np.diff(np.log(peaks.mz)) < MATCH_PPM * 1e-6
+    peaks = lightest_only(peaks) if isotopes else peaks
+    close = np.diff(np.log(peaks.mz)) < match_ppm * 1e-6
     crowded = np.zeros(len(peaks), dtype=bool)
     crowded[:-1] |= close & (peaks.height[1:] > peaks.height[:-1] / 2)
     crowded[1:] |= close & (peaks.height[:-1] > peaks.height[1:] / 2)
@@ -52,10 +64,11 @@ def _offsets_ppm(found_mz: Floats, references_mz: Floats) -> Floats:
     return np.asarray((found_mz[nearest(found_mz, references_mz)] / references_mz - 1) * 1e6)
 
 
-def fit_shift(peaks: PeakList, references_mz: Floats, peak_width: Window) -> Shift:
-    landmarks = _landmarks(peaks)
+def fit_shift(
+    landmarks: Floats, references_mz: Floats, peak_width: Window, match_ppm: float = MATCH_PPM
+) -> Shift:
     offsets = _offsets_ppm(landmarks, references_mz)
-    matched = np.abs(offsets) <= MATCH_PPM
+    matched = np.abs(offsets) <= match_ppm
     mz, offsets = references_mz[matched], offsets[matched]
     if len(mz) < LINEAR_FROM:
         return Shift()
@@ -79,17 +92,18 @@ def fit_shift(peaks: PeakList, references_mz: Floats, peak_width: Window) -> Shi
     return Shift(tuple(coefficients.tolist()), (float(used[0]), float(used[-1])), agreeing)
 
 
-def choose_references(peak_lists: Sequence[PeakList], peak_width: Window) -> Floats:
+def choose_references(
+    landmarks: Sequence[Floats], peak_width: Window, match_ppm: float = MATCH_PPM
+) -> Floats:
     """Return the m/z of well-separated peaks that more than half of the spectra share."""
-    landmarks = [_landmarks(peaks) for peaks in peak_lists]
     pooled = np.concatenate(landmarks)
-    reach = Window(peak_width.knots_mz, tuple(max(w, MATCH_PPM) for w in peak_width.knots_ppm))
+    reach = Window(peak_width.knots_mz, tuple(max(w, match_ppm) for w in peak_width.knots_ppm))
     # The mean, since the median of two batches that read apart would jump between them.
     rough = np.array(
         [pooled[g].mean() for g in gather(pooled, reach) if len(g) > len(landmarks) / 2]
     )
 
-    shifts = [fit_shift(peaks, rough, peak_width) for peaks in peak_lists]
+    shifts = [fit_shift(mz, rough, peak_width, match_ppm) for mz in landmarks]
     aligned = [shift.aligned(mz) for shift, mz in zip(shifts, landmarks, strict=True)]
     offsets = np.array([_offsets_ppm(mz, rough) for mz in aligned])
     # Unlike organisms have different proteins of nearly one mass; those stay apart when aligned.
@@ -99,3 +113,53 @@ def choose_references(peak_lists: Sequence[PeakList], peak_width: Window) -> Flo
         return np.empty(0)
     correction = np.nanmedian(np.where(agree, offsets, np.nan)[:, shared], axis=0)
     return np.asarray(rough[shared] * (1 + 1e-6 * correction))
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    references_mz: Floats
+    """Empty when spectra are not aligned."""
+    peak_width: Window
+    isotopes: bool = False
+    """They are resolved, so only the lightest peak of a molecule is matched."""
+    match_ppm: float = MATCH_PPM
+    required: bool = False
+    """Nearly all training spectra could be aligned, so one that cannot is unlike them."""
+
+    def shift(self, peaks: PeakList) -> Shift:
+        landmarks = landmarks_of(peaks, self.isotopes, self.match_ppm)
+        return fit_shift(landmarks, self.references_mz, self.peak_width, self.match_ppm)
+
+    def recorded(self, measured: Measurement, shift: Shift) -> Measurement:
+        """Add to a measurement how its spectrum was aligned."""
+        return replace(
+            measured,
+            shift_ppm=median(shift.ppm(self.references_mz).tolist()) if shift.matches else np.nan,
+            matches=shift.matches,
+            not_aligned=bool(len(self.references_mz)) and not shift.matches,
+            no_call=NOT_ALIGNED if self.required and not shift.matches else measured.no_call,
+        )
+
+
+def fit_alignment(
+    peak_lists: Sequence[PeakList], peak_width: Window, isotopes: bool, wanted: bool = True
+) -> tuple[Alignment, list[Shift]]:
+    """Return the alignment, and the shift of each of these training spectra."""
+
+    def within(match_ppm: float) -> tuple[Alignment, list[Shift]]:
+        landmarks = [landmarks_of(peaks, isotopes, match_ppm) for peaks in peak_lists]
+        references = choose_references(landmarks, peak_width, match_ppm)
+        shifts = [fit_shift(mz, references, peak_width, match_ppm) for mz in landmarks]
+        required = _aligned(shifts) >= MOSTLY_ALIGNED * len(shifts)
+        return Alignment(references, peak_width, isotopes, match_ppm, required), shifts
+
+    if not wanted:
+        return Alignment(np.empty(0), peak_width), [Shift()] * len(peak_lists)
+    tried = [within(MATCH_PPM)]
+    if min(peak_width.knots_ppm) < NARROW_MATCH_PPM:
+        tried.append(within(NARROW_MATCH_PPM))
+    return max(tried, key=lambda pair: (_aligned(pair[1]), len(pair[0].references_mz)))
+
+
+def _aligned(shifts: Sequence[Shift]) -> int:
+    return sum(shift.matches > 0 for shift in shifts)

@@ -1,0 +1,1 @@
+"""Features from lists of peaks that the instrument's software picked."""

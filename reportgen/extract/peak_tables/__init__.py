@@ -1,0 +1,1 @@
+"""Features from a table that has a value for each spectrum and peak."""

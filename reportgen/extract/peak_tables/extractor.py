@@ -1,0 +1,86 @@
+"""From a table's row to feature values, with all that was learned from the training rows."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints, Mask
+from reportgen.extract.extractor import unlike_training
+from reportgen.extract.normalisation import Normalisation, total_factor
+from reportgen.extract.peak_tables.scale import BASES, HIGHEST_LOGARITHM, Scale
+from reportgen.extract.pooling import nearest
+from reportgen.features import Features
+from reportgen.findings import count, listing
+from reportgen.measurement import Exclusion, Measurement
+from reportgen.spectrum import Kind, Spectrum
+
+
+def match_columns(features: Features, mz: Floats) -> tuple[Ints, Mask]:
+    """Return each feature's nearest column, and whether that lies within the feature."""
+    columns = nearest(mz, features.mz)
+    return columns, np.abs(mz[columns] - features.mz) <= features.width_da / 2
+
+
+def cell_values(cells: Floats, scale: Scale) -> Floats:
+    """Undo a known logarithm. A missing peak is NaN, whether it was written so or as a zero."""
+    if scale == "centred":
+        return cells
+    cells = np.where(cells == 0, np.nan, cells)
+    return BASES[scale] ** cells if scale in BASES else cells
+
+
+@dataclass(frozen=True, eq=False)
+class PeakTableExtractor:
+    kind: ClassVar[Kind] = "peak_table"
+    features: Features
+    scale: Scale
+    median_sum: float
+    """Of the training rows, to which every normalisation first scales: the table keeps its unit."""
+    normalisation: Normalisation
+    is_rare: Mask
+    """By feature: most training rows lack it, so a new table need not have its column."""
+    stand_ins: Floats
+    """By feature, the value of a missing peak."""
+
+    def unnormalised(self, spectrum: Spectrum) -> Measurement | Exclusion:
+        """Measure on the scale of the whole signal, with NaN for a missing peak."""
+        cells = spectrum.intensity
+        if not np.array_equal(spectrum.mz, self.features.mz):
+            columns, matched = match_columns(self.features, spectrum.mz)
+            if len(lacking := self.features.mz[~matched & ~self.is_rare]):
+                return Exclusion(
+                    "short_range",
+                    f"its table lacks {count(len(lacking), 'peak')} of the training table "
+                    f"(m/z {listing([f'{mz:.1f}' for mz in lacking], 3)})",
+                )
+            cells = np.where(matched, cells[columns], np.nan)
+        if self.scale in BASES and (cells > HIGHEST_LOGARITHM).any():
+            return Exclusion("not_logged", "its values are too large to be logarithms")
+        values = cell_values(cells, self.scale)
+        found = ~np.isnan(values)
+        peaks, total = int(np.count_nonzero(found)), float(values.sum(where=found))
+        if not peaks:
+            return Exclusion("no_signal", "no signal: every value is blank or 0")
+        method = self.normalisation.method
+        if method != "none" and total <= 0:
+            return Exclusion("no_signal", "its total is not positive, so it cannot be normalised")
+        first_step = "median_tic" if method in ("pqn", "standard") else method
+        factor = total_factor(first_step, total, total, self.median_sum)
+        peaks_mz = self.features.mz if peaks == len(values) else self.features.mz[found]
+        return Measurement(factor * values, factor, peaks_mz, peaks)
+
+    def normalised(self, spectrum: Spectrum) -> Measurement | Exclusion:
+        measured = unlike_training(spectrum, self.kind, None) or self.unnormalised(spectrum)
+        if isinstance(measured, Exclusion):
+            return measured
+        return self.normalisation.apply(measured, self.features)
+
+    def filled(self, measured: Measurement | Exclusion) -> Measurement | Exclusion:
+        if isinstance(measured, Exclusion) or measured.peaks == len(self.features):
+            return measured
+        missing = np.isnan(measured.values)
+        return replace(measured, values=np.where(missing, self.stand_ins, measured.values))
+
+    def measure(self, spectrum: Spectrum) -> Measurement | Exclusion:
+        return self.filled(self.normalised(spectrum))

@@ -1,0 +1,204 @@
+"""Fitting a PeakTableExtractor on training rows, without their labels."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.errors import InputError
+from reportgen.extract.extractor import WITHOUT_RAW_SPECTRA, Fit, none_usable
+from reportgen.extract.normalisation import MOST_SPECTRA, Method, Normalisation, fit_normalisation
+from reportgen.extract.peak_pictures import PeakDetails
+from reportgen.extract.peak_tables.extractor import PeakTableExtractor, cell_values, match_columns
+from reportgen.extract.peak_tables.scale import (
+    BASES,
+    HIGHEST_LOGARITHM,
+    Scale,
+    have_one_total,
+    judge_scale,
+)
+from reportgen.extract.reading import Reading
+from reportgen.extract.targets import feature_at, joined_names
+from reportgen.features import Features
+from reportgen.findings import Finding, count, listing
+from reportgen.measurement import Exclusion, Measurement
+from reportgen.study.settings import PreprocessingSettings, Settings
+from reportgen.work import Work
+
+TOLERANCE = 0.001
+"""How far apart two tables may name one peak, as a fraction of m/z."""
+LEAST_FOR_PQN = 10
+"""A table of fewer columns is a panel of chosen peaks, any of which may be a marker."""
+_ASSUMED = {
+    "linear": "The table's values were taken to be intensities, not their logarithms.",
+    "logged": "The table's values look like logarithms: they are small, and their spread does not "
+    "grow with their size.",
+    "centred": "Over a quarter of the table's values are negative, so they were taken to be "
+    "logarithms or centred values.",
+}
+_AS_THEY_ARE = " They were used as they are, without normalisation, and give no fold changes."
+_NAME_THE_SCALE = (
+    'If they are logarithms, set preprocessing.table_scale to "log2", "log10" or "ln", and they '
+    'will be undone. If they are intensities, set it to "linear".'
+)
+
+
+def _left_out(mz: Floats, why: str) -> Finding:
+    names = listing([f"{each:.1f}" for each in mz], 3)
+    message = f"Left out, {count(len(mz), 'peak')} of the table (m/z {names}): {why}."
+    return Finding("columns_left_out", message)
+
+
+def _shared_columns(
+    training: Sequence[Reading], settings: Settings, tolerance: float, findings: list[Finding]
+) -> Features:
+    """Return the columns in range that all training tables have: a gap would follow the file."""
+    tables = {reading.mz_hash: reading.spooled.load().mz for reading in training}
+    rows = Counter(reading.mz_hash for reading in training)
+    mz = tables[max(sorted(rows), key=rows.__getitem__)]
+    gaps = np.diff(mz, prepend=-np.inf, append=np.inf)
+    width_da = np.minimum(2 * tolerance * mz, np.minimum(gaps[1:], gaps[:-1]))
+    columns = Features("table", mz, width_da)
+    columns = columns.where(np.all([match_columns(columns, t)[1] for t in tables.values()], axis=0))
+    if not len(columns):
+        raise InputError(
+            "The training tables have no m/z in common. Export all samples in one table, or raise "
+            "features.tolerance."
+        )
+    unshared = [np.delete(own, match_columns(columns, own)[0]) for own in tables.values()]
+    if len(lost := np.unique(np.concatenate(unshared))):
+        findings.append(_left_out(lost, "not all training tables have a column there"))
+    low, high = settings.preprocessing.min_mz, settings.preprocessing.max_mz
+    low, high = 0 if low == "auto" else low, np.inf if high == "auto" else high
+    if not (within := (columns.mz >= low) & (columns.mz <= high)).any():
+        raise InputError(
+            f"The table's columns run from m/z {columns.mz[0]:.1f} to {columns.mz[-1]:.1f}, and "
+            "none lies between preprocessing.min_mz and max_mz. Correct those."
+        )
+    return columns.where(within)
+
+
+def _named(columns: Features, targets: Mapping[str, float]) -> Features:
+    names, problems = list(columns.targets), []
+    for name, mz in sorted(targets.items()):
+        if (at := feature_at(columns, mz)) is None:
+            problems.append(
+                f"features.targets: the table has no column for {name} (m/z {mz:g}). Its range is "
+                f"m/z {columns.mz[0]:.1f} to {columns.mz[-1]:.1f}, and the nearest column is at "
+                f"{columns.mz[np.abs(columns.mz - mz).argmin()]:.1f}. Correct the target's m/z, or "
+                "take it out."
+            )
+        else:
+            names[at] = joined_names(names[at], name)
+    if problems:
+        raise InputError(*problems)
+    return replace(columns, targets=tuple(names))
+
+
+def _scale(cells: Floats, settings: PreprocessingSettings, findings: list[Finding]) -> Scale:
+    if settings.table_scale in BASES and (cells > HIGHEST_LOGARITHM).any():
+        raise InputError(
+            f'preprocessing.table_scale is "{settings.table_scale}", but the table has values up '
+            f"to {np.nanmax(cells):g}, which cannot be logarithms of intensities. Take it out."
+        )
+    if settings.table_scale != "auto":
+        return settings.table_scale
+    scale = judge_scale(cells)
+    message = _ASSUMED[scale]
+    if scale != "linear":
+        if settings.normalization == "standard":
+            raise InputError(f"{message} No standard can scale them. {_NAME_THE_SCALE}")
+        message += _AS_THEY_ARE
+    elif have_one_total(cells):
+        message += " Every row has the same total, so they had been normalised already."
+    findings.append(Finding("table_scale", message))
+    if scale != "linear":
+        advice = f"The table's values were not normalised. {_NAME_THE_SCALE}"
+        findings.append(Finding("table_scale_setting", advice, analyst_only=True))
+    return scale
+
+
+def _method(features: Features, wanted: Method, findings: list[Finding]) -> Method:
+    if features.linear and wanted == "pqn" and len(features) < LEAST_FOR_PQN:
+        message = (
+            "The table has too few peaks to normalise by, so its values were used as they are."
+        )
+        findings.append(Finding("not_normalised", message))
+        return "none"
+    return wanted if features.linear else "none"
+
+
+def _stand_ins(training: Sequence[Measurement], linear: bool) -> Floats:
+    """Half of each column's smallest value; of logarithms, the smallest itself."""
+    smallest = np.full(len(training[0].values), np.nan)
+    for measured in training:
+        np.fmin(smallest, measured.values, out=smallest)
+    return np.asarray(np.nan_to_num(np.minimum(smallest, smallest / 2) if linear else smallest))
+
+
+def fit_peak_tables(
+    training: Sequence[Reading], others: Sequence[Reading], settings: Settings, work: Work
+) -> Fit:
+    findings: list[Finding] = []
+    tolerance = TOLERANCE if settings.features.tolerance == "auto" else settings.features.tolerance
+    features = _shared_columns(training, settings, tolerance, findings)
+    features = _named(features, settings.features.targets)
+    some = [reading.spooled.load() for reading in training[:: 1 + len(training) // MOST_SPECTRA]]
+    cells = np.array([row.intensity[match_columns(features, row.mz)[0]] for row in some])
+    scale = _scale(cells, settings.preprocessing, findings)
+    features = replace(features, linear=scale not in ("logged", "centred"))
+    values = cell_values(cells, scale)
+    totals = np.nansum(values, axis=1)
+    method = _method(features, settings.preprocessing.normalization, findings)
+
+    # Each of the steps that follow is fitted on what the steps before it give.
+    extractor = PeakTableExtractor(
+        features,
+        scale,
+        median_sum=float(np.median(totals[totals > 0])) if (totals > 0).any() else 1.0,
+        normalisation=Normalisation(method),
+        is_rare=np.isnan(values).mean(axis=0) > 0.5,
+        stand_ins=np.zeros(len(features)),
+    )
+    if usable := [m for m in map(extractor.unnormalised, some) if isinstance(m, Measurement)]:
+        wanted = settings.preprocessing.model_copy(update={"normalization": method})
+        normalisation = fit_normalisation(usable, features, wanted, findings)
+        extractor = replace(extractor, normalisation=normalisation)
+    readings = {reading.row.file: reading for reading in (*training, *others)}
+    measured = {
+        file: extractor.normalised(reading.spooled.load())
+        for file, reading in work.track(readings.items(), "Measuring", len(readings))
+    }
+    own = {reading: measured[reading.row.file] for reading in training}
+    if not (kept := [m for m in own.values() if isinstance(m, Measurement)]):
+        raise none_usable({r: why for r, why in own.items() if isinstance(why, Exclusion)})
+    missing = sum(len(features) - len(m.peaks_mz) for m in kept)
+    extractor = replace(extractor, stand_ins=_stand_ins(kept, features.linear))
+    del own, kept
+    for file, found in measured.items():
+        measured[file] = extractor.filled(found)
+
+    def peaks_of(file: str) -> tuple[Floats, Floats]:
+        row = readings[file].spooled.load()
+        columns, matched = match_columns(features, row.mz)
+        heights = cell_values(np.where(matched, row.intensity[columns], np.nan), scale)
+        return features.mz[~np.isnan(heights)], heights[~np.isnan(heights)]
+
+    parameters = WITHOUT_RAW_SPECTRA | {
+        "input": extractor.kind,
+        "references": 0,
+        "isotopes": False,
+        "missing_values": missing,
+        "scale": scale,
+        "preprocessing.min_mz": float(features.mz[0]),
+        "preprocessing.max_mz": float(features.mz[-1]),
+        "preprocessing.align": None,
+        "preprocessing.table_scale": scale,
+        "features.tolerance": tolerance
+        if len({r.mz_hash for r in readings.values()}) > 1
+        else None,
+        **extractor.normalisation.parameters(settings.preprocessing),
+    }
+    return Fit(extractor, measured, training, parameters, findings, PeakDetails(peaks_of))

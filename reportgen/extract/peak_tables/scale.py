@@ -1,0 +1,46 @@
+"""What a table's values show of how they were treated. Logarithms must not be divided."""
+
+from typing import Literal
+
+import numpy as np
+
+from reportgen.arrays import Floats
+
+Scale = Literal["linear", "log2", "log10", "ln", "logged", "centred"]
+"""The last two are told from the values, which cannot say how to undo them."""
+BASES = {"log2": 2.0, "log10": 10.0, "ln": np.e}
+NEGATIVE_SHARE = 0.25
+"""Subtracting a background leaves fewer negative values than this."""
+HIGHEST_LOGARITHM = 40
+"""No intensity reaches 2 to this power."""
+LEAST_ROWS, LEAST_COLUMNS = 6, 5
+STEADY_SPREAD, SKEWED = 0.1, 0.45
+
+
+def judge_scale(values: Floats) -> Scale:
+    """`values` has a row per training spectrum, with NaN for a blank cell."""
+    values = np.where(values == 0, np.nan, values)
+    known = values[~np.isnan(values)]
+    if len(known) and np.mean(known < 0) > NEGATIVE_SHARE:
+        return "centred"
+    filled = values[:, np.mean(~np.isnan(values), axis=0) > 0.5]
+    if len(values) < LEAST_ROWS or not len(known) or known.max() > HIGHEST_LOGARITHM:
+        return "linear"
+    level, spread = np.nanmean(filled, axis=0), np.nanstd(filled, axis=0)
+    varies = (level > 0) & (spread > 0)
+    if varies.sum() < LEAST_COLUMNS:
+        return "linear"
+    filled, level, spread = filled[:, varies], level[varies], spread[varies]
+    # Intensities have a tail of high values, and vary in proportion to their size.
+    if np.median(np.nanmean(((filled - level) / spread) ** 3, axis=0)) > SKEWED:
+        return "linear"
+    weak, strong = np.quantile(level, [0.1, 0.9])
+    if strong < 3 * weak:
+        return "logged" if np.median(spread / level) < STEADY_SPREAD else "linear"
+    return "logged" if np.polyfit(np.log(level), np.log(spread), 1)[0] < 0.4 else "linear"
+
+
+def have_one_total(values: Floats) -> bool:
+    """Was each row divided by its sum?"""
+    totals = np.nansum(values, axis=1)
+    return len(totals) > 2 and bool(np.ptp(totals) < 0.01 * totals.mean())

@@ -1,0 +1,57 @@
+"""Peaks that the settings name by m/z. They are measured whether or not a peak was found there."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.errors import InputError
+from reportgen.features import Features
+
+CALIBRATION_PPM = 100
+"""However narrow a peak is, it may read this far from its true mass."""
+
+
+def feature_at(features: Features, mz: float) -> int | None:
+    if not len(features):
+        return None
+    closest = int(np.abs(features.mz - mz).argmin())
+    reach_da = max(features.width_da[closest] / 2, mz * CALIBRATION_PPM * 1e-6)
+    return closest if abs(features.mz[closest] - mz) <= reach_da else None
+
+
+def joined_names(*names: str) -> str:
+    return ", ".join(filter(None, names))
+
+
+def check_targets(targets: Mapping[str, float], low_mz: float, high_mz: float) -> None:
+    if outside := [
+        f"features.targets: {name} (m/z {mz:g}) lies outside the range that can be measured, m/z "
+        f"{low_mz:.1f} to {high_mz:.1f}. Correct its m/z, take it out, or widen "
+        "preprocessing.min_mz and max_mz if the spectra reach that far."
+        for name, mz in targets.items()
+        if not low_mz <= mz <= high_mz
+    ]:
+        raise InputError(*outside)
+
+
+def with_targets(
+    features: Features, targets: Mapping[str, float], width_da: Callable[[Floats], Floats]
+) -> Features:
+    """Name the feature at each target, and add one where there is none or it has a name."""
+
+    def distance_da(name: str) -> float:
+        return float(np.abs(features.mz - targets[name]).min(initial=np.inf))
+
+    mz, names = features.mz.tolist(), list(features.targets)
+    for name in sorted(targets, key=lambda name: (distance_da(name), name)):
+        at = feature_at(features, targets[name])
+        if targets[name] in mz:
+            at = mz.index(targets[name])
+        elif at is None or names[at]:
+            at, mz, names = len(mz), [*mz, targets[name]], [*names, ""]
+        names[at] = joined_names(names[at], name)
+    widths = np.append(features.width_da, width_da(np.array(mz[len(features) :])))
+    added = replace(features, mz=np.array(mz), width_da=widths, targets=tuple(names))
+    return added.where(np.argsort(mz))
