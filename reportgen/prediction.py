@@ -12,7 +12,7 @@ import pandas as pd
 from reportgen.blinding.scoring import calls_table, outcome
 from reportgen.errors import InputError
 from reportgen.extract.extractor import Extractor
-from reportgen.extract.reading import hash_numbers, read_rows, rows_by_file
+from reportgen.extract.reading import content_hash, read_rows, rows_by_file
 from reportgen.findings import count, listing
 from reportgen.measurement import Exclusion, Measurement, average, for_call
 from reportgen.model.drift import Drift, measure_drift
@@ -96,7 +96,7 @@ def _measure_file(
     extractor: Extractor, rows: Sequence[Row]
 ) -> list[tuple[str, Measurement | Exclusion] | InputError]:
     return [
-        (hash_numbers(s.intensity), for_call(extractor.measure(s)))
+        (content_hash(s), for_call(extractor.measure(s)))
         if isinstance(s, Spectrum)
         else s
         for s in read_rows(rows)
