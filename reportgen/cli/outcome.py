@@ -9,8 +9,6 @@ def describe(results: Results) -> tuple[str, str]:
     awaiting = len(test.awaiting) if test else 0
     note = f" {count(awaiting, 'test sample')} called, awaiting labels." * bool(awaiting)
     if test and test.tally.n:
-        note = (
-            f" Test ({test.status.replace('_', ' ')}): {test.tally.correct} of {test.tally.n} "
-            f"correct, {test.tally.errors} wrong, {test.tally.undefined} undefined.{note}"
-        )
+        status, tally = test.status.replace("_", " "), test.tally
+        note = f" Test ({status}): {tally.errors} wrong, {tally.undefined} undefined.{note}"
     return f"Verdict: {verdict.code}. {verdict.headline}", verdict.evidence + note

@@ -53,7 +53,7 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _questions(
+def questions(
     training: FeatureTable, groups: Sequence[str], adjust_for: Sequence[str], seed: int
 ) -> Iterator[str]:
     """Yield a problem for each column that would change the verdict if it were allowed for."""
@@ -103,6 +103,6 @@ def ask_about_columns(setup: Setup, study: Study) -> None:
         return
     for training in (each.table.training for each in setup.conditions):
         if not too_few(training, setup.groups):
-            problems += _questions(training, setup.groups, study.adjust_for, settings.seed)
+            problems += questions(training, setup.groups, study.adjust_for, settings.seed)
     if problems:
         raise InputError(*dict.fromkeys(problems))

@@ -64,9 +64,9 @@ class Confounding:
     @property
     def causes(self) -> tuple[str, ...]:
         """Each proof of a technical difference, as a clause."""
-        low_mass = ["they differ even below m/z 10, where no analyte flies"] * self.low_mass_differs
+        low_mass = "they differ even below m/z 10, where nothing from the sample appears"
         return (
-            *low_mass,
+            *[low_mass] * self.low_mass_differs,
             *(
                 f"{found.group} was measured {alone}"
                 if found.group
@@ -80,9 +80,9 @@ class Confounding:
 def _separations(audit: Confounding) -> Iterator[tuple[str, Separation, str, str]]:
     """Yield each check that was made, with words for all groups and for one."""
     if audit.time:
-        yield "time", audit.time, "at different times", "at a time of its own"
+        yield "time", audit.time, "at different times", "at a different time from the others"
     if audit.batch:
-        yield "batch", audit.batch, "in different batches", "in batches of its own"
+        yield "batch", audit.batch, "in different batches", "in different batches from the others"
 
 
 def _run_order(samples: Sequence[Sample], order: Floats) -> pd.DataFrame | None:
@@ -149,8 +149,8 @@ def confounding_findings(audit: Confounding) -> Iterator[Finding]:
         )
         yield Finding(
             "low_mass_differs",
-            f"The raw signal below m/z 10, where no analyte flies, tells the groups apart with "
-            f"{control}. {meaning}",
+            f"The raw signal below m/z 10, where nothing from the sample appears, tells the groups "
+            f"apart with {control}. {meaning}",
             serious=audit.low_mass_differs,
         )
     if (control := audit.totals) and control.p <= SIGN_P:

@@ -35,7 +35,7 @@ def _size(plan: NextStudy) -> str:
     subjects = f"About {plan.subjects_per_group:,} subjects " + (
         "measured in every group" if plan.paired else "in each group"
     )
-    chance = f"give a chance of {percent(plan.power)}"
+    chance = f"would give a chance of {percent(plan.power)}"
     if plan.observed_effect_sd is None:
         return (
             f"{subjects} {chance} of finding a peak that differs by {plan.effect_sd:.2g} standard "
@@ -61,7 +61,7 @@ def descriptive(training: FeatureTable, groups: Sequence[str], plan: NextStudy |
     return Verdict(
         "descriptive",
         "There are too few samples to say whether the groups differ.",
-        f"No classifier was built: that {too_few(training, groups)}.",
+        f"No classifier was built, because that {too_few(training, groups)}.",
         f"Measure more subjects: {SMALL_GROUP} in each group can show a large difference. "
         + _size(plan),
     )
@@ -76,9 +76,12 @@ def _accuracy(performance: Performance) -> str:
 
 
 def _accuracies(evidence: Evidence) -> Iterator[str]:
-    if evidence.test and (tally := evidence.test.tally).n:
-        kind = "test" if evidence.test.status == "held_out" else "blinded test"
-        yield f"In the {kind}, {tally.correct:,} of {count(tally.n, 'sample')} got the right call."
+    test = evidence.test
+    tally = test.tally if test else None
+    score = f"{tally.correct:,} of {count(tally.n, 'sample')} got the right call." if tally else ""
+    if test and test.status in ("blinded", "model_changed"):
+        whose = " of an earlier model" * (test.status == "model_changed")
+        yield f"In the blinded test{whose}, {score}"
     within = evidence.cross_validation
     guessing = f"Guessing gives {percent(within.chance)}."
     if evidence.new_batch:
@@ -89,6 +92,8 @@ def _accuracies(evidence: Evidence) -> Iterator[str]:
         )
     else:
         yield f"Balanced accuracy in cross-validation was {_accuracy(within)}. {guessing}"
+    if test and test.status == "held_out":
+        yield f"In a test that was not blinded, {score}"
 
 
 def _test_of_difference(evidence: Evidence) -> str:
@@ -167,7 +172,7 @@ def decide(evidence: Evidence, plan: NextStudy) -> Verdict:
     sentences, weaknesses = [*_accuracies(evidence), _test_of_difference(evidence)], []
     if code == "confounded":
         headline, advice = _confounded(evidence)
-        sentences.append("The accuracy cannot be credited to biology.")
+        sentences.append("These figures do not show that the groups differ biologically.")
     elif code == "no_difference":
         headline = f"No difference was detected between the {named}."
         highest = percent(evidence.cross_validation.interval[1])
@@ -188,7 +193,7 @@ def decide(evidence: Evidence, plan: NextStudy) -> Verdict:
             else "It is not shown that new samples can be told apart."
         )
         headline = f"{_which_differ(evidence)} {calls}"
-        advice = "Confirm it on new subjects, measured blind on another day, with the model locked."
+        advice = "Confirm it on new subjects, measured blind on another day, without changing the classifier."
         if weaknesses := _weaknesses(evidence):
             sentences.append(f"The evidence is weak: {listing(weaknesses)}.")
     return Verdict(code, headline, " ".join(sentences), f"{advice} {_size(plan)}", bool(weaknesses))
