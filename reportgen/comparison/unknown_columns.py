@@ -15,6 +15,8 @@ from reportgen.comparison.fairness import labelled, with_equal_samples
 from reportgen.comparison.setup import Setup, too_few
 from reportgen.errors import InputError
 from reportgen.feature_table import FeatureTable
+from reportgen.quality.confounding import audit_confounding
+from reportgen.quality.separation import in_batches, in_time
 from reportgen.randomness import stage_rng
 from reportgen.study.columns import column_key
 from reportgen.study.study import Study
@@ -49,6 +51,20 @@ def _as_subjects(column: pd.Series, labels: Ints) -> Ints | None:
     return np.where(codes >= 0, codes, alone) if is_regular or within_groups else None
 
 
+def _parts_the_groups(
+    name: str, training: FeatureTable, groups: Sequence[str], rng: np.random.Generator
+) -> bool:
+    """Would the groups have been measured apart, if this were the batch or the run order?"""
+    once = training.one_per_subject()
+    cells, labels = once.covariates[name], once.labels(groups)
+    found = None
+    if cells.dtype != float:
+        found = in_batches(cells.tolist(), labels, groups, rng)
+    elif cells.dropna().is_unique and not (cells.dropna() % 1).any():
+        found = in_time(cells.to_numpy(), labels, groups, rng)
+    return bool(found and found.apart)
+
+
 def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
@@ -73,9 +89,16 @@ def questions(
         if differ is None:
             fair = [with_equal_samples(table)]
             differ = find_difference(fair, stage_rng(seed, "difference")).differ
-            if not differ and confounders(fair, rng):
+            if differ:
+                confounded = audit_confounding(training, groups, table, {}, rng).causes
+            else:
+                confounded = confounders(fair, rng)
+            if confounded:
                 return
-        if find_difference([with_equal_samples(other)], rng).differ == differ:
+        changes = find_difference([with_equal_samples(other)], rng).differ != differ
+        if not changes and not (
+            differ and subjects is None and _parts_the_groups(name, training, groups, rng)
+        ):
             continue
         if subjects is not None:
             what = "repeats its values, as a subject's code would"

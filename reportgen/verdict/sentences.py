@@ -193,7 +193,10 @@ def decide(evidence: Evidence, plan: NextStudy) -> Verdict:
             else "It is not shown that new samples can be told apart."
         )
         headline = f"{_which_differ(evidence)} {calls}"
-        advice = "Confirm it on new subjects, measured blind on another day, without changing the classifier."
+        advice = (
+            "Confirm it on new subjects, measured blind on another day, without changing the "
+            "classifier."
+        )
         if weaknesses := _weaknesses(evidence):
             sentences.append(f"The evidence is weak: {listing(weaknesses)}.")
     return Verdict(code, headline, " ".join(sentences), f"{advice} {_size(plan)}", bool(weaknesses))
