@@ -18,6 +18,7 @@ MULTIPLICATIONS = 1e10
 """A large table gets only as many shuffles as this pays for, unless its p is near the line."""
 MORE_WHEN_CLOSE = 10
 _NUMBERS_AT_ONCE = 1_000_000
+_POWER_ITERATIONS = 10
 _TIE = 1e-5
 
 
@@ -125,9 +126,10 @@ def normal_theory_p(regression: Regression) -> float:
     Ranks of a few subjects could not give a small p either, so this takes the values' roots.
     """
     x, groups = regression.features(signed_root(regression.values)), orthonormal(regression.groups)
-    wide = x.shape[1] > len(x)
-    first = np.linalg.eigh(x @ x.T if wide else x.T @ x)[1][:, -1:]
-    columns = np.hstack([first if wide else unit_length(x @ first), x])
+    component = x.sum(axis=1, keepdims=True)
+    for _ in range(_POWER_ITERATIONS):
+        component = unit_length(x @ (x.T @ component))
+    columns = np.hstack([component, x])
     unexplained = np.clip(1 - ((groups.T @ columns) ** 2).sum(axis=0), 0, 1)
     p = betainc((regression.freedom - groups.shape[1]) / 2, groups.shape[1] / 2, unexplained)
     return min(2 * float(p[0]), 2 * simes(p[1:]), 1.0)

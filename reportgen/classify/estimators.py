@@ -90,10 +90,12 @@ class SparseRepresentation(_Estimator):
     def _probabilities(self, x: Floats) -> Floats:
         # The added row charges the squared sum of the coefficients, which is their L1 norm.
         system = np.vstack([self.atoms_.T, np.full(len(self.atoms_), np.sqrt(self.penalty))])
+        # The same least squares, in no more rows than there are samples.
+        basis, system = np.linalg.qr(system)
         member = self.labels_ == np.arange(len(self.classes_))[:, None]
         residuals = []
         for sample in _unit_length(x):
-            code = nnls(system, np.append(sample, 0), maxiter=30 * len(self.atoms_))[0]
+            code = nnls(system, sample @ basis[:-1], maxiter=30 * len(self.atoms_))[0]
             residuals.append(np.linalg.norm(sample - (member * code) @ self.atoms_, axis=1))
         closeness = 1 / np.maximum(residuals, 1e-12)
         return np.asarray(closeness / closeness.sum(axis=1, keepdims=True))

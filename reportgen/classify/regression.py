@@ -1,6 +1,7 @@
 """Taking what is allowed for out of the features and out of the groups."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -122,6 +123,13 @@ class Regression:
         x = self._centred(x)
         x -= self.basis @ (self.basis.T @ x)
         return x
+
+    def against_the_rest(self, label: int) -> "Regression":
+        """Pool all other groups, and share the work on the features. Not for paired subjects."""
+        pooled = copy(self)
+        pooled.labels, pooled.scores = (self.labels == label).astype(np.intp), self.scores
+        vars(pooled).pop("groups", None)
+        return pooled
 
     @property
     def is_plain(self) -> bool:

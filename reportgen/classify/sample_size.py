@@ -35,9 +35,8 @@ class NextStudy:
 
 def _furthest_pair(table: LabelledTable) -> LabelledTable:
     """Of several groups, keep the two that the leading feature tells apart best."""
-    whole = Regression(table)
     groups = np.unique(table.labels)
-    if len(groups) > 2 and whole.groups.size:
+    if len(groups) > 2 and (whole := Regression(table)).groups.size:
         leader = whole.scores[:, ((whole.groups.T @ whole.scores) ** 2).sum(axis=0).argmax()]
         means = np.array([leader[whole.labels == group].mean() for group in groups])
         groups = groups[[means.argmin(), means.argmax()]]

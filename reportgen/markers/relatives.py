@@ -6,6 +6,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.features import Features
 
 PROTON_DA = 1.007
+ISOTOPE_DA, ISOTOPE_STEPS = 1.00335, (-3, -2, -1, 1, 2, 3, 4, 5, 6)
 ADDUCTS_DA = {
     "oxidised form": 15.995,
     "sodium adduct": 21.982,
@@ -14,9 +15,14 @@ ADDUCTS_DA = {
 }
 MIN_CORRELATION = 0.7
 SHOULDER_WIDTHS = 1.5
+_BLOCK = 256
 
 
 def _relation(mz: float, parent_mz: float, width_da: float) -> str | None:
+    steps = round((mz - parent_mz) / ISOTOPE_DA)
+    is_resolved = width_da < 1.5 and steps in ISOTOPE_STEPS
+    if is_resolved and abs(mz - parent_mz - steps * ISOTOPE_DA) < min(width_da / 2, 0.1):
+        return "isotope of"
     if abs(mz - parent_mz) < width_da / 2:
         return "same peak as"
     if abs(mz - (parent_mz + PROTON_DA) / 2) < width_da / 3:
@@ -43,7 +49,10 @@ def note_relatives(features: Features, values: Floats, labels: Ints) -> list[str
     if len(values) - len(np.unique(labels)) < 5:
         return notes
     for i, (mz, width_da) in enumerate(zip(features.mz, features.width_da, strict=True)):
-        correlation = residual[:, i] @ residual
+        # In blocks: one feature at a time would read the whole table for each.
+        if not i % _BLOCK:
+            block = residual[:, i : i + _BLOCK].T @ residual
+        correlation = block[i % _BLOCK]
         parents = np.flatnonzero((correlation >= MIN_CORRELATION) & (height > height[i]))
         for parent in parents[np.argsort(-height[parents], kind="stable")]:
             if relation := _relation(mz, features.mz[parent], width_da):

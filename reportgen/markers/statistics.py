@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from reportgen.arrays import Floats, Ints, Mask
+from reportgen.arrays import Floats, Mask
 from reportgen.classify.adjustment import LabelledTable
 from reportgen.classify.regression import Regression
-from reportgen.contrasts import sides
+from reportgen.contrasts import THE_REST, sides
 from reportgen.markers.adjusted import adjusted_fold_change, adjusted_p, checked_by_shuffles
 from reportgen.markers.rank_tests import rank_sum, signed_rank
 from reportgen.variation import cv
@@ -125,26 +125,31 @@ def _adjusted(regression: Regression, plain: dict[str, Floats] | None) -> dict[s
     return {"adjusted_p": p, "q": benjamini_hochberg(p), **named}
 
 
-def compare_groups(
+def compare_features(
     values: Floats,
-    subjects: Ints,
     compared: LabelledTable,
     groups: Sequence[str],
     reference: str | None = None,
 ) -> list[tuple[Contrast, dict[str, Floats]]]:
     """Return each comparison with its statistics. No subject counts twice in a test.
 
-    The plain figures are of `values` and `subjects`, as a client would work them out. The adjusted
-    ones are of `compared`, which has the same rows.
+    The plain figures are of `values`, as a client would work them out. The adjusted ones are of
+    `compared`, which has the same rows.
     """
-    as_given = LabelledTable(values, compared.labels, subjects)
-    same = np.array_equal(values, compared.values) and np.array_equal(subjects, compared.subjects)
-    found = []
+    as_given, same = replace(compared, values=values), np.array_equal(values, compared.values)
+    found, whole = [], None
     for side in sides(compared.labels, groups, reference):
         contrast, plain = _compare_plainly(as_given, *side)
         first, second = side[2:]
-        pair = replace(compared, labels=second.astype(np.intp)).on(np.flatnonzero(first | second))
-        regression, stand_in = Regression(pair), None
+        if (
+            contrast.group_1 == THE_REST
+            and not (whole := whole or Regression(compared)).paired.any()
+        ):
+            regression = whole.against_the_rest(groups.index(contrast.group_2))
+        else:
+            pair = replace(compared, labels=second.astype(np.intp))
+            regression = Regression(pair.on(np.flatnonzero(first | second)))
+        stand_in = None
         if regression.is_plain:
             stand_in = plain if same else _compare_plainly(compared, *side)[1]
         testable = bool(stand_in or regression.groups.size)

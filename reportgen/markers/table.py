@@ -16,7 +16,7 @@ from reportgen.feature_table import FeatureTable
 from reportgen.features import Features
 from reportgen.findings import Finding, count, listing
 from reportgen.markers.relatives import note_relatives, overlapping_runs
-from reportgen.markers.statistics import SIGNIFICANT, Contrast, compare_groups
+from reportgen.markers.statistics import SIGNIFICANT, Contrast, compare_features
 from reportgen.model.training import TrainedCondition
 from reportgen.variation import cv, replicate_cvs
 
@@ -69,7 +69,7 @@ def statistics(
         alone = {"group_1": [*groups, None][0], "mean_1": values.mean(axis=0), "cv_1": cv(values)}
         return [], pd.DataFrame(alone).reindex(columns=columns)
     compared = replace(compared, labels=training.labels(groups))
-    found = compare_groups(values, training.subjects, compared, groups, reference)
+    found = compare_features(values, compared, groups, reference)
     tables = [pd.DataFrame({"group_1": c.group_1, "group_2": c.group_2, **s}) for c, s in found]
     return [contrast for contrast, _ in found], pd.concat(tables)[columns]
 
@@ -187,7 +187,7 @@ def marker_findings(markers: Markers, panel_mz: Sequence[float]) -> Iterator[Fin
         yield Finding(
             "named_panel",
             "The classifier was limited to named m/z values. If those peaks were picked from these "
-            "same data, its accuracy is flattered and its p value is not valid.",
+            "same data, its accuracy is flattered.",
             serious=True,
         )
     if partly := [contrast for contrast in markers.contrasts if contrast.left_out]:

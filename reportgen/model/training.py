@@ -4,14 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.adjustment import LabelledTable
 from reportgen.classify.classifier import Classifier
 from reportgen.classify.cohort import Candidate, Cohort
-from reportgen.classify.folds import numbered
 from reportgen.classify.nested import CrossValidation, cross_validate
 from reportgen.classify.performance import Performance, assess
 from reportgen.classify.reproduction import NewBatch, hold_out_batches
@@ -80,18 +77,6 @@ def _candidate(extraction: Extraction, compared: LabelledTable, rows: Ints, n: i
     return Candidate(values, present, to_try, settings.classifier.p_diff, batches)
 
 
-def _subjects(samples: Sequence[Sample], tables: Sequence[tuple[Ints, LabelledTable]]) -> Ints:
-    """Samples are of one subject if the sheet says so, or if any condition took them to be."""
-    n, links = len(samples), []
-    for rows, subjects in [(np.arange(n), number_subjects(samples))] + [
-        (rows, table.subjects) for rows, table in tables
-    ]:
-        _, first, subject = np.unique(subjects, return_index=True, return_inverse=True)
-        links.append((rows, rows[first[subject]]))
-    ends = np.hstack(links)
-    return numbered(connected_components(coo_array((np.ones(ends.shape[1]), ends), (n, n)))[1])
-
-
 def validate(
     conditions: Sequence[Extraction],
     compared: Mapping[str, LabelledTable],
@@ -115,7 +100,7 @@ def validate(
     ]
     cohort = Cohort.of(
         number_groups(samples, groups),
-        _subjects(samples, tables),
+        number_subjects(samples),
         max(recipes.n_folds(extraction.settings) for extraction in conditions),
         candidates[0].batches if len(candidates) == 1 else None,
     )

@@ -7,7 +7,7 @@ from scipy import stats
 from reportgen.classify.adjustment import Adjustment, LabelledTable
 from reportgen.contrasts import THE_REST
 from reportgen.markers.rank_tests import rank_sum, signed_rank
-from reportgen.markers.statistics import benjamini_hochberg, compare_groups
+from reportgen.markers.statistics import benjamini_hochberg, compare_features
 from reportgen.variation import cv
 
 TWO = np.repeat([0, 1], 15)
@@ -18,7 +18,7 @@ MOSTLY = np.repeat([0, 1, 0, 1], [24, 6, 6, 24])
 def compare_all(values, labels, subjects=None, adjustment=None, reference=None):
     subjects = np.arange(len(labels)) if subjects is None else np.array(subjects)
     table = LabelledTable(values, np.array(labels), subjects, adjustment or Adjustment())
-    return compare_groups(values, subjects, table, [*"abcde"][: max(labels) + 1], reference)
+    return compare_features(values, table, [*"abcde"][: max(labels) + 1], reference)
 
 
 def compare(*arguments):
@@ -149,6 +149,15 @@ def test_a_peak_in_two_samples_is_no_marker_but_one_in_a_whole_small_group_is():
     assert found["wilcoxon_p"][0] < 1e-4
     assert found["adjusted_p"][0] == pytest.approx(10 * 9 / (90 * 89), rel=0.3)
     assert found["q"][1] < 1e-6 and found["q"][2] == 1
+
+
+def test_the_rest_is_pooled_as_if_it_were_one_group():
+    rng, labels = np.random.default_rng(0), np.arange(60) % 5
+    values, adjustment = rng.random((60, 4)), Adjustment.of([*map(str, PLATES)])
+    _, of_five = compare_all(values, labels, None, adjustment)[2]
+    _, of_two = compare(values, (labels == 2).astype(int), None, adjustment)
+    for column in ("adjusted_p", "adjusted_fold_change_low", "wilcoxon_p"):
+        assert_allclose(of_five[column], of_two[column])
 
 
 def test_more_comparisons_make_no_more_false_markers():
