@@ -38,10 +38,12 @@ class Markers:
     """features.csv, a row per feature and contrast: id, mz, width, group_1, group_2, mean_1,
     mean_2, cv_1, cv_2, wilcoxon_p, t_p, q, auc, fold_change, fold_change_low, fold_change_high,
     selected (the model uses it), selected_share (of the folds in which it was used or, where all
-    are, among the leading 30), replicate_cv, in_blanks, note, adjusted_p (on which q rests),
-    adjusted_fold_change with its _low and _high."""
+    are, among the leading 30), replicate_cv, in_blanks, note, target, adjusted_p (on which q
+    rests), adjusted_fold_change with its _low and _high."""
     contrasts: tuple[Contrast, ...]
     """Empty with fewer than two groups; the table then has means and CVs only."""
+    adjusted_for: tuple[str, ...]
+    """What the adjusted figures allow for, such as "batch" and "age"."""
     leading: pd.DataFrame
     """At most 30 features, best first, each in its strongest contrast, with the same columns.
     The strongest signals where nothing is compared."""
@@ -148,26 +150,32 @@ def find_markers(
             "replicate_cv": _replicate_cv(training),
             "in_blanks": _in_blanks(extraction.table, extraction.blanks),
             "note": note_relatives(features, values, labels),
+            "target": features.targets or "",
         }
     )
     contrasts, tests = statistics(training, compared, groups, reference)
     names = list(per_feature.columns)
     table = pd.concat([per_feature.loc[tests.index], tests], axis=1)
     table = table[[*names[:3], *_STATISTICS, *names[3:], *_ADJUSTED]]
+    if not features.linear:
+        # A ratio of logged or centred values means nothing.
+        table[table.filter(regex="fold_change|cv").columns] = np.nan
 
     ranked = table.sort_values(["q", "adjusted_p", "wilcoxon_p", "t_p"], kind="stable")
     strongest = ranked[~ranked.index.duplicated()]
     leading = _order(strongest, len(contrasts), values, labels)[:LEADING_FEATURES]
+    shown = 1 if features.linear else np.nan
     members = {group: values[labels == i] for i, group in enumerate(groups)}
     merges = contrasts and (extraction.condition or features.method == "clique")
     return Markers(
         table=table.reset_index(drop=True),
         contrasts=tuple(contrasts),
+        adjusted_for=compared.adjustment.names if contrasts else (),
         leading=strongest.loc[leading].reset_index(drop=True),
         used=len(used),
         significant=table.loc[table["q"] < SIGNIFICANT, "id"].nunique(),
         group_means=pd.DataFrame({g: v.mean(axis=0) for g, v in members.items()}, features.ids),
-        group_cvs=pd.DataFrame({g: cv(v) for g, v in members.items()}, features.ids),
+        group_cvs=pd.DataFrame({g: shown * cv(v) for g, v in members.items()}, features.ids),
         ranges=_ranges(features, strongest) if merges else None,
     )
 
