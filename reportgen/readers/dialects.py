@@ -9,6 +9,8 @@ MAX_LINE = 2_000
 """Characters; a longer line is never a point of a spectrum."""
 SAMPLED_LINES = 16
 SPACES = " "
+_NUMBERS = re.compile(rb'^[ \t"+-]*\d[-+\d.,;|eE" \t\r]*$', re.MULTILINE)
+_LOW_MZ = re.compile(r"\s*([5-9]\d|\d{3})\.\d")
 _OTHER_MARKS = " '’\u00a0\u202f"
 
 
@@ -73,15 +75,20 @@ def cell_dialect(cells: Sequence[str]) -> Dialect:
     return grouped(SPACES, "," if is_comma else ".")
 
 
-def with_thousands(dialect: Dialect, body: bytes) -> Dialect:
+def with_thousands(dialect: Dialect, data: bytes) -> Dialect:
     """Look at all the lines for thousands marks, which only a few tall peaks may carry."""
-    marks = [m for m in ".," if m != dialect.separator and m.encode() in body]
-    if dialect.thousands or not marks:
+    if dialect.thousands:
         return dialect
-    head = body[:MAX_LINE].decode(errors="replace")
-    if marks == [dialect.decimal] and proves_decimal(dialect.decimal, head.rpartition("\n")[0]):
+    # Above the first line of numbers, a comma is only part of a title.
+    first = _NUMBERS.search(data)
+    data = data[first.start() :] if first else b""
+    marks = [mark for mark in ".," if mark != dialect.separator and mark.encode() in data]
+    start = data[:200].rpartition(b"\n")[0].decode(errors="replace")
+    # No spectrum begins at m/z 50.000 and means fifty thousand.
+    is_proven = proves_decimal(dialect.decimal, start) or _LOW_MZ.match(start)
+    if not marks or (marks == [dialect.decimal] and is_proven):
         return dialect
-    lines = [line for line in body.decode().splitlines() if line.lstrip(' \t"+-')[:1].isdigit()]
+    lines = [line.decode() for line in _NUMBERS.findall(data)]
     text = "\n".join(lines)
     marks = [mark for mark in marks if mark in text]
     proven = [mark for mark in marks if proves_decimal(mark, text)]
@@ -89,9 +96,8 @@ def with_thousands(dialect: Dialect, body: bytes) -> Dialect:
         is_mixed = len(marks) == 2 and len(proven) == 1
         return grouped(dialect.separator, proven[0]) if is_mixed else dialect
     (mark,) = marks
-    columns = list(
-        zip(*(cells for line in lines if len(cells := dialect.cells(line)) > 1), strict=False)
-    )
+    rows = (cells for cells in map(dialect.cells, lines) if len(cells) > 1)
+    columns = list(zip(*rows, strict=False))
     # No spectrum ends below m/z 50.
     is_too_low = bool(columns) and all(re.fullmatch(r"[1-4]?\d[.,]\d{3}", c) for c in columns[0])
     if is_too_low or any(groups_digits(mark, column) for column in columns):

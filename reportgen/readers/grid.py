@@ -29,6 +29,8 @@ Cells = Sequence[object]
 class Grid:
     rows: Callable[[], Iterator[tuple[int, Cells]]]
     """Yields each row that is not blank, with its number from 1."""
+    text: tuple[bytes, str] | None = None
+    """The delimited text behind the rows, and its separator."""
 
     @cached_property
     def top(self) -> list[tuple[int, list[str]]]:
@@ -62,9 +64,9 @@ def text_grid(data: bytes) -> Grid | None:
             break
     else:
         return None
-    if all(line.count(separator) < 2 for line in lines):
+    if all(len(line.split(None if separator == SPACES else separator, 2)) < 3 for line in lines):
         return None
-    return Grid(lambda: _text_rows(data, separator))
+    return Grid(lambda: _text_rows(data, separator), (data, separator))
 
 
 def _text_rows(data: bytes, separator: str) -> Iterator[tuple[int, Cells]]:
@@ -84,6 +86,35 @@ def _split(line: str, separator: str) -> list[str]:
     if '"' in line:
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return line.split(None if separator == SPACES else separator)
+
+
+def read_block(grid: Grid, rows: set[int], columns: list[int], decimal: str, out: Floats) -> bool:
+    """Fill `out` with plain numbers, several times faster than by rows; say whether it worked."""
+    if grid.text is None or grid.text[1] in (SPACES, decimal):
+        return False
+    import pandas as pd
+
+    data, separator = grid.text
+    lines = (line for number, line in enumerate(io.BytesIO(data), 1) if number in rows)
+    step = max(200, 2_000_000 // len(columns))
+    with suppress(ValueError):
+        for start in range(0, len(out), step):
+            block = pd.read_csv(
+                io.BytesIO(b"".join(islice(lines, step))),
+                sep=separator,
+                decimal=decimal,
+                header=None,
+                usecols=columns,
+                dtype=np.float64,
+                na_values=list(map(str, _AS_NAN)),
+                keep_default_na=False,
+                low_memory=False,
+            ).to_numpy()
+            if block.shape != out[start : start + step].shape or (np.abs(block) >= MAX_VALUE).any():
+                return False
+            out[start : start + step] = block
+        return True
+    return False
 
 
 class NotANumberError(ValueError):

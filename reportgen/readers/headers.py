@@ -19,6 +19,7 @@ MZ_NAME = _pattern(r"(?<![a-z])(m[/._ ]?z|mass(es|e)?|m/q|k?da(ltons?)?)(?![a-z]
 KILODALTONS = _pattern(r"(?<![a-z])(kda|kilodaltons?)(?![a-z])")
 TIME_NAME = _pattern(r"(?<![a-z])(time|tof|[nuµμ]s(ec)?)(?![a-z])")
 INTENSITY_NAME = _pattern(r"(?<![a-z])(intens|int\b|abund|counts?\b|signal|height)")
+INTENSITY_OR_AREA = _pattern(f"{INTENSITY_NAME.pattern}|area")
 PEAK_PROPERTY = _pattern(r"area|resolution|\bres\b|fwhm|width|\bs ?/? ?nr?\b|noise")
 """What only a picked peak has."""
 STATISTIC = _pattern(
@@ -35,10 +36,11 @@ _ID_NAME = _pattern(
     r"spectr|file|sample|specimen|patient|subject|isolate|(?<![a-z])(id|name)s?(?![a-z])"
 )
 _LABEL_NAME = _pattern(r"group|class|label|type|diagnos|status|batch|plate|date|\bset\b")
+_BROKEN_MASS = _pattern(r"\d{3}[.,．]\d|^(#.+[!?]|#?n/?a|nan|-?inf(inity)?)$")
 _MASS = _pattern(
     r"(?P<prefix>(x|m|p|c|m[/._ ]?z|mass|peak)[ _.=:]*)?"
     r"(?:(?P<grouped>[1-9]\d{0,2}(?:[,.'’ \xa0]\d{3})+(?=[.,]\d))|(?P<whole>\d{1,7}))"
-    r"(?:[.,_](?P<fraction>\d{1,30}))?[ _]?(da|m/?z)?"
+    r"(?:[.,_](?P<fraction>\d{1,30}))?(?:e[+.]?0*(?P<power>\d))?[ _]?(da|m/?z)?"
 )
 
 
@@ -53,12 +55,11 @@ def mz_column(names: Sequence[str]) -> int | None:
 
 def intensity_column(names: Sequence[str]) -> int | None:
     """Prefer a height to an area, and an absolute value to a percentage."""
+    mz = mz_column(names)
     ranked = [
         (not INTENSITY_NAME.search(name), bool(_RELATIVE.search(name)), i)
         for i, name in enumerate(names)
-        if i != mz_column(names)
-        and "noise" not in name.lower()
-        and (INTENSITY_NAME.search(name) or "area" in name.lower())
+        if i != mz and "noise" not in name.lower() and INTENSITY_OR_AREA.search(name)
     ]
     return min(ranked)[2] if ranked else None
 
@@ -89,6 +90,11 @@ class Masses(NamedTuple):
     """With decimals, or called m/z: whole numbers could as well be the IDs of samples."""
 
 
+def is_broken_mass(name: str) -> bool:
+    """Is this name, which is no m/z, one that was mistyped, lost or renamed as a duplicate?"""
+    return bool(_BROKEN_MASS.search(name))
+
+
 def masses_in(names: Sequence[str], *, are_expected: bool = False) -> Masses | None:
     """Return the m/z values among names. They share one prefix, so `p53` beside them is a label."""
     matches = {i: match for i, name in enumerate(names) if (match := _MASS.fullmatch(name))}
@@ -99,11 +105,13 @@ def masses_in(names: Sequence[str], *, are_expected: bool = False) -> Masses | N
     places = [i for i in matches if prefixes[i] == prefix]
     wholes = [re.sub(r"\D", "", matches[i]["grouped"] or matches[i]["whole"]) for i in places]
     fractions = [matches[i]["fraction"] or "" for i in places]
-    if all(len(f) == 3 and int(w) < LOWEST_EVEN_MZ for w, f in zip(wholes, fractions, strict=True)):
-        wholes = [w + f for w, f in zip(wholes, fractions, strict=True)]  # 2,006 is not m/z 2.
-        fractions = [""] * len(wholes)
-    mz = np.array([f"{w}.{f}" for w, f in zip(wholes, fractions, strict=True)], dtype=float)
-    is_precise = prefix in ("mz", "mass") or 2 * sum(map(bool, fractions)) > len(mz)
+    powers = [matches[i]["power"] or "0" for i in places]
+    mz = np.array(list(map("{}.{}e{}".format, wholes, fractions, powers)), dtype=float)
+    is_marked = np.array([len(fraction) == 3 for fraction in fractions])
+    is_grouped = np.where(is_marked, mz < LOWEST_EVEN_MZ, (mz % 1 == 0) & (mz < 1000))
+    if is_grouped.all():
+        mz = np.where(is_marked, np.round(mz * 1000), mz)  # 2,006 is not m/z 2.
+    is_precise = prefix in ("mz", "mass") or bool(np.mean(mz % 1 > 0) > 0.5)
     # Numbered samples lie close together.
     is_spread = np.median(np.diff(np.sort(mz))) > 1 if len(mz) > 1 else False
     is_likely = np.median(mz) >= LOWEST_EVEN_MZ and (is_precise or is_spread)

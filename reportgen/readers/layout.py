@@ -63,6 +63,11 @@ def find_layout(grid: Grid) -> Layout | None:
     return Layout("down", number, header, column) if down else None
 
 
+def beside(column: int, header: list[str]) -> range:
+    """Return the columns of the samples: those after the m/z, unless it comes last."""
+    return range(column + 1, len(header)) if any(header[column + 1 :]) else range(column)
+
+
 def refuse_results(header: Sequence[str]) -> None:
     if statistics := [repr(name) for name in header if STATISTIC.fullmatch(name)]:
         raise NotSpectraError(
@@ -107,7 +112,9 @@ def _masses_down(
         refuse_results(header)
     if sum(map(bool, header)) <= MAX_LIST_COLUMNS and any(map(names_a_measure, header)):
         return None
-    if sum(map(bool, header[column + 1 :])) < (2 if is_peak_list(np.sort(masses.mz)) else 3):
+    # Two further columns beside evenly spaced m/z are more likely one profile, raw and processed.
+    are_peaks = len(masses.mz) < 10 or is_peak_list(np.sort(masses.mz))
+    if sum(bool(header[i]) for i in beside(column, header)) < (2 if are_peaks else 3):
         return None
     if _PLAIN_MZ.fullmatch(corner) or (is_called_mz and column == 0):
         return masses

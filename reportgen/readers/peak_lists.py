@@ -10,7 +10,7 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.readers.dialects import cell_dialect
 from reportgen.readers.grid import Cells, Grid, NotANumberError, numbers, text_of
-from reportgen.readers.headers import PEAK_PROPERTY, intensity_column, mz_column
+from reportgen.readers.headers import INTENSITY_OR_AREA, PEAK_PROPERTY, intensity_column, mz_column
 from reportgen.readers.limits import MAX_POINTS, check_points
 from reportgen.readers.points import Spot, in_daltons, spectrum_of
 from reportgen.readers.spacing import kind_of_text
@@ -35,10 +35,10 @@ class ListHeader(NamedTuple):
 def list_header(grid: Grid) -> ListHeader | None:
     """Find the row that names one column m/z and another intensity."""
     for number, names in grid.top:
-        if (mz := mz_column(names)) is not None and (
-            intensity := intensity_column(names)
-        ) is not None:
-            return ListHeader(number, names, mz, intensity)
+        if INTENSITY_OR_AREA.search(" ".join(names)):
+            mz, intensity = mz_column(names), intensity_column(names)
+            if mz is not None and intensity is not None:
+                return ListHeader(number, names, mz, intensity)
     return None
 
 
@@ -66,7 +66,8 @@ def point_rows(grid: Grid, header: ListHeader) -> list[tuple[int, Cells]]:
         is_comment = isinstance(first, str) and first.startswith("# ")
         if len(cells) < width:
             cells = [*cells, *[""] * (width - len(cells))]
-        if not is_comment and cells[header.mz] != header.names[header.mz]:
+        is_units = number == header.row + 1 and not re.search(r"\d", "".join(map(str, cells)))
+        if not (is_comment or is_units) and cells[header.mz] != header.names[header.mz]:
             rows.append((number, cells))
         if len(rows) > MAX_POINTS:
             check_points(len(rows))

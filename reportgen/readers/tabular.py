@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from reportgen.readers.grid import Grid, text_grid
-from reportgen.readers.headers import names_a_measure
+from reportgen.readers.headers import masses_in, names_a_measure
 from reportgen.readers.layout import NUMERIC, find_layout, refuse_results
-from reportgen.readers.limits import MAX_LIST_COLUMNS
 from reportgen.readers.long_tables import id_columns, long_spots
 from reportgen.readers.peak_lists import ListHeader, list_header, list_spot
 from reportgen.readers.points import Spot
@@ -30,10 +29,11 @@ def text_spots(data: bytes) -> Iterator[Spot]:
 def table_reader(grid: Grid) -> TableReader | None:
     """Judge by its first rows whether a grid holds several spectra."""
     header = list_header(grid)
-    if header and sum(map(names_a_measure, header.names)) <= MAX_LIST_COLUMNS:
+    if header and not masses_in(header.names):
         refuse_results(header.names)
-        if names_a_measure(header.names[header.intensity]) and (ids := id_columns(grid, header)):
-            return partial(long_spots, grid, header, ids)
+        if names_a_measure(header.names[header.intensity]):
+            ids = id_columns(grid, header)
+            return partial(long_spots, grid, header, ids) if ids else None
     if layout := find_layout(grid):
         return lambda worksheet: wide_table(grid, layout).spots(worksheet)
     return None

@@ -64,9 +64,9 @@ def text_points(data: bytes) -> tuple[Floats, Floats, list[str], tuple[str, ...]
         if is_header and len(data) < MAX_LINE and not re.search(rb"^\s*\d+[.,]\d", data, re.M):
             return np.array([]), np.array([]), [], ()
         raise _no_numbers(data)
+    if b"kda" not in data[:MAX_LINE].lower():
+        dialect = with_thousands(dialect, data)
     header, first_line, body = _split_at_numbers(data, dialect)
-    if not any(map(KILODALTONS.search, header)):
-        dialect = with_thousands(dialect, body)
     table, repairs = _parse(body, dialect), tuple[str, ...]()
     if table is None:
         table, repairs = _parse_line_by_line(body, dialect, first_line)
@@ -177,6 +177,7 @@ def _parse(body: bytes, dialect: Dialect) -> Floats | None:
             header=None,
             dtype=np.float64,
             na_filter=False,
+            low_memory=False,
         ).to_numpy()
     except ValueError:
         return None

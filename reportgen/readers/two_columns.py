@@ -4,8 +4,14 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
-from reportgen.readers.headers import INTENSITY_NAME, TIME_NAME, intensity_column, mz_column
-from reportgen.readers.spacing import kind_of_text
+from reportgen.readers.headers import (
+    INTENSITY_NAME,
+    PEAK_PROPERTY,
+    TIME_NAME,
+    intensity_column,
+    mz_column,
+)
+from reportgen.readers.spacing import LOWEST_EVEN_MZ, kind_of_text
 
 
 def mz_and_intensity(table: Floats, header: list[str]) -> tuple[Floats, Floats]:
@@ -29,7 +35,11 @@ def mz_and_intensity(table: Floats, header: list[str]) -> tuple[Floats, Floats]:
         return columns[mz], columns[height]
     if _is_index(columns[0]) and mz != 0:
         return mz_and_intensity(np.column_stack(columns[1:]), names[1:])
-    if mz in (0, None) and _is_list(columns):
+    if (
+        mz in (0, None)
+        and (not names or any(map(PEAK_PROPERTY.search, names)))
+        and _is_list(columns)
+    ):
         # flexAnalysis puts the time of flight, which rises with m/z, before the intensity.
         is_time = len(columns) > 3 and (np.diff(columns[1][np.argsort(columns[0])]) > 0).all()
         is_sure = len(columns[0]) > 7 or len(columns) == 11
@@ -53,13 +63,17 @@ def _of_two(
     if said_second and not (_is_axis(first) and not _is_axis(second)):
         return second, first
     ordered = (first[1:] >= first[:-1]).all()
-    rises = _is_axis(second) or (len(second) > 9 and (np.diff(second) > 0).all() and second[0] > 50)
-    if not (said_first or ordered) and rises and not _is_axis(np.sort(first)):
+    if not (said_first or ordered) and _could_be_mz(second) and not _is_axis(np.sort(first)):
         raise InputError(
             "only its second column runs as m/z does, and no header says which is "
             "which. If intensity comes first, add the header 'intensity,m/z'."
         )
     return first, second
+
+
+def _could_be_mz(column: Floats) -> bool:
+    rises = len(column) > 9 and column[0] > LOWEST_EVEN_MZ and bool((np.diff(column) > 0).all())
+    return rises or _is_axis(column)
 
 
 def _is_index(column: Floats) -> bool:

@@ -11,12 +11,22 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.readers.dialects import Dialect, cell_dialect
-from reportgen.readers.grid import Cells, Grid, NotANumberError, is_missing, numbers, text_of
-from reportgen.readers.headers import Masses, masses_in, mz_column
-from reportgen.readers.layout import NUMERIC, Layout
+from reportgen.readers.grid import (
+    Cells,
+    Grid,
+    NotANumberError,
+    is_missing,
+    numbers,
+    read_block,
+    text_of,
+)
+from reportgen.readers.headers import Masses, is_broken_mass, masses_in, mz_column
+from reportgen.readers.layout import NUMERIC, Layout, beside
 from reportgen.readers.limits import check_table
 from reportgen.readers.table import Table
 
+LARGE_TABLE = 200_000
+"""Cells. For fewer, or for very long rows, pandas is no quicker."""
 _SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average|median|sd|stdev|std|cv", re.IGNORECASE)
 _ANNOTATION = re.compile(r"(row )?(rt|retention time|charge|id|index)|#|no\.", re.IGNORECASE)
 
@@ -29,7 +39,8 @@ def _across(grid: Grid, layout: Layout) -> Table:
     header = layout.header
     masses = _masses(header, "across the top")
     peaks = set(masses.places)
-    places = [i for i, name in enumerate(header) if i not in peaks and (name or i == 0)]
+    places = [i for i in range(len(header)) if i not in peaks]
+    _refuse_broken_header(grid, layout, places, masses.places)
     labels: list[list[str]] = []
     kept: set[int] = set()
     skipped: list[int] = []
@@ -54,6 +65,19 @@ def _across(grid: Grid, layout: Layout) -> Table:
     )
 
 
+def _refuse_broken_header(grid: Grid, layout: Layout, labels: list[int], peaks: list[int]) -> None:
+    """A column of numbers that has lost its m/z must not pass for a label."""
+    rows = [cells for number, cells in grid.top if number > layout.header_row]
+    for i in labels:
+        name = layout.header[i]
+        is_broken = is_broken_mass(name) if name else i > 0 and i >= peaks[0] - 1
+        if is_broken and any(NUMERIC.fullmatch(row[i]) for row in rows if i < len(row)):
+            raise InputError(
+                f"column {i + 1} holds numbers under {name[:40]!r}, where an m/z like the others "
+                "was expected. Mend that header, or delete the column."
+            )
+
+
 def _down(grid: Grid, layout: Layout) -> Table:
     header, column = layout.header, layout.mz_column
     side = {number: text_of(cells[column]) for number, cells in _rows(grid, layout)}
@@ -61,21 +85,23 @@ def _down(grid: Grid, layout: Layout) -> Table:
     row_numbers = list(side)
     kept = {row_numbers[i] for i in masses.places}
     top = [cells for number, cells in grid.top if number in kept and len(cells) >= len(header)]
-    places = [i for i in range(column + 1, len(header)) if _is_sample(header[i], top, i)]
+    places = [i for i in beside(column, header) if _is_sample(header[i], top, i)]
     if not places:
         raise InputError("has m/z down the side, and no column of intensities beside it.")
     check_table(len(places), len(kept))
     corner = header[column] if mz_column([header[column]]) is None else ""
     names, texts = ["" if corner.lower().startswith("peak") else corner], [_texts(header, places)]
-    skipped = []
+    skipped, first, last = [], min(kept), max(kept)
     for number, cells in _rows(grid, layout) if len(kept) < len(side) else ():
         if number in kept:
             continue
-        if min(kept) < number < max(kept):
+        own = _texts(cells, places)
+        has_numbers = any(map(NUMERIC.fullmatch, own))
+        is_broken = not side[number] or is_broken_mass(side[number])
+        if has_numbers and (is_broken or first < number < last):
             raise InputError(
                 f"row {number} has {side[number][:40]!r} where an m/z was expected. Mend that row."
             )
-        own = _texts(cells, places)
         if side[number] and any(own) and not _SUMMARY.fullmatch(side[number]):
             names.append(side[number])
             texts.append(own)
@@ -177,6 +203,9 @@ def _values(
 ) -> Floats:
     """Fill the matrix a row at a time, so that the cells are never all held as text."""
     values = np.empty((len(kept), len(places)), order="F" if transposed else "C")
+    is_large = values.size > LARGE_TABLE and len(places) < 5 * len(kept)
+    if is_large and read_block(grid, kept, places, dialect.decimal, values):
+        return values.T if transposed else values
     pick: Callable[[Cells], Cells] = itemgetter(*places)
     if places[-1] - places[0] + 1 == len(places):
         pick = itemgetter(slice(places[0], places[-1] + 1))

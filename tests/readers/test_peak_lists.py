@@ -26,6 +26,7 @@ FORMS = {
     "flexAnalysis, bare": delimited([[cell or 0 for cell in row] for row in FLEX_ROWS]),
     "numbered": "Peak,Centroid Mass,Height,Area\n" + peaks("{2},{0},{1},9"),
     "numbered, bare": peaks("{2},{0},{1},9"),
+    "units": "m/z,Height,Area\nDa,mV,-\n" + peaks("{0},{1},9"),
     "areas only": "m/z,S/N,Area\n" + peaks("{0},4,{1}"),
     "annotated": "m/z,z,intensity,name\n" + peaks("{0},,{1},SAA {2}"),
     "decimal commas": "m/z;Intens.;SN\n" + peaks("{0};{1};3.5").replace(".", ","),

@@ -45,6 +45,7 @@ FORMS = {
     "R names": delimited(across([f"X{mz}" for mz in MZ])),
     "Ciphergen names": delimited(across([f"M{mz}".replace(".", "_") for mz in MZ])),
     "our names": delimited(across([f"mz{mz}" for mz in MZ])),
+    "exponents": delimited(across([f"{mz:.6E}" for mz in MZ])),
     "with a unit": delimited(across([f"{mz} Da" for mz in MZ])),
     "names last": delimited([[*row[1:], row[0]] for row in across()]),
     "row numbers first": delimited([[i or "", *row] for i, row in enumerate(across())]),
@@ -52,6 +53,7 @@ FORMS = {
     "labels first": delimited(with_groups(across(), 0)),
     "labels last": delimited(with_groups(across(), 5)),
     "down": delimited(turned(across(corner="m/z"))),
+    "down, m/z last": delimited([*row[1:], row[0]] for row in turned(across(corner="m/z"))),
     "down, no corner": delimited(turned(across(corner=""))),
     "down, labels in a second row": delimited(turned(with_groups(across(), 1))),
     "down, labels last": delimited(turned(with_groups(across(corner="mz"), 5))),
@@ -95,6 +97,26 @@ def test_every_form_gives_the_same_table_and_says_how_it_was_read(tmp_path, form
     assert find_spectra(tmp_path) == [path]
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "write.csv",
+        "labels last",
+        "down",
+        "decimal commas",
+        "thousands points",
+        "titles and notes",
+        "padded",
+    ],
+)
+def test_the_quick_reader_of_large_tables_agrees(tmp_path, monkeypatch, form):
+    monkeypatch.setattr("reportgen.readers.wide_tables.LARGE_TABLE", 0)
+    spectra = read_spectra(write(tmp_path / "t.csv", FORMS[form].replace("31", "NA")))
+    np.testing.assert_array_equal(
+        [s.intensity for s in spectra], np.where(np.equal(VALUES, 31), np.nan, VALUES)
+    )
+
+
 def test_what_was_left_out_is_said(tmp_path):
     for form, said in {
         "titles and notes": "rows 8 and 9",
@@ -117,6 +139,11 @@ def test_rows_without_names_are_numbered_from_one(tmp_path):
     path = write(tmp_path / "t.csv", delimited([MZ, *VALUES]))
     assert spot_ids(path) == ["1", "2", "3"]
     assert read_spectra(f"{path}#2")[0].intensity.tolist() == VALUES[1]
+
+
+def test_two_samples_down_the_side_are_not_taken_for_one_list(tmp_path):
+    path = write(tmp_path / "t", delimited(turned(across(corner="mz")[:3])))
+    assert [spectrum.intensity.tolist() for spectrum in read_spectra(path)] == VALUES[:2]
 
 
 def test_rows_of_one_name_are_replicates(tmp_path):
@@ -180,10 +207,13 @@ def test_the_tables_of_several_worksheets_are_kept_apart(tmp_path):
         (CLEAN.replace("31", "31,5"), "row 3 has 6 cells, under a header of 5"),
         (CLEAN[:-8], "row 4 has 3 cells"),
         (CLEAN.replace("2022.46", "2006.02"), "has m/z 2006.02 more than once"),
+        (CLEAN.replace("2863.1", "2022.46.1"), "column 4 holds numbers under '2022.46.1'"),
+        (CLEAN.replace("2022.46", ""), "column 3 holds numbers under ''"),
+        (FORMS["down"].replace("2006.02", "#REF!"), "row 2 has '#REF!' where an m/z"),
         (FORMS["down"].replace("2022.46", "oops"), "row 3 has 'oops' where an m/z"),
         ("mz,a,b,p\n2006.2,1,2,0.1\n2500.1,3,4,0.2\n3000.7,5,6,0.3\n", "is a table of results"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_a_damaged_table_is_one_problem_that_names_the_cell(tmp_path, content, message):
     outcomes = read_file(write(tmp_path / "t", content), IDS, "t.csv").spectra

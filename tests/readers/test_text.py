@@ -81,7 +81,7 @@ def test_three_decimals_are_not_taken_for_thousands(tmp_path):
 
 
 @pytest.mark.parametrize("marks", [",.", ".,"])
-@pytest.mark.parametrize("tall", [slice(7, 8), slice(0, 400, 2), slice(0, 400)])
+@pytest.mark.parametrize("tall", [slice(7, 8), slice(0, 9), slice(0, 400, 2), slice(0, 400)])
 @pytest.mark.parametrize(
     ("pattern", "decimals"), [("{0:.4f}\t{1:,.0f}", 4), ("{0:,.0f}\t{1:,.0f}", 0)]
 )
