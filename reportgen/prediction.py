@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.blinding.scoring import calls_table, outcome
+from reportgen.draft.paths import rows_for_paths
 from reportgen.errors import InputError
 from reportgen.extract.extractor import Extractor
 from reportgen.extract.reading import content_hash, read_rows, rows_by_file
@@ -18,10 +19,11 @@ from reportgen.measurement import Exclusion, Measurement, average, for_call
 from reportgen.model.drift import Drift, measure_drift
 from reportgen.model.model import Model
 from reportgen.spectrum import Spectrum
-from reportgen.study.checks import rows_by, unlisted_spectra
-from reportgen.study.load import rows_for_paths, sheet_rows
+from reportgen.study.checks import rows_by
+from reportgen.study.load import sheet_rows
 from reportgen.study.sheet import find_table, read_sheet
 from reportgen.study.study import Row
+from reportgen.study.unlisted import unlisted_spectra
 from reportgen.study.words import folded
 from reportgen.work import Work
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from reportgen.cli.problems import summarise
 from reportgen.errors import InputError, RunError
 from reportgen.findings import Finding, count
 from reportgen.work import Work
@@ -45,7 +46,7 @@ def explain(error: Exception) -> int:
     """Print a failure and return its exit code. Only a fault of ours gets a traceback."""
     if isinstance(error, InputError):
         say(f"{count(len(error.problems), 'problem')} to mend:", error=True)
-        for problem in error.problems:
+        for problem in summarise(error.problems):
             say(f"  - {problem}", error=True)
         return EXIT_BAD_INPUT
     if not isinstance(error, EXPECTED):

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from reportgen.errors import suggest
-from reportgen.findings import Finding, count, listing
-from reportgen.readers import find_spectra, source_files, spot_ids
-from reportgen.study.locate import exists, relative_name
+from reportgen.findings import Finding, listing
+from reportgen.readers import source_files
+from reportgen.study.locate import exists
 from reportgen.study.study import Row
 from reportgen.study.words import folded
 
@@ -50,14 +50,18 @@ def file_faults(rows: list[Row]) -> Iterator[Fault]:
     for i, row in enumerate(missing):
         hint = _nearest_file(row.path, listed) if i < MAX_SUGGESTIONS else ""
         advice = hint or " Mend the path, which starts at the sheet's folder, or fill in `exclude`."
-        yield [row], f"there is no file {row.file}.{advice}"
+        yield [row], f"there is no file {_quoted(row.file)}.{advice}"
 
     def spectrum(row: Row) -> tuple[Path | str, str | None]:
         return real.get(row.path, row.file), row.spot
 
     for same in rows_by(spectrum, rows).values():
         if len(same) > 1:
-            yield same, f"{same[0].file} is listed {len(same)} times. Keep one row."
+            yield same, f"{_quoted(same[0].file)} is listed {len(same)} times. Keep one row."
+
+
+def _quoted(file: str) -> str:
+    return repr(file) if " " in file else file
 
 
 def _nearest_file(path: Path, listed: set[Path]) -> str:
@@ -116,27 +120,5 @@ def lookalike_names(rows: list[Row]) -> Iterator[Finding]:
             f"Names that differ only in case or spacing were kept apart: {listing(alike)}. If "
             "they mean one sample or subject, spell them alike.",
             serious=True,
-            analyst_only=True,
-        )
-
-
-def unlisted_spectra(folder: Path, rows: list[Row]) -> Iterator[Finding]:
-    by_path = rows_by(lambda row: row.path, rows)
-    present = {path: own for path, own in by_path.items() if exists(path)}
-    listed = {source_files(path)[0] for path in present} | set(by_path)
-    if found := find_spectra(folder, known=listed):
-        real = {path.resolve() for path in listed if exists(path)}
-        found = [path for path in found if path.resolve() not in real]
-    names = [relative_name(path, folder) for path in found]
-    for path, own in present.items():
-        if None not in (spots := {row.spot for row in own}):
-            name = relative_name(path, folder)
-            names += [f"{name}#{spot}" for spot in spot_ids(path, spots)]
-    if names:
-        yield Finding(
-            "unlisted_files",
-            f"The sheet does not list {count(len(names), 'spectrum', 'spectra')} in the study "
-            f"folder, which the analysis therefore leaves out: {listing(sorted(names))}.",
-            tuple(sorted(names)),
             analyst_only=True,
         )

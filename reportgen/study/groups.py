@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from reportgen.errors import suggest
 from reportgen.findings import Finding, listing
 from reportgen.study.group_order import in_order, usual_reference
 from reportgen.study.remarks import Remarks
 from reportgen.study.settings import Settings
-from reportgen.study.study import MIN_SUBJECTS, UNDEFINED, Row
+from reportgen.study.study import UNDEFINED, Row
 from reportgen.study.words import NOTHING, folded, number_in
 
 MOST_NUMBERED_GROUPS = 12
@@ -127,14 +127,3 @@ def _doubtful_groups(groups: Collection[str], settings: Settings) -> Iterator[st
             "measurements or IDs, name the column of groups under [columns] in study.toml, or join "
             "them under [groups]. If they are groups, list them under [study], as groups = [...]."
         )
-
-
-def small_groups(rows: Iterable[Row], groups: Sequence[str]) -> tuple[str, ...]:
-    """Return the groups to set aside, so that they do not stop the others from being compared.
-
-    These have too few training subjects among `rows`. None is set aside unless two others remain.
-    """
-    pairs = {(row.group, row.subject) for row in rows if row.set == "train" and not row.exclude}
-    subjects = Counter(group for group, _ in pairs)
-    small = tuple(group for group in groups if subjects[group] < MIN_SUBJECTS)
-    return small if len(groups) - len(small) >= 2 else ()

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from reportgen.errors import InputError
-from reportgen.findings import Finding, count, listing
+from reportgen.findings import count, listing
+from reportgen.readers import describe
 from reportgen.study.key import read_key
 from reportgen.study.remarks import Remarks
 from reportgen.study.seen_labels import labels_in_columns, misnamed_keys, stray_labels
@@ -18,7 +19,7 @@ def read_labels(
     rows: list[Row],
     groups: Sequence[str],
     settings: Settings,
-    unlisted: Sequence[Finding],
+    unlisted_spectra: Sequence[Path],
     remarks: Remarks,
 ) -> tuple[dict[str, str], set[str]]:
     """Return each such sample's group, and the groups as the key gives them."""
@@ -41,8 +42,7 @@ def read_labels(
     if blind:
         labels |= _from_columns(rows, blind, settings, remarks)
     if (blind := blind - set(labels)) and groups:
-        spectra = {row.path for row in rows} | {folder / f for each in unlisted for f in each.files}
-        read = {sheet, key or sheet, *misnamed, *spectra}
+        read = {sheet, key or sheet, *misnamed, *unlisted_spectra, *(row.path for row in rows)}
         remarks.questions += stray_labels(folder, rows, blind, read, settings)
     return dict(sorted(labels.items())), key_groups
 
@@ -62,7 +62,14 @@ def _from_columns(
     rows: list[Row], blind: set[str], settings: Settings, remarks: Remarks
 ) -> dict[str, str]:
     labels: dict[str, str] = {}
-    for header, found in labels_in_columns(rows, [row.extra for row in rows], settings).items():
+    columns = [dict(row.extra) for row in rows]
+    for path in {row.path for row in rows if row.spot and row.sample in blind}:
+        if (contents := describe(path)).kind == "peak_table":
+            in_table = {entry.id: entry.columns for entry in contents.entries}
+            for row, cells in zip(rows, columns, strict=True):
+                own = in_table.get(row.spot, {}) if row.path == path else {}
+                cells |= {f"{header} (in {path.name})": cell for header, cell in own.items()}
+    for header, found in labels_in_columns(rows, columns, settings).items():
         if new := sorted(blind & found.keys() - labels.keys()):
             labels |= {sample: found[sample] for sample in new}
             remarks.note(

@@ -11,7 +11,6 @@ from reportgen.study import checks
 from reportgen.study.columns import covariate_of, find_header, role_of
 from reportgen.study.config import SETTINGS_FILE, own_tables, read_settings
 from reportgen.study.groups import choose_groups, merge_findings, merge_problems, merged_groups
-from reportgen.study.guess import rows_for_paths
 from reportgen.study.labels import read_labels
 from reportgen.study.names import with_names
 from reportgen.study.records import Records, read_records
@@ -21,9 +20,8 @@ from reportgen.study.settings import Settings
 from reportgen.study.sheet import find_sheet, read_sheet
 from reportgen.study.study import Row, Study
 from reportgen.study.typed_files import as_text, read_bytes
+from reportgen.study.unlisted import unlisted_files, unlisted_spectra
 from reportgen.study.words import folded
-
-__all__ = ["OTHER_GROUP", "load_study", "rows_for_paths", "sheet_rows"]
 
 OTHER_GROUP = "its group is not among those chosen for analysis"
 COMMENTARY_FILE = "commentary.md"
@@ -53,7 +51,7 @@ def load_study(
     faults = [*checks.file_faults(listed), *checks.design_faults(listed)]
     rows = checks.sound_rows(listed, faults, sheet.path.name, problems)
     groups, reference = choose_groups(settings, listed, remarks)
-    unlisted = list(checks.unlisted_spectra(folder, listed))
+    unlisted = unlisted_files(folder, {row.path for row in listed})
     labels, key_groups = read_labels(sheet.path, listed, groups, settings, unlisted, remarks)
     sheet_groups = {record["group"] for record in records.standard.values()}
     problems += merge_problems(settings, (sheet_groups | key_groups) - {""})
@@ -80,7 +78,7 @@ def load_study(
         findings=(
             *remarks.findings,
             *merge_findings(settings, groups),
-            *unlisted,
+            *unlisted_spectra(folder, listed, unlisted),
             *checks.lookalike_names(rows),
             *_untrained_labels(listed),
         ),

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from reportgen.readers import split_spot
+from reportgen.readers import readable, split_spot
 from reportgen.study.columns import standard_columns
 from reportgen.study.config import usable_settings
 from reportgen.study.remarks import Remarks
@@ -73,4 +73,4 @@ def relative_name(path: Path, folder: Path) -> str:
         name = Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:  # On another Windows drive.
         name = path.as_posix()
-    return re.sub("^[A-Za-z]:/", "", name)
+    return readable(re.sub("^[A-Za-z]:/", "", name))

@@ -14,7 +14,8 @@ def with_names(rows: Iterable[Row]) -> list[Row]:
     """Return the rows sorted by file, each with its `sample_name` and a `name` of its own."""
     rows = sorted(rows, key=lambda row: row.file)
     several_files = len({row.path for row in rows if row.spot}) > 1
-    short = {row.sample: _short_name(row, several_files) for row in rows}
+    short = {row.sample: row.sample for row in rows}
+    short |= {row.sample: _short_name(row, several_files) for row in rows if row.sample == row.file}
     # A name that the sheet gives is never changed.
     taken = Counter(name for sample, name in short.items() if name == sample)
     names = {s: name if name == s else _distinct(name, taken) for s, name in short.items()}
@@ -36,8 +37,6 @@ def _distinct(name: str, taken: Counter[str]) -> str:
 
 def _short_name(row: Row, several_files: bool) -> str:
     """A sample without a name goes by its file's stem, or by its id in a larger file."""
-    if row.sample != row.file:
-        return row.sample
     if row.spot and not several_files:
         return row.spot
     *folders, name = row.file.removesuffix(f"#{row.spot}").removesuffix(".gz").strip("/").split("/")

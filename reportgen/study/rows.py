@@ -13,6 +13,7 @@ from reportgen.study.groups import merged_groups, placeholders
 from reportgen.study.locate import locate
 from reportgen.study.records import Records
 from reportgen.study.remarks import Remarks
+from reportgen.study.scans import with_scans_joined
 from reportgen.study.settings import Settings
 from reportgen.study.study import SET_NAMES, Row, SetName
 from reportgen.study.words import NOTHING, folded
@@ -58,7 +59,7 @@ def read_rows(
             extra=records.extra[number],
         )
         rows.append(row)
-    return rows
+    return with_scans_joined(rows, called, remarks)
 
 
 def _merge_spellings(column: str, records: Collection[dict[str, str]], remarks: Remarks) -> None:

@@ -111,6 +111,7 @@ class PreprocessingSettings(Section):
     subtract_background: bool = True
     normalization: Literal["pqn", "tic", "median_tic", "standard", "none"] = "tic"
     standard_mz: PeakMz | None = None
+    table_scale: Literal["auto", "linear", "log2", "log10", "ln"] = "auto"
     peak_finder: Literal["auto", "snr", "camassclass"] = "auto"
     snr: float = Field(default=2.0, gt=0, le=1000, strict=True)
     align: bool = True

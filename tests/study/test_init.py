@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 
 from reportgen import InputError
+from reportgen.draft.paths import rows_for_paths
 from reportgen.study.config import load_settings
-from reportgen.study.load import rows_for_paths
 from reportgen.study.settings import Settings
 from tests.commands import reportgen
 from tests.readers.spectrum_files import INTENSITY, mzml, write, write_bruker
@@ -34,7 +34,7 @@ def test_groups_and_sets_come_from_folders(tmp_path):
     assert column(study, "set") == ["blank", "test", "qc", "train", "train", "train"]
     assert column(study, "group") == [None, None, None, "testis", "cancer", "cancer"]
     assert study.test_labels == {}
-    assert "subfolders: cancer (2 samples) and testis (1 sample)" in output
+    assert "Groups: cancer (2 samples) and testis (1 sample)" in output
 
 
 @pytest.mark.parametrize(
@@ -42,9 +42,9 @@ def test_groups_and_sets_come_from_folders(tmp_path):
     [
         (["a(1).csv", "a(2).csv", "b (1).txt.gz", "b.txt.gz"], ["a", "a", "b", "b"]),
         (["p1_rep1.csv", "p1_rep2.csv", "p2-R1.csv"], ["p1", "p1", "p2"]),
-        (["patient_1.csv", "patient_2.csv"], ["patient_1.csv", "patient_2.csv"]),
+        (["patient_1.csv", "patient_2.csv"], ["patient_1", "patient_2"]),
         ([f"P{i}_{r}.csv" for i in range(5) for r in "12"], [f"P{i // 2}" for i in range(10)]),
-        ([f"cancer ({i}).csv" for i in range(6)], [f"cancer ({i}).csv" for i in range(6)]),
+        ([f"cancer ({i}).csv" for i in range(6)], [f"cancer ({i})" for i in range(6)]),
         (["x/a(1).csv", "x/a(2).csv", "y/a(1).csv"], ["x/a", "x/a", "y/a"]),
         (["a.csv", "a.txt", "b(1).csv"], ["a.csv", "a.txt", "b"]),
         (["# 1.csv", "-80.csv", "007.csv", "=1+1(1).csv"], ["-80", "# 1", "007", "=1+1"]),

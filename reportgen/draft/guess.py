@@ -1,26 +1,30 @@
 """Samples, as the names and the layout of spectrum files suggest them."""
 
-import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
-from reportgen.errors import InputError
-from reportgen.readers import find_spectra, source_files, split_spot, spot_ids
-from reportgen.study.folders import USUAL_REFERENCES, below_shared, set_of
+from reportgen.draft.folders import batch_of, below_shared, set_of
+from reportgen.readers import Contents, readable
+from reportgen.spectrum import Kind
+from reportgen.study.group_order import is_usual_reference
 from reportgen.study.locate import relative_name
-from reportgen.study.names import with_names
-from reportgen.study.study import Row
 
 MAX_REPLICATES = 12
 """More files than this with one stem are a numbered series of samples."""
 USUAL_REPLICATES = 4
 _SUFFIX = re.compile(
-    r"(.+?)(?:[ _-]*\((\d\d?)\)|(?:[ _.-]+(?:rep|replicate|r)|(?<=\d)_t)[ _-]?(\d\d?))", re.I
+    r"(.+?)(?:[ _-]*\(\d\d?\)"
+    r"|(?:[ _.-]+(?:rep|replicate|r|tech|spot|shot|well)[ _-]?\d\d?)+"
+    r"|(?<=\d)(?:_t|rep)[ _-]?\d\d?)",
+    re.IGNORECASE,
 )
+_WELL_AND_SHOT = re.compile(r"([^.]*[^\W\d_][^.]*\d)\.\d\d?\.\d\d?")
+"""As in CLP3.1.2, the second shot at the first well of the mouse CLP3."""
+_WELL = re.compile(r"(?:0_)?[A-Pa-p]\d\d?")
 _BARE_NUMBER = re.compile(r"(.*\d.*)[_.-](\d)")
 _ENDING = re.compile(r"(?<=.)(\.[a-z][a-z0-9]{0,5})?(\.gz)?$", re.IGNORECASE)
 
@@ -31,6 +35,7 @@ class Basis(StrEnum):
     FILE = "file names"
     SUFFIX = "replicate suffixes"
     SPOT_ID = "the spots inside a file"
+    SCANS = "the scans or rows that a file has of one spot"
     SPOT_FOLDER = "Bruker's spot folders"
     SAMPLE_FOLDER = "the folders above Bruker's spots"
 
@@ -39,7 +44,7 @@ ALONE = (Basis.FILE, Basis.SPOT_ID)
 """Nothing suggested that such a spectrum has replicates."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Guess:
     file: str
     path: Path
@@ -48,55 +53,29 @@ class Guess:
     """The folders above the sample."""
     sample: str
     basis: Basis
+    stem: str
+    """The spectrum's own name: its file's without the ending, or its id."""
+    kind: Kind | None
+    well: str | None = None
+    """Where the format itself records one."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    scanned: str | None = None
+    """The spot of which it is one scan, as its file calls that."""
 
 
-def guess_samples(
-    spectra: Iterable[tuple[Path, str | None]], top: Path, *, bare_numbers: bool
-) -> list[Guess]:
+def guess_samples(files: Iterable[Contents], top: Path, *, bare_numbers: bool) -> list[Guess]:
     """Name each spectrum from `top`, and give replicates one sample.
 
     With `bare_numbers`, a regular P07_1, P07_2, P08_1, P08_2 counts as replicates too: a guess
     that somebody must look over.
     """
-    guesses = [
-        _from_name(path, each, top)
-        for path, spot in spectra
-        for each in ([spot] if spot else spot_ids(path) or (None,))
-    ]
+    guesses = [guess for contents in files for guess in _from_names(contents, top)]
     guesses = _with_sample_folders(_with_suffixes(guesses))
     guesses = _with_bare_numbers(guesses) if bare_numbers else guesses
     return sorted(_with_distinct_names(guesses), key=lambda guess: guess.file)
 
 
-def rows_for_paths(paths: Sequence[Path]) -> list[Row]:
-    """Return a test row for each spectrum in the files and folders."""
-    spectra: dict[tuple[Path, str | None], None] = {}
-    tops, problems = [], []
-    for given in paths:
-        path, spot = split_spot(Path(), str(given))
-        path = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
-        found = find_spectra(path) if path.is_dir() else [path]
-        if not path.exists():
-            problems.append(f"{given}: there is no such file or folder.")
-        elif not found:
-            problems.append(f"{given}: there are no spectra in this folder.")
-        spectra.update({(source_files(file)[0], spot): None for file in found})
-        tops += [path] if path.is_dir() else []
-    if problems:
-        raise InputError(*problems)
-    tops += [_spot_folder(path).parent for path, _ in spectra]
-    try:
-        top = Path(os.path.commonpath(tops))
-    except ValueError:  # On several Windows drives.
-        top = tops[0]
-    rows = []
-    for number, guess in enumerate(guess_samples(spectra, top, bare_numbers=False), 1):
-        sample = guess.file if guess.basis in ALONE else guess.sample
-        rows.append(Row(number, guess.file, guess.path, sample, sample, "test", guess.spot))
-    return with_names(rows)
-
-
-def _spot_folder(path: Path) -> Path:
+def spot_folder(path: Path) -> Path:
     """Return the spot of a Bruker `spot/1/1SLin/fid`, and any other file itself."""
     if path.name != "fid":
         return path
@@ -104,15 +83,47 @@ def _spot_folder(path: Path) -> Path:
     return path.parents[2] if nested and path.parent.name[:1].isdigit() else path.parent
 
 
-def _from_name(path: Path, spot: str | None, top: Path) -> Guess:
-    file, place = relative_name(path, top), _spot_folder(path)
+def _from_names(contents: Contents, top: Path) -> Iterator[Guess]:
+    path, kind = contents.path, contents.kind
+    file, place = relative_name(path, top), spot_folder(path)
     folders = tuple(relative_name(place, top).split("/")[:-1])
     if path.name == "fid":
-        return Guess(file, path, None, folders, place.name, Basis.SPOT_FOLDER)
-    stem = _ENDING.sub("", path.name, count=1)
-    if spot is None:
-        return Guess(file, path, None, folders, stem, Basis.FILE)
-    return Guess(f"{file}#{spot}", path, spot, folders, f"{stem}#{spot}", Basis.SPOT_ID)
+        spot = readable(place.name)
+        well = spot if _WELL.fullmatch(spot) else None
+        yield Guess(file, path, None, folders, spot, Basis.SPOT_FOLDER, spot, kind, well)
+        return
+    stem = _ENDING.sub("", readable(path.name), count=1)
+    # A file of many spectra may be named like a folder: test.csv, or plate1.xlsx.
+    within = (*folders, stem) if kind == "peak_table" or batch_of([stem]) else folders
+    scans = Counter(entry.spot for entry in contents.entries)
+    for entry in contents.entries:
+        names = (entry.columns.get("well", ""), entry.spot or "", entry.id or "")
+        well = None if kind == "peak_table" else next(filter(_WELL.fullmatch, names), None)
+        if entry.id is None:
+            yield Guess(
+                file, path, None, folders, stem, Basis.FILE, stem, kind, well, entry.columns
+            )
+            continue
+        sample, basis = f"{stem}#{entry.id}", Basis.SPOT_ID
+        if entry.spot is not None and scans[entry.spot] > 1:
+            spot = well or entry.spot.replace("\\", "/").rpartition("/")[2]
+            sample, basis = stem if len(scans) == 1 else f"{stem}#{spot}", Basis.SCANS
+        if kind == "peak_table":
+            sample, basis = entry.spot or entry.id, basis if basis == Basis.SCANS else Basis.FILE
+        name = f"{file}#{entry.id}"
+        yield Guess(
+            name,
+            path,
+            entry.id,
+            within,
+            sample,
+            basis,
+            entry.id,
+            kind,
+            well,
+            entry.columns,
+            entry.spot,
+        )
 
 
 def _stems(guesses: list[Guess], suffix: re.Pattern[str]) -> dict[tuple[str, ...], list[Guess]]:
@@ -141,30 +152,34 @@ def _with_suffixes(guesses: list[Guess]) -> list[Guess]:
         has_own_number = any(character.isdigit() for character in stem)
         return len(files) <= (MAX_REPLICATES if has_own_number else USUAL_REPLICATES)
 
-    stems = _stems(guesses, _SUFFIX)
-    return _merged(
-        guesses, {s: files for s, files in stems.items() if are_replicates(s[-1], files)}
-    )
+    stems = {s: own for s, own in _stems(guesses, _SUFFIX).items() if are_replicates(s[-1], own)}
+    wells = _stems(guesses, _WELL_AND_SHOT)
+    return _merged(guesses, stems | (wells if len(wells) > 2 else {}))
 
 
 def _with_bare_numbers(guesses: list[Guess]) -> list[Guess]:
     stems = _stems(guesses, _BARE_NUMBER)
-    endings = {"".join(sorted(guess.sample[-1] for guess in files)) for files in stems.values()}
-    regular = len(stems) > USUAL_REPLICATES and endings in ({"12"}, {"123"}, {"1234"})
+    endings = Counter("".join(sorted(g.sample[-1] for g in files)) for files in stems.values())
+    # A few samples may have lost a replicate.
+    regular = any(
+        endings[usual] > max(USUAL_REPLICATES, 0.8 * len(stems))
+        and all(set(own) <= set(usual) for own in endings)
+        for usual in ("12", "123", "1234")
+    )
     return _merged(guesses, stems) if regular else guesses
 
 
 def _with_sample_folders(guesses: list[Guess]) -> list[Guess]:
     """Bruker's software puts a sample's spots in one folder; so do people, with a group's."""
     spots = [g for g in guesses if g.basis == Basis.SPOT_FOLDER and g.folders]
-    in_folder = [g for g in spots if not set_of(g.folders[-1:])]
+    in_folder = [g for g in spots if not (set_of(g.folders[-1:]) or batch_of(g.folders[-1:]))]
     judged = [g for g in in_folder if set_of(g.folders) in (None, "train")] or in_folder
     held: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for guess in judged:
         held[guess.folders].append(guess.sample)
     below_groups = any(len(folders) > 1 for folders in below_shared(held).values())
     few_spots_shot_once = all(
-        len(set(own)) == len(own) <= USUAL_REPLICATES and f[-1].lower() not in USUAL_REFERENCES
+        len(set(own)) == len(own) <= USUAL_REPLICATES and not is_usual_reference(f[-1])
         for f, own in held.items()
     )
     merged = set(in_folder) if below_groups or few_spots_shot_once else set()
@@ -186,9 +201,16 @@ def _with_distinct_names(guesses: list[Guess]) -> list[Guess]:
 
     def identity(guess: Guess) -> tuple[str, ...]:
         alone = guess.basis in ALONE
+        if guess.basis == Basis.SCANS:
+            return str(guess.path), guess.scanned or ""
         return (guess.file,) if alone else (*guess.folders, guess.sample, guess.basis)
 
-    for fuller_name in (lambda g: "/".join((*g.folders, g.sample)), lambda g: g.file):
+    first_files = {identity(guess): guess.file for guess in reversed(guesses)}
+
+    def first_file(guess: Guess) -> str:
+        return first_files.get(identity(guess), guess.file)
+
+    for fuller_name in (lambda g: "/".join((*g.folders, g.sample)), first_file):
         owners = defaultdict(set)
         for guess in guesses:
             owners[guess.sample].add(identity(guess))

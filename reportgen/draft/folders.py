@@ -6,15 +6,16 @@ from itertools import takewhile
 
 from reportgen.study.study import SetName
 
-USUAL_REFERENCES = ("control", "controls", "normal", "healthy")
 _SET_WORDS: dict[SetName, str] = {
     "blank": "blanks?",
     "qc": "qcs?|qualitycontrols?",
     "unlabelled": "unlabell?ed",
-    "test": "(blind(ed)?)?test(s|ing)?|blind(ed)?|unknowns?|validation|holdout|heldout",
+    "test": "(blind(ed)?)?test(s|ing)?|blind(ed)?|unknowns?|validation|holdout|heldout"
+    "|(to)?predict(ions?)?",
     "train": "train(ing)?",
 }
 _FILLER = "(sets?|samples?|spectra|data|batch|cohort|pool(s|ed)?|matrix)*"
+_BATCH = re.compile(r"(plate|target|batch|run)[ _-]*(\d+|[ _-][a-z])", re.IGNORECASE)
 
 
 def set_of(folders: Sequence[str]) -> SetName | None:
@@ -26,9 +27,22 @@ def set_of(folders: Sequence[str]) -> SetName | None:
     return None
 
 
+def control_set(sample: str) -> SetName | None:
+    """Return the set of a sample that is named like `QC`, `QC_2` or `blank 1`."""
+    return found if (found := set_of([sample])) in ("qc", "blank") else None
+
+
+def batch_of(folders: Sequence[str]) -> str:
+    """Return the folders that are named like `plate1` or `Batch B`."""
+    return " ".join(folder for folder in folders if _BATCH.fullmatch(folder))
+
+
 def below_shared(paths: Iterable[tuple[str, ...]]) -> dict[tuple[str, ...], list[str]]:
-    """Return each path without the folders that all share, or that are named for a set."""
-    telling = {path: [folder for folder in path if not set_of([folder])] for path in paths}
+    """Return each path without the folders that all share, or that name a set or a batch."""
+    telling = {
+        path: [folder for folder in path if not (set_of([folder]) or batch_of([folder]))]
+        for path in set(paths)
+    }
     levels = zip(*telling.values(), strict=False)
     shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
     return {path: folders[shared:] for path, folders in telling.items()}

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Set
 from pathlib import Path
 
+from reportgen.draft.rewrite import write_cells
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.study.checks import rows_by
+from reportgen.study.columns import standard_columns
 from reportgen.study.load import load_study
-from reportgen.study.rewrite import fill_column
 from reportgen.study.sheet import find_sheet, read_sheet
 from reportgen.study.study import MIN_SUBJECTS, Row
 
@@ -24,7 +25,7 @@ def split_study(folder: Path, test_fraction: float, called: Set[str] = frozenset
     if not 0 < test_fraction < 1:
         problems.append(f"--test is {test_fraction:g}. Give a fraction between 0 and 1, as in 0.3.")
     study = load_study(folder, problems)
-    table = read_sheet(find_sheet(folder))
+    table = read_sheet(find_sheet(folder), study.settings.columns)
     if tested := {row.sample for row in study.rows if row.set == "test"} | called:
         problems.append(
             f"The study has a test set already, of {count(len(tested), 'sample')}. It is "
@@ -38,7 +39,12 @@ def split_study(folder: Path, test_fraction: float, called: Set[str] = frozenset
     analysed = [row for row in training if not row.exclude]
     drawn = draw_subjects(analysed, test_fraction, study.settings.study.seed)
     sets = {row.number: "test" if row.subject in drawn else "train" for row in training}
-    fill_column(table, "set", {row.number: sets.get(row.number, row.set) for row in study.rows})
+    width = len(table.header)
+    column = standard_columns(table.header, study.settings.columns).get("set", width)
+    cells = {(row.number, column): sets.get(row.number, row.set) for row in study.rows}
+    if column == width:
+        cells[table.header_number, column] = "set"
+    write_cells(table, cells, study.settings.columns)
     lines = [
         f"Set aside {count(len(drawn), 'subject')} in {table.path.name}, "
         f"drawn with seed {study.settings.study.seed}:"

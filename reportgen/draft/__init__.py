@@ -1,0 +1,1 @@
+"""Preparing a study: its sheet (`init`), its test set (`split`) and its plates (`plan`)."""

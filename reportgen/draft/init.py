@@ -1,0 +1,199 @@
+"""`reportgen init`: a sheet and a study.toml, from the spectra and the client's paperwork."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from reportgen.draft.account import Account
+from reportgen.draft.choose import choose_files
+from reportgen.draft.folders import control_set
+from reportgen.draft.guess import ALONE, Guess, guess_samples
+from reportgen.draft.join import join_patients
+from reportgen.draft.lines import Line, copy_table_columns, first_lines, guess_groups
+from reportgen.draft.patients import read_patients
+from reportgen.draft.plate_map import read_plate_map
+from reportgen.draft.update import add_file_column, add_new_rows, read_existing
+from reportgen.draft.wells import apply_plate_map
+from reportgen.draft.write import write_draft
+from reportgen.errors import InputError
+from reportgen.findings import count, listing
+from reportgen.readers import survey_folder
+from reportgen.spectrum import Kind
+from reportgen.study.group_order import in_order, usual_reference
+from reportgen.study.groups import placeholders
+from reportgen.study.locate import relative_name
+from reportgen.study.settings import Settings
+from reportgen.study.sheet import find_table
+from reportgen.study.words import SPREADSHEET_ERROR
+
+
+@dataclass(frozen=True)
+class Paperwork:
+    patients: Path | None = None
+    id_column: str | None = None
+    group_column: str | None = None
+    plate_map: Path | None = None
+    test_globs: Sequence[str] = ()
+
+
+def draft_study(folder: Path, paperwork: Paperwork, *, update: bool = False) -> list[str]:
+    """Write the files that the folder lacks, or add to its sheet. Return an account of it."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: there is no such folder. Name the folder with the spectra.")
+    if paperwork.id_column and not paperwork.patients:
+        raise InputError("--id names a column of the patient list. Give that with --patients.")
+    account = Account()
+    sheet = find_table(folder, "samples")
+    existing = read_existing(sheet) if sheet else None
+    if sheet and not existing:
+        add_file_column(sheet, _guesses(folder, paperwork, None, account), account)
+    elif existing and update:
+        lines = _lines(_guesses(folder, paperwork, existing.kind, account), paperwork, account)
+        _describe(add_new_rows(existing, lines, account), account)
+    elif sheet:
+        raise InputError(
+            f"{sheet.name} is there already, and is never overwritten. Add new spectra to it with "
+            "--update, or move it away to have a new one drafted."
+        )
+    else:
+        lines = _lines(_guesses(folder, paperwork, None, account), paperwork, account)
+        _describe(lines, account)
+        write_draft(folder, lines, account)
+    return account.lines
+
+
+def _guesses(
+    folder: Path, paperwork: Paperwork, kind: Kind | None, account: Account
+) -> list[Guess]:
+    survey = survey_folder(folder)
+    papers = {path.resolve() for path in (paperwork.patients, paperwork.plate_map) if path}
+    found = [contents for contents in survey.files if contents.path.resolve() not in papers]
+    files, left_out = choose_files(found, folder, kind)
+    if not files:
+        raise InputError(
+            f"{folder}: there are no spectra here. Text, Bruker flex, mzML, mzXML and Ciphergen "
+            "XML files, peak lists and peak tables are looked for, in all subfolders."
+        )
+    account.say(*left_out)
+    account.name(
+        "Left out, as they do not look like spectra",
+        (relative_name(path, folder) for path in survey.others if path.resolve() not in papers),
+    )
+    alike = defaultdict(list)
+    for contents in files:
+        if text := contents.problem or contents.how_read:
+            alike[text].append(relative_name(contents.path, folder))
+    account.say(*(f"{listing(names, 3)}: {text}" for text, names in list(alike.items())[:6]))
+    return guess_samples(files, folder, bare_numbers=True)
+
+
+def _lines(guesses: list[Guess], paperwork: Paperwork, account: Account) -> list[Line]:
+    lines = first_lines(guesses)
+    patients = paperwork.patients and read_patients(
+        paperwork.patients, paperwork.id_column, paperwork.group_column, account
+    )
+    has_groups = copy_table_columns(lines, None if patients else paperwork.group_column, account)
+    if path := paperwork.plate_map:
+        has_groups |= apply_plate_map(lines, read_plate_map(path, account), path.name, account)
+    if patients:
+        join_patients(lines, patients, account)
+        if patients.group and not paperwork.group_column:
+            account.say(f"Took the groups from the column {patients.group!r}.")
+    _mark_test_samples(lines, paperwork.test_globs)
+    source = "" if has_groups or (patients and patients.group) else guess_groups(lines)
+    if source:
+        account.say(f"Groups were guessed from {source}.")
+    if not (paperwork.plate_map or patients) and not any(line.is_named for line in lines):
+        bases = {guess.basis for guess in guesses}
+        account.say(
+            "Each spectrum was taken for a sample of its own. If some are replicates, give them "
+            "one sample name."
+            if bases <= set(ALONE)
+            else f"Samples were guessed from {listing(sorted(basis.value for basis in bases))}."
+        )
+    _settle_sets(lines, "test" if source else "")
+    return lines
+
+
+def _mark_test_samples(lines: Sequence[Line], globs: Sequence[str]) -> None:
+    unmatched = []
+    for glob in globs:
+        samples = {line.cells["sample"] for line in lines if _matches(line, glob)}
+        for line in lines:
+            if line.cells["sample"] in samples:
+                line.cells["set"] = "test"
+        if not samples:
+            unmatched.append(
+                f"--test {glob!r} matches no spectrum. It is compared with paths such as "
+                f"{lines[0].guess.file}, and with each name in them."
+            )
+    if unmatched:
+        raise InputError(*unmatched)
+
+
+def _matches(line: Line, glob: str) -> bool:
+    pattern = glob.replace("\\", "/").removeprefix("./").rstrip("/").lower()
+    path = f"/{line.guess.file.lower()}/"
+    if "/" in pattern:
+        return fnmatchcase(path, f"*/{pattern}/*")
+    # The folders inside a Bruker spot are named 1 and 1SLin, whatever the sample.
+    names = [*line.guess.folders, line.guess.sample, line.cells["sample"], *path.split("/")[-2:-1]]
+    return any(fnmatchcase(name.lower(), pattern) for name in names)
+
+
+def _settle_sets(lines: Sequence[Line], without_group: str) -> None:
+    """An empty set follows the group that the analyst fills in, so it is left empty if in doubt."""
+    typed = {line.cells["group"] for line in lines}
+    no_label = placeholders(typed, Settings()) | set(filter(SPREADSHEET_ERROR.fullmatch, typed))
+    controls = {group: control_set(group) for group in typed - no_label - {""}}
+    has_groups = None in controls.values()
+    for line in lines:
+        cells = line.cells
+        cells["group"] = "" if cells["group"] in no_label else cells["group"]
+        if cells["set"] in ("", "train"):
+            control = controls.get(cells["group"]) if has_groups else None
+            cells["set"] = control or ("train" if cells["group"] else without_group)
+
+
+def _describe(lines: Sequence[Line], account: Account) -> None:
+    if not lines:
+        return
+    replicates = Counter(line.cells["sample"] for line in lines)
+    fewest, most = min(replicates.values()), max(replicates.values())
+    each = count(most, "replicate") if fewest == most else f"{fewest} to {most} replicates"
+    account.say(
+        f"Listed {count(len(lines), 'spectrum', 'spectra')}: "
+        f"{count(len(replicates), 'sample')} of {each}."
+    )
+    samples = {line.cells["sample"]: line.cells for line in lines}
+    sizes = Counter(
+        c["group"] for c in samples.values() if c["group"] and c["set"] in ("", "train")
+    )
+    if sizes:
+        groups = in_order(sizes, usual_reference(sizes))
+        named = [f"{group} ({count(sizes[group], 'sample')})" for group in groups]
+        account.say(f"Groups: {listing(named, 20)}.")
+    account.name("Batches", in_order({line.cells["batch"] for line in lines} - {""}, None))
+    by_kind = defaultdict(list)
+    for sample, cells in sorted(samples.items()):
+        if not cells.get("exclude"):
+            by_kind[cells["set"], bool(cells["group"])].append(sample)
+    for name in ("qc", "blank", "unlabelled"):
+        if own := by_kind[name, True] + by_kind[name, False]:
+            account.say(f"Set {name}: {count(len(own), 'sample')} ({listing(own)}).")
+    if own := by_kind["test", False]:
+        account.say(f"Set test, with no group: {count(len(own), 'sample')} ({listing(own)}).")
+    if own := by_kind["test", True]:
+        account.say(
+            f"Set test: {count(len(own), 'sample')} ({listing(own)}). Their groups came with the "
+            "paperwork, so the test is held out, but it is not blind."
+        )
+    if sizes:
+        advice = "They are test samples until you give them a group."
+        account.name("Samples without a group", by_kind["", False], advice)
+    elif by_kind["", False]:
+        account.say(
+            "No groups were found: fill in the group column, or use --patients and --group."
+        )

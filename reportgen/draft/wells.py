@@ -1,0 +1,192 @@
+"""Finding each spectrum's plate and well in its path, and giving it the sample that lies there."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from reportgen.draft.account import Account
+from reportgen.draft.folders import control_set
+from reportgen.draft.ids import find_ids, parts
+from reportgen.draft.lines import Line, bring_columns, group_column
+from reportgen.draft.plate_map import Placement, well_name
+from reportgen.errors import InputError
+from reportgen.findings import count, listing
+
+_WELL = re.compile(r"(?<![a-z])[a-z][0-9]{1,3}(?![a-z0-9])", re.IGNORECASE)
+_PLATE_WORDS = ("plate", "platte", "target", "pl", "p")
+_ANY_PLATE = re.compile(r"(?:plate|target)[ _-]*[0-9]+", re.IGNORECASE)
+Spot = tuple[str, str]
+"""A plate and a well."""
+
+
+def apply_plate_map(
+    lines: Sequence[Line], placements: Sequence[Placement], name: str, account: Account
+) -> bool:
+    """Fill in sample and batch, and name what does not fit. Return whether groups came along."""
+    at: dict[Spot, dict[str, Placement]] = defaultdict(dict)
+    spots_of: dict[str, list[Spot]] = defaultdict(list)
+    for each in placements:
+        at[each.plate, each.well].setdefault(each.sample, each)
+        spots_of[each.sample].append((each.plate, each.well))
+    found = _by_wells(lines, at)
+    by_name = {line: ids[0] for line, ids in find_ids(lines, spots_of).items() if len(ids) == 1}
+    if len(by_name) > sum(len(spots) == 1 for spots in found.values()):
+        return _by_sample_names(lines, by_name, spots_of, name, account)
+    if not any(found.values()):
+        raise InputError(
+            f"No well of {name} ({listing([_shown(spot) for spot in at])}) is found in the paths "
+            f"of the spectra ({listing([line.guess.file for line in lines], 3)}). A path must "
+            "hold the well, and the plate as the map names it."
+        )
+    placed = {
+        line: next(iter(at[spots[0]].values()))
+        for line, spots in found.items()
+        if len(spots) == 1 and len(at[spots[0]]) == 1
+    }
+    account.say(f"Found {count(len(placed), 'spectrum', 'spectra')} in the wells of {name}.")
+    _name_the_rest(found, at, name, account)
+    for line, each in placed.items():
+        line.is_mapped = True
+        line.cells |= {"sample": each.sample, "batch": each.plate or line.cells["batch"]}
+        if control := control_set(each.sample):
+            line.cells |= {"set": control, "group": "QC" if control == "qc" else "blank"}
+            if len(spots_of[each.sample]) > 1:
+                line.cells["sample"] += "_" + _shown((each.plate, each.well)).replace(" ", "_")
+        elif line.cells["set"] in ("qc", "blank") and control_set(line.guess.sample):
+            line.cells["set"] = ""
+    group = group_column(None, list(placements[0].columns), name)
+    records = {line: each.columns for line, each in placed.items()}
+    bring_columns(lines, records, group, "map", ("sample", "batch"))
+    return bool(group)
+
+
+def _shown(spot: Spot) -> str:
+    return " ".join(spot).strip()
+
+
+def _name_the_rest(
+    found: dict[Line, list[Spot]], at: dict[Spot, dict[str, Placement]], name: str, account: Account
+) -> None:
+    account.name(
+        f"Spectra in no well of {name}", (line.guess.file for line in found if not found[line])
+    )
+    account.name(
+        "Spectra whose plate or well is in doubt, and which were given no sample",
+        (
+            f"{line.guess.file} ({' or '.join(dict.fromkeys(map(_shown, spots)))})"
+            for line, spots in found.items()
+            if len(spots) > 1
+        ),
+    )
+    account.name(
+        f"Wells that {name} gives to more than one sample, and which were given none",
+        (f"{_shown(spot)} ({' or '.join(own)})" for spot, own in at.items() if len(own) > 1),
+    )
+    used = {spots[0] for spots in found.values() if len(spots) == 1}
+    account.name(
+        f"Wells of {name} that got no spectrum",
+        (f"{_shown(spot)} ({' or '.join(own)})" for spot, own in at.items() if spot not in used),
+    )
+
+
+def _by_sample_names(
+    lines: Sequence[Line],
+    samples: dict[Line, str],
+    spots_of: dict[str, list[Spot]],
+    name: str,
+    account: Account,
+) -> bool:
+    """Spectra that are named by their samples get only the plate from the map."""
+    plates = {line: {plate for plate, _ in spots_of[sample]} for line, sample in samples.items()}
+    for line, own in plates.items():
+        if len(own) == 1:
+            line.cells["batch"] = min(own) or line.cells["batch"]
+    account.say(f"Found {count(len(samples), 'spectrum', 'spectra')} in {name} by sample name.")
+    account.name(f"Spectra not in {name}", (n.guess.file for n in lines if n not in samples))
+    account.name(
+        "Samples on several plates, which were given no batch",
+        (samples[line] for line, own in plates.items() if len(own) > 1 and not line.cells["batch"]),
+    )
+    account.name(
+        f"Samples of {name} that got no spectrum", sorted(spots_of.keys() - samples.values())
+    )
+    return False
+
+
+def _by_wells(lines: Sequence[Line], mapped: Collection[Spot]) -> dict[Line, list[Spot]]:
+    """Return the spots that each line may be. Only a single one is a match."""
+    patterns = {plate: _plate_patterns(plate) for plate in dict.fromkeys(p for p, _ in mapped)}
+    named = {line: _plates_named(line, patterns) for line in lines}
+    if any(named.values()):
+        return {
+            line: [
+                (plate, well)
+                for plate, rest in named[line]
+                for well in _wells(line, rest)
+                if (plate, well) in mapped
+            ]
+            for line in lines
+        }
+    # No path names a plate of the map. A well is then enough, if it is there once on both sides.
+    if any(_ANY_PLATE.fullmatch(plate) for plate in patterns):
+        lines = [line for line in lines if not _ANY_PLATE.search(line.guess.file)]
+    found = {
+        line: [(p, w) for w in _wells(line, line.guess.file) for p in patterns if (p, w) in mapped]
+        for line in lines
+    }
+    places = defaultdict(set)
+    for line, spots in found.items():
+        places[tuple(spots)].add(line.guess.folders if line.guess.spot is None else line.guess.path)
+    return {
+        line: spots * len(places[tuple(spots)]) for line in named for spots in [found.get(line, [])]
+    }
+
+
+def _plate_patterns(plate: str) -> list[re.Pattern[str]]:
+    """Return the ways in which a path may name the plate, the surest first."""
+    own = parts(plate)
+    number = (
+        own[-1] if own and own[-1].isdecimal() and "".join(own[:-1]) in ("", *_PLATE_WORDS) else ""
+    )
+    spelled = r"[\W_]*".join(("0*" if run.isdecimal() else "") + re.escape(run) for run in own)
+    ways = [spelled] if own and own != (number,) else []
+    if number:
+        ways += [rf"{word}[\W_]*0*{number}" for word in _PLATE_WORDS]
+    after = "(?![0-9])" if own and own[-1].isdecimal() else "(?![a-z0-9])"
+    patterns = [f"(?<![a-z0-9]){way}{after}" for way in ways]
+    patterns += [rf"(?<![^/])0*{number}(?=[/._#-])"] * bool(number)
+    return [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
+
+
+def _plates_named(line: Line, patterns: dict[str, list[re.Pattern[str]]]) -> list[tuple[str, str]]:
+    """Return the plates that the path names most surely, each with the rest of the path."""
+    guess = line.guess
+    # Bruker's own folders, and the names of worksheets, hold wells and shots but no plate.
+    texts = [guess.file]
+    if guess.well:
+        above = "/".join((*guess.folders, guess.path.name))
+        texts = [above, guess.columns.get("path", "").replace("\\", "/").rpartition("/0_")[0]]
+    for text in texts:
+        for rank in range(max(map(len, patterns.values()))):
+            found = {
+                plate: match
+                for plate, own in patterns.items()
+                if rank < len(own) and (match := own[rank].search(text))
+            }
+            if found:
+                first = min(match.start() for match in found.values())
+                longest = max(len(match[0]) for match in found.values())
+                return [
+                    (plate, f"{text[: match.start()]}_{text[match.end() :]}")
+                    for plate, match in found.items()
+                    if match.start() > first or len(match[0]) == longest
+                ]
+    return []
+
+
+def _wells(line: Line, path: str) -> list[str]:
+    """Return the wells that the spectrum's own name holds."""
+    if line.guess.well:
+        return [well for well in [well_name(line.guess.well)] if well]
+    name = path.rpartition("#" if line.guess.spot else "/")[2]
+    return list(dict.fromkeys(filter(None, map(well_name, _WELL.findall(name)))))
