@@ -109,7 +109,7 @@ class PreprocessingSettings(Section):
     noise_window: Annotated[str, AfterValidator(_window)] = "(22000,100000):(42000,300000) ppm"
     peak_width: Annotated[str, AfterValidator(_window_or_auto)] = "auto"
     subtract_background: bool = True
-    normalization: Literal["pqn", "tic", "median_tic", "standard", "none"] = "tic"
+    normalization: Literal["pqn", "tic", "median_tic", "standard", "none"] = "pqn"
     standard_mz: PeakMz | None = None
     table_scale: Literal["auto", "linear", "log2", "log10", "ln"] = "auto"
     peak_finder: Literal["auto", "snr", "camassclass"] = "auto"
