@@ -113,7 +113,8 @@ def _rows_of_this_study(results: Results) -> pd.DataFrame:
     """Leave out the groups that are not analysed, and test samples that belong to them."""
     rows, chosen = results.spectra, results.settings.study.groups
     tested = results.test.samples if results.test else ()
-    outside = rows["sample"].isin({s.specimen.name for s in tested if not s.in_scope})
+    unscored = [sample.specimen for sample in tested if not sample.in_scope]
+    outside = rows["sample"].isin({s.name for s in unscored if s.label not in results.set_aside})
     outside |= rows["exclusion"] == "other_group"
     if chosen:
         outside |= rows["group"].notna() & ~rows["group"].isin(chosen)
@@ -149,9 +150,12 @@ def _is_for_client(finding: Finding, names: _Names) -> bool:
 
 
 def _table(table: FeatureTable, names: _Names) -> FeatureTable:
-    """Keep the values, and of each sample only its name, set and group."""
+    """Keep the values, and of each sample only its name, set, group, batch and subject's number."""
     own = table.take([row for row, name in enumerate(table.names) if name in names.of_sample])
-    samples = [Sample(names.of_sample[s.name], "", s.set, s.group) for s in own.samples]
+    samples = [
+        Sample(names.of_sample[s.name], str(subject + 1), s.set, s.group, s.batch)
+        for s, subject in zip(own.samples, own.subjects, strict=True)
+    ]
     return replace(own, samples=tuple(samples), covariates=own.covariates[[]])
 
 
@@ -192,7 +196,7 @@ def _quality(quality: Quality, names: _Names, columns: tuple[str, ...]) -> Quali
 
 
 def _call(call: Call) -> Call:
-    """An excluded sample's reason is the analyst's own words."""
+    """In a call stored in format 1, the reason for an exclusion may name a file."""
     return replace(call, reason="excluded") if call.reason.startswith("excluded") else call
 
 
@@ -209,7 +213,8 @@ def _test_sample(sample: TestSample, names: _Names) -> TestSample:
 
 
 def _test(test: Scoring, names: _Names) -> Scoring | None:
-    samples = tuple(_test_sample(sample, names) for sample in test.samples if sample.in_scope)
+    own = [sample for sample in test.samples if sample.specimen.name in names.of_sample]
+    samples = tuple(_test_sample(sample, names) for sample in own)
     return replace(test, samples=samples) if samples else None
 
 

@@ -5,6 +5,7 @@ _METHODS = {
     "knn": "probabilistic kNN",
     "kernel_knn": "kernel kNN",
     "lda": "shrinkage LDA",
+    "panel": "LDA on a small panel",
     "logistic": "logistic regression",
     "svm": "support vector machine",
     "naive_bayes": "naive Bayes",

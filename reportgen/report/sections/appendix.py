@@ -5,14 +5,14 @@ from typing import Any
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.sections import feature_columns as columns
-from reportgen.report.tables import Column, Table
+from reportgen.report.tables import Column, Table, filled
 from reportgen.report.vocabulary import yes_no
 
 
 def build(results: ClientResults) -> dict[str, Any]:
     markers, rows = results.markers, results.markers.table
     if markers.contrasts:
-        rows = rows.sort_values([columns.p_column(results), "t_p"], kind="stable")
+        rows = rows.sort_values(["adjusted_p", "wilcoxon_p"], kind="stable")
     shown = [
         *columns.identity(rows),
         Column("Width", "the stretch of m/z that is measured", rows["width"], formats.number),
@@ -26,5 +26,5 @@ def build(results: ClientResults) -> dict[str, Any]:
             Column("Used", "whether the classifier uses it", map(yes_no, rows["selected"]))
         )
     cap = len(rows) if len(rows) <= 100 else 40
-    table = Table("features", "All features", shown, source="features", print_rows=cap)
+    table = Table("features", "All features", filled(*shown), source="features", print_rows=cap)
     return {"n_features": len(results.features), "features": table}

@@ -15,6 +15,7 @@ _STATUS = {
     "model_changed": "blind, by an earlier model",
     "held_out": "held out, not blind",
     "awaiting_labels": "label awaited",
+    "other_group": "its group is too small to classify",
 }
 
 

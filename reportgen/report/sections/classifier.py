@@ -5,8 +5,8 @@ from typing import Any
 
 from reportgen.classify.performance import Performance
 from reportgen.report import formats
+from reportgen.report.accuracy import Accuracy, recall_name, strongest_first
 from reportgen.report.client_view import ClientResults
-from reportgen.report.evidence import Evidence, recall_name, strongest_first
 from reportgen.report.sections.panel import describe_panel
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
 from reportgen.report.tables import Column, Table
@@ -28,7 +28,7 @@ def build(results: ClientResults) -> dict[str, Any] | None:
     }
 
 
-def _recall(group: str, evidence: Sequence[Evidence], results: ClientResults) -> list[Column]:
+def _recall(group: str, evidence: Sequence[Accuracy], results: ClientResults) -> list[Column]:
     over = recall_name(group, results).capitalize() if results.reference_group else group
     meaning = f"the share of {group} samples that were called {group}, with its 95 % interval"
     shares = [each.recall.get(group) for each in evidence]
@@ -39,12 +39,12 @@ def _recall(group: str, evidence: Sequence[Evidence], results: ClientResults) ->
     ]
 
 
-def _accuracy(evidence: Sequence[Evidence], results: ClientResults) -> Table:
+def _accuracy(evidence: Sequence[Accuracy], results: ClientResults) -> Table:
     two_groups = results.groups[::-1] if len(results.groups) == 2 else ()
     meaning = "the share called correctly in each group, averaged over the groups"
     over = "Balanced accuracy"
     columns = [
-        Column("Measured in", "the strongest first", [e.name.capitalize() for e in evidence]),
+        Column("Measured in", "the kind of evidence", [e.name.capitalize() for e in evidence]),
         Column("Samples", "how many were scored", [e.samples for e in evidence], formats.whole),
         *(column for group in two_groups for column in _recall(group, evidence, results)),
         Column("Share", meaning, [e.balanced_accuracy for e in evidence], formats.percent, over),
@@ -57,6 +57,8 @@ def _accuracy(evidence: Sequence[Evidence], results: ClientResults) -> Table:
         if any(each.is_test for each in evidence)
         else "."
     )
+    if results.classification and results.classification.performance.within_batches:
+        note += " Cross-validation is scored within each batch, and then averaged."
     return Table("accuracy", "Accuracy on samples that the classifier had not seen", columns, note)
 
 

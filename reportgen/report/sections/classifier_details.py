@@ -5,6 +5,7 @@ from typing import Any
 
 from reportgen.classify.comparison import Comparison
 from reportgen.classify.leave_one_out import LeaveOneOut
+from reportgen.classify.reproduction import NewBatch
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.sections import classifier_plots as plots
@@ -24,6 +25,7 @@ def build(results: ClientResults) -> dict[str, Any] | None:
     many = len(groups) > MOST_GROUP_COLUMNS
     return {
         "found": found,
+        "by_batch": found.new_batch and _by_batch(found.new_batch),
         "confusion_map": plots.confusion_map(performance, groups),
         "curves": plots.curves(performance, groups, found.model.p_diff),
         "leave_one_out": _leave_one_out(found.leave_one_out, groups, per_group=not many),
@@ -31,6 +33,17 @@ def build(results: ClientResults) -> dict[str, Any] | None:
         "comparison_table": comparison and _comparison(comparison),
         "comparison_figure": comparison and plots.comparison_figure(comparison, performance.chance),
     }
+
+
+def _by_batch(held_out: NewBatch) -> Table:
+    samples, accuracy = zip(*held_out.by_batch.values(), strict=True)
+    meaning = "of a classifier built without this batch, over the groups that the batch holds"
+    columns = [
+        Column("Batch", "the one that was held out", held_out.by_batch),
+        Column("Samples", "how many it holds", samples, formats.whole),
+        Column("Balanced accuracy", meaning, accuracy, formats.percent),
+    ]
+    return Table("held-out-batches", "Accuracy in each held-out batch", columns, print_rows=20)
 
 
 def _leave_one_out(loo: LeaveOneOut, groups: Sequence[str], per_group: bool) -> Table:

@@ -52,7 +52,7 @@ def _methods(found: Clustering) -> Table:
     agreement = [
         Column(
             header,
-            "adjusted Rand index, from 0 (chance) to 1 (the same division)",
+            "how well the clusters match these (adjusted Rand index: 0 is chance, 1 is perfect)",
             values,
             formats.score,
             over="Agreement",
@@ -76,20 +76,20 @@ def _methods(found: Clustering) -> Table:
         *agreement,
         Column(
             "Stability",
-            f"mean Jaccard overlap with the clusters of {found.resamples} resamples; under "
-            f"{UNTRUSTWORTHY_JACCARD} is untrustworthy, from {STABLE_JACCARD} stable",
+            f"how well the clusters recur in {found.resamples} resamples (mean Jaccard overlap). "
+            f"Under {UNTRUSTWORTHY_JACCARD} is poor, and {STABLE_JACCARD} or more is stable",
             [m.stability for m in methods],
             formats.score,
         ),
         Column(
             "Null",
-            "the stability on a single cloud of the same shape, which has no clusters",
+            "the stability that the method reaches on similar data with no clusters",
             [m.null_stability for m in methods],
             formats.score,
         ),
         Column(
             "Stable",
-            "the data are not one cloud, and gaps part clusters that hold, by two methods or more",
+            "yes when the clusters recur, have gaps between them, and are found by a second method",
             stable,
         ),
     ]
@@ -128,7 +128,7 @@ def _heat_map(found: Clustering, styles: Mapping[str, Style]) -> Figure:
     y = Axis("Samples", rows - 0.5, -0.165 * rows - 0.5, {})
     return Figure(
         "heat-map",
-        "Samples and features, ordered by likeness",
+        "Samples and features, ordered by similarity",
         f"Each row is one of {rows:,} samples and each column one of the {columns:,} most variable "
         "features. Orange is above the feature’s mean and purple below, in full colour from three "
         "standard deviations. The trees join the most alike first "
@@ -153,12 +153,12 @@ def views(found: Clustering) -> Figure:
     marks = points_by(first, second, clusters, styles, found.samples)
     panels = [Panel(x, y, marks, "Principal components")]
     caption = "Principal components: each point is a sample, in the colour of its cluster"
-    caption += "." if found.stable_structure else "; a method always draws clusters, real or not."
+    caption += "." if found.stable_structure else ". A method always draws clusters, real or not."
     if found.som:
         panels.append(_som(found.som))
         caption += (
-            " Self-organising map: like samples share a node or adjacent ones. Numbers count the "
-            "samples on a node, and darker nodes lie between unlike regions."
+            " Self-organising map: similar samples fall in the same or in neighbouring squares. "
+            "Numbers count the samples, and dark squares mark the borders between clusters."
         )
     if by_size := found.stability_by_size:
         marks = [
@@ -169,7 +169,7 @@ def views(found: Clustering) -> Figure:
         panels.append(Panel(x, Axis("Cramér’s v²", 0, 1.04), marks, "Stability by size"))
         caption += (
             " Stability by size: how well two separate sets of samples agree on the clusters. "
-            "Real clusters rise above the dashed line, which is a single cloud."
+            "Real clusters rise above the dashed line, which is for data with none."
         )
     title = f"The clusters of {method_name(found.best.method)}, and their stability"
     return Figure("clusters", title, caption, panels, symbol_key(styles), len(panels), 200)
@@ -202,7 +202,7 @@ def _feature_clusters(found: Clustering, results: ClientResults) -> Table | None
         Column("Features", "how many", [len(c.features) for c in clusters], formats.whole),
         Column(
             "Correlation",
-            f"the mean over their pairs; {found.feature_correlation:.2f} was needed to join",
+            f"the mean between its features. Joining took {found.feature_correlation:.2f}",
             [c.correlation for c in clusters],
             formats.score,
         ),

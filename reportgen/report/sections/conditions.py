@@ -12,8 +12,8 @@ from reportgen.results import ConditionResult
 
 _MOST_IN_FIGURE = 32
 _SIGNIFICANT = (
-    "features with a Wilcoxon p under 0.05, which one in twenty has by chance; with q under 0.05 "
-    "within the condition; and with q under 0.05 over the tests of all conditions"
+    "how many features have a p under 0.05 (one in twenty does by chance), how many have a q under "
+    "0.05, and how many still do when q allows for the tests of all conditions"
 )
 
 
@@ -59,7 +59,7 @@ def _ranking(rows: list[ConditionResult]) -> Table:
         column("Overall", _SIGNIFICANT, "significant_overall", whole, "Significant"),
         column("Accuracy", "balanced, in cross-validation", "balanced_accuracy", percent),
         column("AUC", "area under the ROC curve", "auc", formats.score),
-        column("Led", "the share of folds in which it was picked", "times_chosen", percent),
+        column("Picked", "the share of folds in which it was the best", "times_chosen", percent),
         Column("Tolerance", "for matching peaks, in ppm", tolerances, whole),
     ]
     known = [c for c in columns if any(value is not None for value in c.values)]
@@ -81,7 +81,7 @@ def _figure(rows: list[ConditionResult], chance: float) -> Figure:
         if len(rows) < _MOST_IN_FIGURE
         else f"Accuracy under the best {len(rows)} conditions",
         "Lines are 95 % intervals, and the dashed line is chance. Black dots are the top condition "
-        "and those within noise of it.",
+        "and those that are not clearly worse.",
         [panel],
         height=min(height_for(len(rows)), 400),
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from reportgen.findings import listing
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.explorers import open_feature
@@ -15,21 +16,40 @@ _CV = "the standard deviation divided by the mean; a dash where the mean is not 
 
 
 def peak_name(row: Any) -> str:
-    return f"m/z {formats.mz(row.mz)}"
+    return f"{row.target}, m/z {formats.mz(row.mz)}".removeprefix(", ")
 
 
-def p_column(results: ClientResults) -> str:
-    """The column of the p values on which q rests."""
-    return "wilcoxon_p"
+def as_tested(rows: pd.DataFrame) -> pd.DataFrame:
+    """Give each row `p`, `change`, `change_low` and `change_high`: adjusted, where they exist."""
+    adjusted = rows["adjusted_p"].notna()
+    changes = {
+        f"change{end}": rows[f"adjusted_fold_change{end}"].where(
+            adjusted, rows[f"fold_change{end}"]
+        )
+        for end in ("", "_low", "_high")
+    }
+    return rows.assign(p=rows["adjusted_p"].fillna(rows["wilcoxon_p"]), **changes)
 
 
-def opens(rows: pd.DataFrame) -> list[str]:
+def _allowing(results: ClientResults) -> str:
+    return (
+        f", allowing for {listing(results.markers.adjusted_for, 6)}"
+        if results.markers.adjusted_for
+        else ""
+    )
+
+
+def _opens(rows: pd.DataFrame) -> list[str]:
     return list(map(open_feature, rows["id"], rows["group_1"], rows["group_2"]))
+
+
+def mz(rows: pd.DataFrame) -> Column:
+    return Column("m/z", "the peak’s mass over charge", rows["mz"], formats.mz, opens=_opens(rows))
 
 
 def identity(rows: pd.DataFrame) -> list[Column]:
     return [
-        Column("ID", "the feature’s name in the tables", rows["id"], opens=opens(rows)),
+        Column("ID", "the feature’s name in the tables", rows["id"], opens=_opens(rows)),
         Column("m/z", "its centre", rows["mz"], formats.mz),
     ]
 
@@ -77,10 +97,16 @@ def tests(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
     if not results.markers.contrasts:
         return []
     return [
-        Column("Wilcoxon p", "two-sided, from ranks", rows["wilcoxon_p"], formats.p_value),
-        Column("t p", "two-sided, from the t-test", rows["t_p"], formats.p_value),
+        Column("Wilcoxon p", "from the two-sided rank test", rows["wilcoxon_p"], formats.p_value),
+        Column("t p", "from the two-sided t-test", rows["t_p"], formats.p_value),
+        *([p_value("Adjusted p", rows, results)] if results.markers.adjusted_for else []),
         q_value(rows),
     ]
+
+
+def p_value(header: str, rows: pd.DataFrame, results: ClientResults) -> Column:
+    meaning = f"how often chance alone would give so large a difference{_allowing(results)}"
+    return Column(header, meaning, rows["adjusted_p"], formats.p_value)
 
 
 def q_value(rows: pd.DataFrame) -> Column:
@@ -96,4 +122,16 @@ def fold_change(rows: pd.DataFrame, results: ClientResults) -> Column:
     meaning = f"the level in {first.group_2} divided by that in {first.group_1}"
     if others:
         meaning = "the level in the group divided by the level that it is compared with"
-    return Column("Fold change", meaning, rows["fold_change"], formats.number)
+    if rows["adjusted_p"].notna().any():
+        meaning += _allowing(results)
+    return Column("Fold change", meaning, as_tested(rows)["change"], formats.number)
+
+
+def fold_change_interval(rows: pd.DataFrame) -> Column:
+    tested = as_tested(rows)
+    return Column(
+        "95 % interval",
+        "the range of fold changes that fits the data",
+        zip(tested["change_low"], tested["change_high"], strict=True),
+        lambda ends: formats.interval(ends, formats.number),
+    )

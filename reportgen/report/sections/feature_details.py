@@ -33,7 +33,7 @@ def _leading(results: ClientResults) -> Table:
         *columns.comparison(rows, results),
         *columns.means_and_cvs(rows, results),
         *columns.tests(rows, results),
-        *filled(
+        *(
             Column(
                 "Picked",
                 "the share of cross-validation folds in which it was among the leading features",
@@ -52,13 +52,13 @@ def _leading(results: ClientResults) -> Table:
     title = f"The {len(rows)} {kind} features" if len(rows) > 1 else f"The {kind} feature"
     faint = list(rows["q"] >= SIGNIFICANT)
     note = "Grey rows have q ≥ 0.05, and are not shown to differ." * any(faint)
-    return Table("leading-features", title, shown, note, faint=faint)
+    return Table("leading-features", title, filled(*shown), note, faint=faint)
 
 
 def _by_group(results: ClientResults) -> Table:
     rows = results.markers.leading
     shown = [*columns.identity(rows), *columns.by_group(rows["id"], results)]
-    return Table("group-means", "The same features in every group", shown)
+    return Table("group-means", "The same features in every group", filled(*shown))
 
 
 def _ranges(results: ClientResults) -> Table | None:
@@ -69,10 +69,12 @@ def _ranges(results: ClientResults) -> Table | None:
         Column("From", "the ends of the range", rows["low_mz"], formats.mz, "m/z"),
         Column("To", "the ends of the range", rows["high_mz"], formats.mz, "m/z"),
         Column("Features", "how many overlap in it", rows["features"], formats.whole),
-        Column("Best", "the feature with the smallest p. The other columns are its", rows["id"]),
+        Column(
+            "Best", "the feature with the smallest p, which the other columns describe", rows["id"]
+        ),
         *columns.comparison(rows, results),
         columns.fold_change(rows, results),
-        Column("Wilcoxon p", "two-sided, from ranks", rows["wilcoxon_p"], formats.p_value),
+        Column("Wilcoxon p", "from the two-sided rank test", rows["wilcoxon_p"], formats.p_value),
         columns.q_value(rows),
     ]
     note = "Features with q < 0.05 or in the model are merged where they overlap."

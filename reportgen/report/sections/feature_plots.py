@@ -23,7 +23,7 @@ from reportgen.report.figures.description import (
     line_key,
     symbol_key,
 )
-from reportgen.report.sections.feature_columns import p_column, peak_name
+from reportgen.report.sections.feature_columns import as_tested, peak_name
 
 _MOST_LABELS = 8
 
@@ -32,6 +32,8 @@ def sample_values(
     figure_id: str, title: str, caption: str, rows: pd.DataFrame, results: ClientResults
 ) -> Figure:
     training = results.table.training
+    kept = [row for row, s in enumerate(training.samples) if s.group not in results.set_aside]
+    training = training.take(kept)
     values = dict(zip(training.features.ids, training.values.T, strict=True))
     styles = group_styles(results.groups) or {"all samples": Style(INK)}
     groups, names = [s.group or "all samples" for s in training.samples], training.names
@@ -93,18 +95,19 @@ def close_ups(
     return Figure(figure_id, title, caption, panels, key, 3, 126)
 
 
-def volcano(results: ClientResults) -> Figure:
-    table, styles = results.markers.table, group_styles(results.groups)
-    p = table[p_column(results)]
-    rows = table[(table["fold_change"] > 0) & p.notna()]
-    x, y = np.log2(rows["fold_change"]), -np.log10(p[rows.index].clip(lower=1e-300))
+def volcano(results: ClientResults) -> Figure | None:
+    table, styles = as_tested(results.markers.table), group_styles(results.groups)
+    rows = table[(table["change"] > 0) & table["adjusted_p"].notna()]
+    if rows.empty:
+        return None
+    x, y = np.log2(rows["change"]), -np.log10(rows["p"].clip(lower=1e-300))
     higher = rows["group_2"].where(x > 0, rows["group_1"])
     kinds = higher.where(rows["q"] < SIGNIFICANT, "")
     key = {f"q < 0.05, higher in {name}": style for name, style in styles.items()}
     contrasts, in_pairs = results.markers.contrasts, len(styles) <= MOST_GROUPS_IN_PAIRS
     if not in_pairs:
-        key = styles | {"lower in one group": Style(GREY)}
         styles = styles | {contrasts[0].group_1: Style(GREY)}
+        key = {f"higher in {name}": style for name, style in styles.items()}
     reach = 1.15 * max([0.5, *x.abs()])
     across = Axis("log₂ fold change", -reach, reach)
     up = Axis("−log₁₀ p", 0, 1.12 * max([2, *y]))
@@ -113,8 +116,11 @@ def volcano(results: ClientResults) -> Figure:
         own = titles == title if title else pd.Series(True, rows.index)
         names = list(rows["id"][own] + ": " + titles[own])
         marks = points_by(x[own], y[own], list(kinds[own]), styles, names)
-        top = y[own & (kinds != "")].nlargest(_MOST_LABELS).index
-        labels = PointLabels(x[top], y[top], [formats.mz(mz) for mz in rows["mz"][top]])
+        leading = y[own & (kinds != "")].nlargest(_MOST_LABELS).index
+        top = rows.index[own & (rows["target"] != "")].union(leading, sort=False)
+        labels = PointLabels(
+            x[top], y[top], [r.target or formats.mz(r.mz) for r in rows.loc[top].itertuples()]
+        )
         line = level(-np.log10(SIGNIFICANT), across)
         panels.append(Panel(across, up, [line, *marks, labels], title))
     caption = (

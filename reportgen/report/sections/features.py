@@ -1,18 +1,21 @@
 """Which peaks differ between the groups? The client's one table of markers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from reportgen.comparison.compare import Pair
 from reportgen.markers.statistics import SIGNIFICANT
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.sections import feature_columns as columns
 from reportgen.report.sections import feature_plots as plots
+from reportgen.report.sections import targets
 from reportgen.report.tables import Column, Table, filled
 
 MOST_CLOSE_UPS = 3
-_MOST_MARKERS, _WITHOUT_MARKERS = 10, 5
+_MOST_MARKERS, _WITHOUT_MARKERS, _MOST_PAIRS = 10, 5, 10
 _TITLES = {
     "difference": "Candidate markers",
     "confounded": "Differences that may not be biological",
@@ -28,10 +31,11 @@ def build(results: ClientResults) -> dict[str, Any]:
     kind = "leading" if compared else "strongest"
     return {
         "n_features": len(results.features),
+        "pairs": _pairs(results.comparison.pairs) if results.comparison else None,
         "markers": _markers(rows, results) if compared else None,
         "volcano": plots.volcano(results) if compared else None,
         "close_ups": plots.close_ups("close-ups", f"The {kind} peaks, close up", drawn, results),
-    }
+    } | targets.build(results)
 
 
 def significant(results: ClientResults) -> pd.DataFrame:
@@ -40,24 +44,41 @@ def significant(results: ClientResults) -> pd.DataFrame:
     return leading[leading["q"] < SIGNIFICANT]
 
 
+def _pairs(pairs: Sequence[Pair]) -> Table | None:
+    if not pairs:
+        return None
+    note = ""
+    if len(pairs) > _MOST_PAIRS:
+        pairs = sorted(pairs, key=lambda pair: -(pair.p or 2))
+        note = "The pairs with the weakest evidence come first."
+    readings = [
+        "differ" if pair.differ else "not shown to differ" if pair.p else "could not be tested"
+        for pair in pairs
+    ]
+    shown = [
+        Column("Group", "the two groups compared", [pair.groups[1] for pair in pairs]),
+        Column("Versus", "the two groups compared", [pair.groups[0] for pair in pairs]),
+        Column(
+            "p",
+            "from all peaks together, corrected for the number of pairs",
+            [pair.p for pair in pairs],
+            formats.p_value,
+        ),
+        Column("Reading", "a pair differs when its p is 0.05 or less", readings),
+    ]
+    return Table("pairs", "Which groups differ from which", shown, note, print_rows=_MOST_PAIRS)
+
+
 def _markers(rows: pd.DataFrame, results: ClientResults) -> Table:
-    ends = list(zip(rows["fold_change_low"], rows["fold_change_high"], strict=True))
     notes = [
         "; ".join(filter(None, [note, "also in blanks" if in_blanks else ""]))
         for note, in_blanks in zip(rows["note"].fillna(""), rows["in_blanks"].eq(True), strict=True)
     ]
     shown = filled(
-        Column(
-            "m/z", "the peak’s mass over charge", rows["mz"], formats.mz, "", columns.opens(rows)
-        ),
+        columns.mz(rows),
         *columns.comparison(rows, results),
         columns.fold_change(rows, results),
-        Column(
-            "95 % interval",
-            "the range of fold changes that fits the data",
-            ends,
-            lambda pair: formats.interval(pair, formats.number),
-        ),
+        columns.fold_change_interval(rows),
         columns.q_value(rows),
         Column(
             "AUC",
@@ -68,6 +89,9 @@ def _markers(rows: pd.DataFrame, results: ClientResults) -> Table:
         Column("Note", "what the masses and correlations suggest", notes),
     )
     total = results.markers.significant
+    if rows["q"].isna().all():
+        note = "They cannot be tested fairly, and are not markers."
+        return Table("markers", "The largest differences, at face value", shown, note)
     if not total:
         note = "Some peaks rank first even when nothing differs. These are not markers."
         title = "The peaks that come closest to differing"

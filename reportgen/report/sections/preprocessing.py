@@ -60,7 +60,7 @@ def spectrum_column(names: Iterable[str], results: ClientResults) -> Column:
 
 
 def _intensity_title(results: ClientResults) -> str:
-    plain = results.extractor.preprocessing.normalization == "none"
+    plain = results.resolved["preprocessing.normalization"] == "none"
     return "Intensity (a.u.)" if plain else "Normalised intensity"
 
 

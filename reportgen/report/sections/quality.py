@@ -50,9 +50,9 @@ def _flagged(results: ClientResults, used: pd.DataFrame) -> Table | None:
         times = quality.distance[name]
         notes[name].append(f"outlier: {times:.1f} times the usual distance from its group")
     for row in used.itertuples():
-        if row.saturated_points > 0:
+        if pd.notna(row.saturated_points) and row.saturated_points > 0:
             notes[row.name].append(f"saturated at {count(int(row.saturated_points), 'point')}")
-        if len(results.extractor.references_mz) and row.matches == 0:
+        if results.resolved["references"] and pd.notna(row.matches) and row.matches == 0:
             notes[row.name].append("not aligned")
         if isinstance(row.repairs, str) and row.repairs:
             notes[row.name].append(row.repairs)
@@ -128,7 +128,7 @@ def pca(results: ClientResults, figure_id: str = "pca", height: int = 230) -> Fi
         Axis.around(f"Component {n} ({formats.percent(share)})", table[f"pc{n}"])
         for n, share in enumerate(results.quality.pca_explained, 1)
     )
-    names, styles = list(table["sample"]), group_styles(results.groups)
+    names, styles = list(table["sample"]), group_styles([*results.groups, *results.set_aside])
     training, by_batch = table["set"] == "train", table["batch"].nunique() > 1
     styles = styles or {"training samples": Style(INK)}
     kinds = table["group"].fillna("training samples").where(training, "")

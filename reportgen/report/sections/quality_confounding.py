@@ -124,18 +124,20 @@ def _batches(counts: pd.DataFrame) -> Table:
 
 def run_order(results: ClientResults, figure_id: str = "run-order") -> Figure | None:
     order = results.confounding.run_order if results.confounding else None
-    if order is None or order["acquired"].nunique() < 2:
+    if order is None or order["order"].nunique() < 2:
         return None
-    times = [f"{time:%Y-%m-%d %H:%M}" for time in order["acquired"]]
-    names = [f"{sample}, {time}" for sample, time in zip(order["sample"], times, strict=True)]
     # Samples with one time share a place: their order among themselves is not known.
-    places = order["acquired"].rank()
+    places, span = order["order"].rank(), ""
+    if order["acquired"].notna().all():
+        first, *_, last = order["acquired"]
+        span = f", from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}"
+    names = list(order["sample"])
     axis = Axis.around("Order of measurement", places, margin=0.02)
     return Figure(
         figure_id,
         "When each group was measured",
-        f"Each point is a training sample, from {times[0]} to {times[-1]}. In a fair design "
-        "every group is spread over the whole width.",
+        f"Each point is a training sample{span}. In a fair design, every group is spread over the "
+        "whole width.",
         [strips(places, list(order["group"]), group_styles(results.groups), names, axis)],
         height=height_for(len(results.groups)) + 10,
     )

@@ -13,15 +13,13 @@ MOST_GROUP_COLUMNS = 4
 
 
 def build(results: ClientResults) -> dict[str, Any]:
-    rows = results.spectra
-    used = rows[(rows["excluded"] == "") & (rows["set"] == "train")]
-    used = used[used["condition"].fillna("") == results.condition]
+    training, counts = results.table.training.samples, results.counts
     return {
-        "n_subjects": used["subject"].nunique(),
-        "n_samples": used["sample"].nunique(),
-        "n_spectra": len(used),
-        "n_batches": used["batch"].nunique(),
-        "n_excluded": int((rows["excluded"] != "").sum()),
+        "n_subjects": len({sample.subject for sample in training}),
+        "n_samples": len(training),
+        "n_spectra": counts.loc[counts["set"] == "train", "spectra"].sum(),
+        "n_batches": len({sample.batch for sample in training} - {None}),
+        "n_excluded": int((results.spectra["excluded"] != "").sum()),
         "counts": _counts(results),
         "characteristics": _characteristics(results) if results.quality.columns else None,
     }
@@ -50,7 +48,10 @@ def _alike_groups(groups: Sequence[str], texts: Sequence[str]) -> list[tuple[str
 
 
 def _characteristics(results: ClientResults) -> Table:
-    summaries, groups = results.quality.columns, results.groups or ("all samples",)
+    summaries, groups = (
+        results.quality.columns,
+        (*results.groups, *results.set_aside) or ("all samples",),
+    )
     meaning = "the median (and range), or the number of samples with each value"
     ps = [summary.association and summary.association.p for summary in summaries]
     names = [summary.name for summary in summaries]

@@ -33,27 +33,30 @@ def build(results: ClientResults) -> dict[str, Any] | None:
 
 def _sensitivity(found: SemiSupervised, values: list[float]) -> Column:
     if found.has_reference:
-        meaning = f"that share outside {found.groups[0]}, averaged over the groups"
+        meaning = f"the accuracy in the groups other than {found.groups[0]}, averaged"
         return Column("Sensitivity", meaning, values, formats.percent)
-    return Column("Mean recall", "that share, averaged over the groups", values, formats.percent)
+    return Column(
+        "Balanced accuracy", "the accuracy in each group, averaged", values, formats.percent
+    )
 
 
 def _methods(found: SemiSupervised, measured: Evaluation) -> Table:
     methods = [*measured.methods, measured.supervised]
     outcomes = [
-        "better" if m.helps else "worse" if m.hurts else "within noise" for m in measured.methods
+        "better" if m.helps else "worse" if m.hurts else "no clear difference"
+        for m in measured.methods
     ]
     columns = [
         Column(
             "Method",
-            "supervised LDA has the same labels and sees no other sample",
+            "supervised LDA, for comparison, learns from the labelled samples only",
             [method_name(m.method) for m in methods],
         ),
         Column("Accuracy", _ACCURACY, [m.accuracy for m in methods], formats.percent),
         _sensitivity(found, [m.sensitivity for m in methods]),
         Column(
-            "Undefined",
-            "the share that no label reached, counted as wrong",
+            "No call",
+            "the share with no similar labelled sample. These count as wrong",
             [m.undefined for m in methods],
             formats.percent,
         ),
@@ -63,11 +66,15 @@ def _methods(found: SemiSupervised, measured: Evaluation) -> Table:
             [*(m.gain for m in measured.methods), None],
             formats.points,
         ),
-        Column("Outcome", "whether that gain exceeds the scatter of the folds", [*outcomes, None]),
+        Column(
+            "Outcome",
+            "whether that gain is larger than the scatter between rounds",
+            [*outcomes, None],
+        ),
     ]
     if found.has_reference:
         values = [m.specificity for m in methods]
-        meaning = f"that share in {found.groups[0]}"
+        meaning = f"the accuracy in {found.groups[0]}"
         columns.insert(3, Column("Specificity", meaning, values, formats.percent))
     title = "Calling samples whose labels were hidden"
     return Table("semi-supervised", title, columns, source="semi_supervised")
@@ -104,13 +111,13 @@ def _steps(found: SemiSupervised, measured: Evaluation) -> Table:
         _sensitivity(found, [row.sensitivity for row in rows]),
         Column(
             "Change",
-            "in percentage points of accuracy; negative when the missing step was of use",
+            "in percentage points of accuracy; negative when the step that was left out had helped",
             [None, *(row.change for row in rows[1:])],
             formats.points,
         ),
         Column(
-            "Within noise",
-            "the scatter of the folds explains the change",
+            "Could be chance",
+            "the change is no larger than the scatter between rounds",
             [None, *(yes_no(row.within_noise) for row in rows[1:])],
         ),
     ]
@@ -121,8 +128,8 @@ def _steps(found: SemiSupervised, measured: Evaluation) -> Table:
 def _calls(found: SemiSupervised) -> Table:
     columns = [Column("Sample", "a sample without a label", found.unlabelled)]
     meaning = (
-        "the group that this method calls, and as its score that group’s share of the evidence, "
-        "which is not a probability"
+        "the group that this method calls. The score is that group’s share of the evidence, and is "
+        "not a probability"
     )
     for calls in found.calls:
         over = method_name(calls.method)

@@ -6,9 +6,9 @@ from typing import Any
 
 from reportgen.contrasts import MOST_GROUPS_IN_PAIRS
 from reportgen.findings import Finding
+from reportgen.report.accuracy import recall_name, strongest_first
 from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import GREY, INK, Style
-from reportgen.report.evidence import recall_name, strongest_first
 from reportgen.report.figures.common import height_for, ranking
 from reportgen.report.figures.description import Axis, Figure
 from reportgen.report.sections import (
@@ -18,7 +18,10 @@ from reportgen.report.sections import (
     preprocessing,
     quality,
     quality_confounding,
+    targets,
 )
+from reportgen.report.sections.feature_columns import as_tested
+from reportgen.report.sections.panel import describe_panel
 
 _ROUTINE = ("outliers", "saturated", "not_aligned", "repaired")
 """Findings that belong to the lab's record, unless they are serious."""
@@ -40,10 +43,13 @@ def build(results: ClientResults) -> dict[str, Any]:
         "cautions": first,
         "more_cautions": cautions[len(first) :],
         "routine": [finding for finding in results.findings if finding not in cautions],
+        "n_batches": len({sample.batch for sample in results.table.training.samples} - {None}),
         "unchecked": [check.what for check in checks if check.p is None],
         "evidence": strongest_first(results),
         "recall_name": recall_name,
-        "markers": list(features.significant(results).head(3).itertuples()),
+        "markers": list(as_tested(features.significant(results).head(3)).itertuples()),
+        "targets": list(targets.strongest(results).itertuples()),
+        "panel": describe_panel(results),
         "plot": _plot(results),
     }
 

@@ -18,6 +18,7 @@ def build(results: ClientResults) -> dict[str, Any] | None:
         "awaited_calls": dict(
             Counter(sample.call.assigned for sample in test.awaiting).most_common()
         ),
+        "only_software_changed": any(sample.only_software_changed for sample in test.samples),
         "score": _score(test) if test.tally.n else None,
     }
 

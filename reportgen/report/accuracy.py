@@ -11,7 +11,7 @@ from reportgen.report.client_view import ClientResults
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Accuracy:
     name: str
     """Such as "blinded test"."""
     samples: int
@@ -26,10 +26,12 @@ class Evidence:
     """A test counts a sample with no call as missed. Elsewhere it goes to its likeliest group."""
 
 
-def strongest_first(results: ClientResults) -> list[Evidence]:
+def strongest_first(results: ClientResults) -> list[Accuracy]:
     """A blinded test leads, then held-out batches, then cross-validation."""
     found, groups, test = results.classification, results.groups, results.test
     measured = [_validated("cross-validation", found.performance, groups)] if found else []
+    if found and found.new_batch:
+        measured.insert(0, _validated("held-out batches", found.new_batch.performance, groups))
     if not (test and test.tally.n):
         return measured
     if test.status == "held_out":
@@ -43,9 +45,9 @@ def recall_name(group: str, results: ClientResults) -> str:
     return "specificity" if group == results.reference_group else "sensitivity"
 
 
-def _validated(name: str, performance: Performance, groups: Sequence[str]) -> Evidence:
+def _validated(name: str, performance: Performance, groups: Sequence[str]) -> Accuracy:
     calls = performance.confusion
-    return Evidence(
+    return Accuracy(
         name,
         round(calls.sum()),
         dict(zip(groups, performance.recall, strict=True)),
@@ -56,10 +58,10 @@ def _validated(name: str, performance: Performance, groups: Sequence[str]) -> Ev
     )
 
 
-def _tested(name: str, test: Scoring) -> Evidence:
+def _tested(name: str, test: Scoring) -> Accuracy:
     tallies, total = test.by_group, test.tally
     recall = {group: tally.correct / tally.n for group, tally in tallies.items()}
-    return Evidence(
+    return Accuracy(
         name,
         total.n,
         recall,

@@ -1,0 +1,53 @@
+"""The peaks that the client asked about by name."""
+
+from typing import Any
+
+import pandas as pd
+
+from reportgen.report.client_view import ClientResults
+from reportgen.report.sections import feature_columns as columns
+from reportgen.report.sections import feature_plots as plots
+from reportgen.report.tables import Column, Table, filled
+
+
+def strongest(results: ClientResults) -> pd.DataFrame:
+    """A row for each target, in its strongest comparison."""
+    table = results.markers.table
+    rows = columns.as_tested(table[table["target"] != ""])
+    return rows.sort_values("p", kind="stable").drop_duplicates("id").sort_values("mz")
+
+
+def build(results: ClientResults) -> dict[str, Any]:
+    rows = strongest(results)
+    if rows.empty:
+        return {"targets": []}
+    title = "The named peaks"
+    return {
+        "targets": [
+            _table(results),
+            plots.sample_values("target-values", f"{title}, sample by sample", "", rows, results),
+            plots.close_ups("targets", f"{title}, close up", rows, results),
+        ]
+    }
+
+
+def _table(results: ClientResults) -> Table:
+    table = results.markers.table
+    rows = table[table["target"] != ""].sort_values("mz", kind="stable")
+    shown = [
+        Column("Name", "as it was given to the laboratory", rows["target"]),
+        columns.mz(rows),
+        *columns.comparison(rows, results),
+        *columns.means_and_cvs(rows, results, cvs=not results.markers.contrasts),
+    ]
+    if results.markers.contrasts:
+        shown += [
+            columns.fold_change(rows, results),
+            columns.fold_change_interval(rows),
+            columns.p_value("p", rows, results),
+            columns.q_value(rows),
+        ]
+    note = "Go by p for a single peak that was named before anyone saw these data, and else by q."
+    return Table(
+        "targets", "The named peaks", filled(*shown), note * bool(results.markers.contrasts)
+    )
