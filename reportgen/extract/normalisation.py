@@ -103,7 +103,8 @@ def fit_normalisation(
         )
         findings.append(Finding("normalised_by_total", message))
         return Normalisation("tic")
-    stronger = np.sort(shared[np.argsort(medians[shared], kind="stable")[len(shared) // 4 :]])
+    stronger = np.argsort(medians, kind="stable")[len(features) // 4 :]
+    stronger = np.intersect1d(stronger, shared)
     return Normalisation("pqn", stronger, medians[stronger])
 
 

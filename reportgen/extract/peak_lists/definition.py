@@ -1,6 +1,8 @@
 """How far one peak strays from list to list, and which peaks become features. No label is used."""
 
 from collections.abc import Sequence
+from itertools import compress
+from statistics import median
 
 import numpy as np
 
@@ -12,12 +14,14 @@ from reportgen.spectrum import PeakList
 from reportgen.windows import MIN_PPM, Window
 
 TOLERANCE_SDS = 5
+LEAST_TOLERANCE_PPM = 50
+"""A reflector resolves nothing closer, and weak peaks stray further than those measured here."""
 UPPER_QUARTILE_TO_SD = 0.87
 """Of the absolute deviations of a normal distribution."""
 MIN_SHARE, MIN_RARE_SHARE = 0.5, 0.01
-CLEAR_RATIO = 5
-"""A peak this many times its list's weakest does not come and go with the detection limit."""
-RARE_PER_COMMON, LEAST_RARE = 0.1, 10
+CLEAR_SNR = 4
+"""A peak this many times the weakest near it does not come and go with the detection limit."""
+LEAST_RARE = 20
 
 
 def peak_width(tolerance_ppm: float) -> Window:
@@ -39,38 +43,40 @@ def estimate_tolerance_ppm(landmarks: Sequence[Floats]) -> float | None:
     if not spreads:
         return None
     sd_ppm = 1e6 * UPPER_QUARTILE_TO_SD * np.median(spreads)
-    return float(f"{np.clip(TOLERANCE_SDS * sd_ppm, MIN_PPM, MATCH_PPM):.2g}")
+    return float(f"{np.clip(TOLERANCE_SDS * sd_ppm, LEAST_TOLERANCE_PPM, MATCH_PPM):.2g}")
 
 
-def _worth_keeping(samples: Ints, strength: Floats, n_samples: int) -> Mask:
-    """Keep what half of the samples have, and of the rarer modes the clear and the likeliest.
+def _worth_keeping(samples: Ints, snr: Floats, signal: Floats, n_samples: int) -> Mask:
+    """Keep the modes that half of the samples have, and of the rarer ones the clearest.
 
     Most rare modes are weak peaks that flicker at the detection limit, and cost accuracy. The peak
-    of one small group is among them too, so the best few stay even if they are weak.
+    of one small group is among them too, so the clearest few stay even if they are weak.
     """
     common = samples >= MIN_SHARE * n_samples
     needed = max(samples_needed(n_samples, clear=True), MIN_RARE_SHARE * n_samples)
-    rare = ~common & (samples >= needed)
-    kept = common | (rare & (strength >= CLEAR_RATIO))
-    weak = np.flatnonzero(rare & ~kept)
-    evidence = np.sqrt(samples[weak]) * np.log(strength[weak])
-    room = max(LEAST_RARE, round(RARE_PER_COMMON * common.sum()))
-    kept[weak[np.argsort(-evidence, kind="stable")[:room]]] = True
-    return kept
+    rare = np.flatnonzero(~common & (samples >= needed))
+    # Unlike organisms share little, and there the rare peaks are the signal.
+    if signal[common].sum() > signal.sum() / 2:
+        room = max(LEAST_RARE, int((snr[rare] >= CLEAR_SNR).sum()))
+        rare = rare[np.argsort(-snr[rare], kind="stable")[:room]]
+    return np.asarray(common | np.isin(np.arange(len(samples)), rare))
 
 
 def define_windows(lists: Sequence[PeakList], sample_of_list: Ints, width: Window) -> Features:
     """`lists` holds the aligned peaks of each training list."""
     pooled = np.concatenate([peaks.mz for peaks in lists])
-    above_weakest = np.concatenate([peaks.snr for peaks in lists])
+    snr = np.concatenate([peaks.snr for peaks in lists])
+    share = np.concatenate([peaks.height / peaks.height.sum() for peaks in lists])
     sample = np.repeat(sample_of_list, [len(peaks) for peaks in lists])
-    centres, samples, strength = [], [], []
+    modes = []
     for mode in gather(pooled, width):
-        centre = np.sort(pooled[mode])[len(mode) // 2]
-        within = mode[np.abs(pooled[mode] - centre) <= width.daltons(centre) / 2]
-        centres.append(np.median(pooled[within]))
-        samples.append(len(np.unique(sample[within])))
-        strength.append(np.median(above_weakest[within]))
-    n_samples = len(np.unique(sample_of_list))
-    mz = np.array(centres)[_worth_keeping(np.array(samples), np.array(strength), n_samples)]
+        middle = np.sort(pooled[mode])[len(mode) // 2]
+        modes.append(mode[np.abs(pooled[mode] - middle) <= width.daltons(middle) / 2])
+    kept = _worth_keeping(
+        np.array([len(set(sample[mode].tolist())) for mode in modes]),
+        np.array([median(snr[mode].tolist()) for mode in modes]),
+        np.array([share[mode].sum() for mode in modes]),
+        len(np.unique(sample_of_list)),
+    )
+    mz = np.array([np.median(pooled[mode]) for mode in compress(modes, kept)])
     return Features("height", mz, width.daltons(mz))

@@ -15,17 +15,20 @@ from reportgen.features import Features
 from reportgen.measurement import Exclusion, Measurement
 from reportgen.spectrum import Kind, PeakList, Polarity, Spectrum
 
+NEIGHBOURS = 10
 NOTHING_IN_COMMON = Exclusion("no_feature", "it has no peak in common with the training lists")
 
 
 def listed_peaks(spectrum: Spectrum, low_mz: float, high_mz: float | None) -> PeakList | Exclusion:
-    """Return the peaks in range. For `snr`, which lists need not give, the weakest peak is 1."""
+    """Return the peaks in range. Lists need not give the noise: the weakest neighbour stands in."""
     mz, height = spectrum.mz, spectrum.intensity
     kept = (height > 0) & (mz >= low_mz) & (mz <= (high_mz or np.inf))
     if not kept.any():
         where = " in the analysed range" * bool((height > 0).any())
         return Exclusion("no_signal", f"the list has no peak{where}")
-    return PeakList(mz[kept], height[kept], height[kept] / height[kept].min())
+    mz, height = mz[kept], height[kept]
+    around = np.arange(len(mz))[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1)
+    return PeakList(mz, height, height / height.take(around, mode="clip").min(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
