@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Mask
 from reportgen.errors import InputError
 from reportgen.extract.extractor import WITHOUT_RAW_SPECTRA, Fit, none_usable
 from reportgen.extract.normalisation import MOST_SPECTRA, Method, Normalisation, fit_normalisation
@@ -130,12 +130,17 @@ def _method(features: Features, wanted: Method, findings: list[Finding]) -> Meth
     return wanted if features.linear else "none"
 
 
-def _stand_ins(training: Sequence[Measurement], linear: bool) -> Floats:
-    """Half of each column's smallest value; of logarithms, the smallest itself."""
-    smallest = np.full(len(training[0].values), np.nan)
+def _stand_ins(training: Sequence[Measurement], is_rare: Mask, linear: bool) -> Floats:
+    """Half of each column's smallest value; of logarithms, the smallest itself.
+
+    A rare peak keeps its zeros, since its few values say nothing of the detection limit.
+    """
+    smallest = np.full(len(is_rare), np.nan)
     for measured in training:
         np.fmin(smallest, measured.values, out=smallest)
-    return np.asarray(np.nan_to_num(np.minimum(smallest, smallest / 2) if linear else smallest))
+    if linear:
+        smallest = np.where(is_rare, 0, np.maximum(smallest, 0) / 2)
+    return np.asarray(np.nan_to_num(smallest))
 
 
 def fit_peak_tables(
@@ -175,7 +180,7 @@ def fit_peak_tables(
     if not (kept := [m for m in own.values() if isinstance(m, Measurement)]):
         raise none_usable({r: why for r, why in own.items() if isinstance(why, Exclusion)})
     missing = sum(len(features) - len(m.peaks_mz) for m in kept)
-    extractor = replace(extractor, stand_ins=_stand_ins(kept, features.linear))
+    extractor = replace(extractor, stand_ins=_stand_ins(kept, extractor.is_rare, features.linear))
     del own, kept
     for file, found in measured.items():
         measured[file] = extractor.filled(found)
