@@ -4,11 +4,9 @@ Usage: python -m validation.accuracy [CHECK...]    with REPORTGEN_DATA set
 """
 
 import subprocess
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -16,14 +14,8 @@ import pandas as pd
 from reportgen.pipeline import analyse
 from reportgen.results import Results
 from validation import public
-
-Draw = Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame]
-
-
-def draws(study: Path, draw: Draw, n: int, min_mz: float | None = None) -> Iterator[Results]:
-    sheet = public.read_sheet(study)
-    for seed in range(n):
-        yield analyse(public.restate(study, draw(sheet, np.random.default_rng(seed)), min_mz))
+from validation.command import run_checks
+from validation.public import draws
 
 
 def accuracy_of(results: Results) -> float:
@@ -34,10 +26,17 @@ def accuracy_of(results: Results) -> float:
 def whole_sets(scratch: Path) -> Iterator[str]:
     for name in (
         *("ovarian-8-7-02", "maldirppa-isolates", "species-bruker"),
-        *("camassclass-imac", "maldiamrkit-amr"),
+        *("camassclass-imac", "maldiamrkit-amr", "prodata-breast", "hcc-glycome"),
     ):
         results = analyse(public.unpack(name, scratch))
-        yield f"{name}: {results.verdict.code}. {results.verdict.evidence}"
+        assert results.classification and results.comparison
+        found, held_out = results.classification.performance, results.classification.new_batch
+        yield (
+            f"{name}: {results.verdict.code}, p = {results.comparison.test.p:.4f}, accuracy "
+            f"{found.balanced_accuracy:.3f} {np.round(found.interval, 3)}, on held-out batches "
+            f"{held_out and round(held_out.performance.balanced_accuracy, 3)}. "
+            f"{results.verdict.headline}"
+        )
 
 
 def small_design(scratch: Path) -> Iterator[str]:
@@ -85,11 +84,5 @@ def maldiquant_peaks(scratch: Path) -> Iterator[str]:
     )
 
 
-CHECKS = (whole_sets, small_design, nulls, planted, maldiquant_peaks)
-
 if __name__ == "__main__":
-    for check in CHECKS:
-        if check.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            with TemporaryDirectory() as folder:
-                for line in check(Path(folder)):
-                    print(line, flush=True)
+    run_checks(whole_sets, small_design, nulls, planted, maldiquant_peaks)

@@ -2,17 +2,22 @@
 
 import os
 import shutil
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from reportgen import read_spectra
+from reportgen.pipeline import analyse
+from reportgen.results import Results
 from reportgen.simulate import write_spectrum
 from reportgen.spectrum import Spectrum
 
+NO_OPTIONAL_SECTIONS = "[comparison]\nenabled = false\n[clustering]\nenabled = false\n"
 PLANTED_MZ = (3500.0, 6200.0, 11000.0)
 PLANTED_SNR, PLANTED_WIDTH_PPM = 10, 3000
+Draw = Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame]
 
 
 def unpack(name: str, scratch: Path) -> Path:
@@ -28,11 +33,17 @@ def read_sheet(study: Path) -> pd.DataFrame:
 def restate(study: Path, sheet: pd.DataFrame, min_mz: float | None = None) -> Path:
     """Give a study a new sheet, and default settings but for `min_mz` and the optional sections."""
     sheet.to_csv(study / "samples.csv", index=False)
-    settings = "[comparison]\nenabled = false\n[clustering]\nenabled = false\n"
+    settings = NO_OPTIONAL_SECTIONS
     if min_mz:
         settings += f"[preprocessing]\nmin_mz = {min_mz}\n"
     (study / "study.toml").write_text(settings)
     return study
+
+
+def draws(study: Path, draw: Draw, n: int, min_mz: float | None = None) -> Iterator[Results]:
+    sheet = read_sheet(study)
+    for seed in range(n):
+        yield analyse(restate(study, draw(sheet, np.random.default_rng(seed)), min_mz))
 
 
 def small_design(sheet: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:

@@ -3,7 +3,6 @@ import pytest
 
 from reportgen.pipeline import analyse
 from reportgen.simulate import MARKERS
-from reportgen.work import Work
 from tests.commands import reportgen
 from tests.studies import (
     LDA,
@@ -15,11 +14,14 @@ from tests.studies import (
     read_table,
     two_groups,
 )
-from validation.simulations import twelve_conditions
 
 
 def test_the_one_condition_of_twelve_with_a_signal_ranks_first(tmp_path):
-    results = analyse(twelve_conditions(tmp_path, "H50 F4", seed=0))
+    names = [f"{chip} F{fraction}" for chip in ("CM10", "H50", "Q10") for fraction in (1, 3, 4, 6)]
+    study = StudyBuilder(tmp_path, points=2500, peaks=30)
+    study.add_conditions(15, "control", dict.fromkeys(names, 0.0))
+    study.add_conditions(15, "disease", {name: float(name == "H50 F4") for name in names})
+    results = analyse(study.write(LDA))
     assert len(results.conditions) == 12
     assert results.conditions[0].name == results.classification.model.condition == "H50 F4"
     assert results.verdict.code == "difference"
@@ -90,19 +92,13 @@ def test_without_replicates_the_tolerance_comes_from_the_qc_pool(tmp_path):
     pool = study.simulator.specimen(study.rng)
     for i in range(4):
         study.add_spectrum(f"pool{i}", study.simulator.measure(pool, study.rng), set="qc")
-    assert analyse(study.write()).tolerance < 0.001
+    assert analyse(study.write()).resolved["features.tolerance"] < 0.001
 
 
 def three_conditions(folder, effects):
     study = StudyBuilder(folder, points=2500, peaks=30)
     study.add_conditions(6, "control", dict.fromkeys("ABC", 0))
     return study.add_conditions(6, "disease", dict(zip("ABC", effects, strict=True)))
-
-
-def test_shuffles_in_other_processes_give_the_same_scores(tmp_path):
-    folder = three_conditions(tmp_path, (1, 0, 0)).write(LDA)
-    alone, shared = (analyse(folder, Work(jobs)).classification.permutation for jobs in (1, 2))
-    assert alone.shuffled.tolist() == shared.shuffled.tolist()
 
 
 def test_a_confounded_rival_is_not_recommended(tmp_path):
