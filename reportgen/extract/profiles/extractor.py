@@ -71,10 +71,6 @@ class ProfileExtractor:
     def features(self) -> Features:
         return self.molecules.features
 
-    @property
-    def references_mz(self) -> Floats:
-        return self.alignment.references_mz
-
     def prepare(self, spectrum: Spectrum) -> Prepared | Exclusion:
         """Clean and align a spectrum that had no part in training."""
         steps, start, end = self.preprocessing, spectrum.mz[0], spectrum.mz[-1]
