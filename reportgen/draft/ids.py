@@ -77,7 +77,7 @@ def find_ids(lines: Sequence[Line], ids: Collection[str]) -> dict[Line, list[str
         )
         if not found[line] and not line.is_mapped:
             # The well C12 is not the patient C12.
-            in_sample = [] if guess.well else finder.within(sample)
+            in_sample = [] if guess.well or sample.startswith("0_") else finder.within(sample)
             hits[line] = in_sample or _in_folders(line, finder)
     _drop_other_numbers(hits)
     prefixes = defaultdict(set)

@@ -74,7 +74,7 @@ def add_new_rows(existing: Existing, lines: Sequence[Line], account: Account) ->
     for header in filled_headers(new):
         own = None if header in COLUMNS else find_header(header, sheet.header)
         column = sheet.header.index(own) if own else places.get(header)
-        if column is None and not _is_needed(header, new):
+        if column is None and not _is_needed(header, new, has_groups=any(r.group for r in rows)):
             continue
         if column is None:
             column, width = width, width + 1
@@ -88,10 +88,10 @@ def add_new_rows(existing: Existing, lines: Sequence[Line], account: Account) ->
     return new
 
 
-def _is_needed(header: str, new: Sequence[Line]) -> bool:
+def _is_needed(header: str, new: Sequence[Line], *, has_groups: bool) -> bool:
     """Tell whether a column that the sheet lacks would say anything that its default does not."""
     if header == "set":
-        usual = {True: ("", "train"), False: ("",)}
+        usual = {True: ("", "train"), False: ("", "test" if has_groups else "train")}
         return any(n.cells["set"] not in usual[bool(n.cells["group"])] for n in new)
     if header == "sample":
         shared = len({line.cells["sample"] for line in new}) < len(new)

@@ -30,7 +30,16 @@ def apply_plate_map(
         spots_of[each.sample].append((each.plate, each.well))
     found = _by_wells(lines, at)
     by_name = {line: ids[0] for line, ids in find_ids(lines, spots_of).items() if len(ids) == 1}
-    if len(by_name) > sum(len(spots) == 1 for spots in found.values()):
+    by_well = {line: at[spots[0]] for line, spots in found.items() if len(spots) == 1}
+    if by_name.keys() == by_well.keys() and (
+        line := next((n for n in by_name if by_name[n] not in by_well[n]), None)
+    ):
+        raise InputError(
+            f"{line.guess.file} could be the sample {by_name[line]} or the well "
+            f"{found[line][0][1]} of {name}, and so could the others. If the spectra are named by "
+            "sample, leave out --plate-map. If by well, begin their names with 0_, as in 0_A1."
+        )
+    if len(by_name) > len(by_well):
         return _by_sample_names(lines, by_name, spots_of, name, account)
     if not any(found.values()):
         raise InputError(
@@ -38,11 +47,7 @@ def apply_plate_map(
             f"of the spectra ({listing([line.guess.file for line in lines], 3)}). A path must "
             "hold the well, and the plate as the map names it."
         )
-    placed = {
-        line: next(iter(at[spots[0]].values()))
-        for line, spots in found.items()
-        if len(spots) == 1 and len(at[spots[0]]) == 1
-    }
+    placed = {line: own[min(own)] for line, own in by_well.items() if len(own) == 1}
     account.say(f"Found {count(len(placed), 'spectrum', 'spectra')} in the wells of {name}.")
     _name_the_rest(found, at, name, account)
     for line, each in placed.items():
@@ -175,11 +180,16 @@ def _plates_named(line: Line, patterns: dict[str, list[re.Pattern[str]]]) -> lis
             }
             if found:
                 first = min(match.start() for match in found.values())
-                longest = max(len(match[0]) for match in found.values())
+                longest = max(len(m[0]) for m in found.values() if m.start() == first)
                 return [
                     (plate, f"{text[: match.start()]}_{text[match.end() :]}")
                     for plate, match in found.items()
-                    if match.start() > first or len(match[0]) == longest
+                    # In P1_P2 the plate comes first, and `plate 1 b` is not `plate 1`.
+                    if (
+                        len(match[0]) == longest
+                        if match.start() == first
+                        else not well_name(match[0])
+                    )
                 ]
     return []
 

@@ -34,8 +34,9 @@ PREFERRED_HEADERS = (
 _COVARIATES = {
     "age": f"{_SUBJECT}?age(at[a-z]+)?(in)?(y|yrs?|years?|months?|weeks?|days?)?|alter|edad|âge",
     "sex": f"({_SUBJECT}|biological)?(sex|gender)(mf|fm)?|geschlecht|sexe|sexo",
-    "site": "(study|collection|clinical|recruitment)?(site|centre|center|hospital|clinic)"
-    f"(name|{_ID})",
+    # A hospital number is a patient's, and so private.
+    "site": "(study|collection|clinical|recruitment)?"
+    f"((site|centre|center)(name|{_ID})|(hospital|clinic)(name)?)",
 }
 _LABEL = re.compile(
     r"(true|final|clinical|sample)?(groups?|diagnosis|dx|class(es|label)?|labels?|truth|phenotype"

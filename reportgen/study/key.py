@@ -1,7 +1,7 @@
 """The client's true labels for the test samples, read as they came."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from posixpath import splitext
 from unicodedata import normalize
@@ -94,13 +94,14 @@ def _entries(path: Path, settings: Settings, remarks: Remarks) -> list[tuple[int
 def rows_by_name(rows: list[Row]) -> dict[str, list[Row]]:
     """Return the rows that each name may mean: a sample, else a file, else a subject."""
     names: dict[str, list[Row]] = {}
-    for name_of in (
+    ways: tuple[Callable[[Row], str], ...] = (
         lambda row: row.sample,
         lambda row: row.file,
         lambda row: row.subject,
         lambda row: row.file.rpartition("/")[2],
         lambda row: row.spot or splitext(row.file.rpartition("/")[2].removesuffix(".gz"))[0],
-    ):
+    )
+    for name_of in ways:
         level = defaultdict(list)
         for row in rows:
             level[normalize("NFC", name_of(row).replace("\\", "/"))].append(row)

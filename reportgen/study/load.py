@@ -107,7 +107,8 @@ def _covariates(
     headers = records.extra_headers
 
     def resolve(setting: str, names: Sequence[str], allowed: Container[str]) -> tuple[str, ...]:
-        found = {name: find_header(name, headers) for name in names}
+        usual = {covariate_of(header): header for header in reversed(headers)}
+        found = {name: find_header(name, headers) or usual.get(folded(name)) for name in names}
         for name in (name for name, header in found.items() if not header):
             own = find_header(name, records.headers.values())
             role = next(

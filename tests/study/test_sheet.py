@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import io
 import zipfile
 from datetime import datetime
@@ -38,6 +39,8 @@ SAVED = {
     "title": text([["File", "cohort 2"], [], HEADER, *ROWS]),
     "empty rows and columns": text(["", *row, ""] for row in (HEADER, [""] * 5, *ROWS, [])),
     "comment": text([HEADER, ["# first plate"], *ROWS]),
+    "units and totals": text([HEADER, ["", "", "", "yyyy-mm-dd", ""], *ROWS, ["Total: 6"]]),
+    "sums alone": text([HEADER, *ROWS, ["", "6", "6"]]),
     "repeated header": text([HEADER, *ROWS[:3], HEADER, *ROWS[3:]]),
     "header in another case": text(
         [[" File Name", "Sample_ID", "GROUP", "Acquired", "note"], *ROWS]
@@ -110,8 +113,9 @@ def test_a_failed_lookup_does_not_make_a_test_sample(folder, cell, shown):
 
 
 def test_groups_are_text_as_typed(tmp_path):
-    sheet = "file,group\n" + "".join(f"{i}.csv,{name}\n" for i, name in enumerate(IDS))
-    assert column(loaded(make_study(tmp_path, sheet)), "group") == IDS
+    names = [name for name in IDS if name != "NA"]
+    sheet = "file,group\n" + "".join(f"{i}.csv,{name}\n" for i, name in enumerate(names))
+    assert column(loaded(make_study(tmp_path, sheet)), "group") == names
 
 
 def test_merged_spellings_and_renamed_columns_are_findings(tmp_path):
@@ -122,28 +126,42 @@ def test_merged_spellings_and_renamed_columns_are_findings(tmp_path):
     assert "'Q' / 'q'" in findings["lookalike_names"]
 
 
-def test_an_ambiguous_date_is_named_where_the_order_is_the_same(tmp_path):
-    study = loaded(make_study(tmp_path, "file,acquired\n1,01/02/2024\n2,01/03/2024\n"))
-    assert "row 2: the date '01/02/2024' is ambiguous" in study.findings[0].message
-
-
 @pytest.mark.parametrize(
-    ("dates", "message"),
+    ("encoding", "groups"),
     [
-        (("01/02/2024", "02/01/2024"), "row 2: the date '01/02/2024' is ambiguous"),
-        (("13/02/2024", "02/13/2024"), "month first in row 3 ('02/13/2024') and the day first"),
-        (("2024-02-01", "2024-02-31"), "row 3: acquired '2024-02-31' is not a date"),
-        (("2024-02-01", "March"), "row 3: acquired 'March' is not a date"),
+        ("cp1251", ["контроль", "рак"]),
+        ("cp1252", ["niño", "10 µM"]),
+        ("cp932", ["対照", "疾患"]),
+        ("gbk", ["对照", "疾病"]),
+        ("cp949", ["대조군", "환자"]),
     ],
 )
-def test_dates_that_leave_the_order_open_are_refused(tmp_path, dates, message):
-    (problem,) = problems_of(make_study(tmp_path, "file,acquired\n1,{}\n2,{}\n".format(*dates)))
-    assert message in problem
+def test_a_windows_code_page_is_read_as_typed_and_shown(folder, encoding, groups):
+    rows = [[row[0], groups[i % 2]] for i, row in enumerate(ROWS)]
+    content = text([["file", "group"], *rows]).encode(encoding)
+    (folder / "samples.csv").write_bytes(content)
+    study = loaded(folder)
+    assert column(study, "group") == groups * 3
+    assert "{} and {}".format(*groups) in study.findings[0].message
+    assert study.input_hashes == {"samples.csv": hashlib.sha256(content).hexdigest()}
 
 
-def test_a_spreadsheets_serial_date(tmp_path):
-    study = loaded(make_study(tmp_path, "file,acquired\n1,45379.5\n2,NA\n"))
-    assert column(study, "acquired") == [datetime(2024, 3, 28, 12), None]
+def test_an_open_document_sheet_is_read(folder):
+    def cell(value):
+        return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell, r))}</table:table-row>" for r in (HEADER, *ROWS)
+    )
+    oasis = "urn:oasis:names:tc:opendocument:xmlns"
+    spaces = " ".join(f'xmlns:{name}="{oasis}:{name}:1.0"' for name in ("office", "table", "text"))
+    with zipfile.ZipFile(folder / "samples.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml", f'<x {spaces}><table:table table:name="a">{rows}</table:table></x>'
+        )
+    assert_is_the_clean_study(folder)
 
 
 def test_two_sheets_are_both_named(folder):

@@ -1,5 +1,7 @@
+import errno
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +10,7 @@ from reportgen.draft.paths import rows_for_paths
 from reportgen.study.config import load_settings
 from reportgen.study.settings import Settings
 from tests.commands import reportgen
-from tests.readers.spectrum_files import INTENSITY, mzml, write, write_bruker
+from tests.readers.spectrum_files import INTENSITY, lines, mzml, write, write_bruker
 from tests.study.sheets import add_spectra, column, loaded
 
 
@@ -42,6 +44,8 @@ def test_groups_and_sets_come_from_folders(tmp_path):
     [
         (["a(1).csv", "a(2).csv", "b (1).txt.gz", "b.txt.gz"], ["a", "a", "b", "b"]),
         (["p1_rep1.csv", "p1_rep2.csv", "p2-R1.csv"], ["p1", "p1", "p2"]),
+        (["S1_spot1.csv", "S1_spot2_shot1.csv"], ["S1", "S1"]),
+        ([f"CLP{i}.1.{shot}.txt" for i in "345" for shot in "12"], [f"CLP{i}" for i in "334455"]),
         (["patient_1.csv", "patient_2.csv"], ["patient_1", "patient_2"]),
         ([f"P{i}_{r}.csv" for i in range(5) for r in "12"], [f"P{i // 2}" for i in range(10)]),
         ([f"cancer ({i}).csv" for i in range(6)], [f"cancer ({i})" for i in range(6)]),
@@ -75,6 +79,83 @@ def test_bruker_sample_folders_without_groups(tmp_path):
 def test_each_spot_of_a_plate_gets_a_row(tmp_path):
     write(tmp_path / "plate.mzML", mzml({"a1": INTENSITY, "a2": INTENSITY}))
     assert column(drafted(tmp_path), "file") == ["plate.mzML#a1", "plate.mzML#a2"]
+
+
+def test_plates_are_batches_and_not_groups(tmp_path):
+    files = ["Plate 1/x/1.csv", "Plate 1/y/2.csv", "data_predict/3.csv", "plate2/x/4.csv"]
+    study = drafted(add_spectra(tmp_path, *files))
+    assert [(row.batch, row.group, row.set) for row in study.rows] == [
+        ("Plate 1", "x", "train"),
+        ("Plate 1", "y", "train"),
+        (None, None, "test"),
+        ("plate2", "x", "train"),
+    ]
+
+
+@pytest.mark.parametrize(("other", "groups"), [("Sham", ("Sham", "CLP")), ("II", ())])
+def test_names_give_groups_only_if_one_is_a_control(tmp_path, other, groups):
+    files = [f"serum {group}{i}.csv" for group in ("CLP", other) for i in range(3)]
+    assert drafted(add_spectra(tmp_path, *files)).groups == groups
+
+
+TABLE = (
+    "name,Class,age,2001.5,2500.2,3100.7,4200.1\na,x,50,1,2,3,4\nb,y,60,2,3,4,1\nc,y,70,3,4,1,2\n"
+)
+
+
+def test_a_peak_table_brings_its_columns_and_its_test_is_not_blind(tmp_path):
+    write(tmp_path / "t.csv", TABLE)
+    output = reportgen("init", tmp_path, "--test", "c")
+    assert "a row a spectrum" in output
+    assert "not blind" in output
+    assert (tmp_path / "samples.csv").read_text().splitlines() == [
+        "file,sample,group,set,age",
+        "t.csv#a,a,x,train,50",
+        "t.csv#b,b,y,train,60",
+        "t.csv#c,c,y,test,70",
+    ]
+
+
+def test_a_list_of_a_tables_rows_gains_the_file_column(tmp_path):
+    write(tmp_path / "t.csv", TABLE)
+    sheet = write(tmp_path / "samples.csv", "group,spectrum\nx,b\ny,a\n")
+    reportgen("init", tmp_path)
+    assert sheet.read_text() == "group,spectrum,file\nx,b,t.csv#b\ny,a,t.csv#a\n"
+
+
+def test_profiles_are_taken_where_tables_and_second_exports_lie_beside_them(tmp_path):
+    write(tmp_path / "t.csv", TABLE)
+    for name in ("a.csv", "a.txt", "b.csv", "b.txt", "c.csv", "c.txt", "d.csv"):
+        write(tmp_path / name, lines())
+    output = reportgen("init", tmp_path)
+    assert "left out the peak tables" in output
+    assert "second exports" in output
+    study = loaded(tmp_path)
+    assert (column(study, "file"), study.findings) == ([f"{s}.csv" for s in "abcd"], ())
+
+
+def test_scans_of_one_spot_are_one_sample_with_or_without_init(tmp_path):
+    for name in "abcd":
+        text = mzml({"scan=1": INTENSITY, "scan=2": INTENSITY})
+        write(tmp_path / f"{name}.mzML", re.sub(r' spotID="[^"]*"', "", text))
+    study = drafted(tmp_path)
+    assert column(study, "sample") == list("aabbccdd")
+    write(tmp_path / "samples.csv", "\n".join(["file", *column(study, "file")]))
+    assert list(Counter(column(loaded(tmp_path), "subject")).values()) == [2] * 4
+
+
+def test_a_full_disk_leaves_nothing(tmp_path, monkeypatch):
+    write_bytes = Path.write_bytes
+
+    def fill_up(path, content):
+        write_bytes(path, content[:9])
+        if "samples" in path.name:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    add_spectra(tmp_path, "a.csv")
+    monkeypatch.setattr(Path, "write_bytes", fill_up)
+    assert "the disk is full" in reportgen("init", tmp_path, expect=1)
+    assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
 
 
 def test_globs_name_more_test_spectra(tmp_path):

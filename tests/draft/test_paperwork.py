@@ -1,0 +1,210 @@
+"""`init` with a patient list and a plate map."""
+
+import csv
+
+import pytest
+
+from tests.commands import reportgen
+from tests.readers.spectrum_files import INTENSITY, mzml, write, write_bruker
+from tests.study.sheets import add_spectra, column, loaded, write_workbook
+
+
+def sheet(folder, *columns):
+    with (folder / "samples.csv").open(encoding="utf-8-sig") as file:
+        return [tuple(row.get(name) for name in columns) for row in csv.DictReader(file)]
+
+
+def joined(folder, files, patients, expect=0):
+    write(add_spectra(folder, *files) / "list.csv", patients)
+    options = ("--patients", "list.csv", "--id", "id", "--group", "dx")
+    return reportgen("init", folder, *options, expect=expect)
+
+
+def test_a_list_as_it_came_makes_a_study_without_a_remark(tmp_path):
+    patients = """Cohort 2;;;;
+ID;Dx;Age (y);Gender;Plate;Condition
+;;years;M/F;;
+P-007;cancer;61;M;1;fasting
+P8;control;55;F;2;
+P9;blinded;40;F;2;
+Total;3;;;;
+"""
+    files = ["serum_p7_rep1.csv", "serum_p7_rep2.csv", "serum_P008.csv", "P9.csv", "QC_1.csv"]
+    assert "row 3 (units) and row 7 (totals)" in joined(tmp_path, files, patients)
+    study = loaded(tmp_path)
+    assert [(r.sample, r.group, r.set, r.batch, r.extra["Age (y)"]) for r in study.rows] == [
+        ("P9", None, "test", "2", "40"),
+        ("QC_1", None, "qc", None, ""),
+        ("P8", "control", "train", "2", "55"),
+        *[("P-007", "cancer", "train", "1", "61")] * 2,
+    ]
+    assert study.settings.study.adjust_for == study.adjust_for == ("Age (y)", "Gender")
+    assert (study.findings, set(column(study, "condition"))) == ((), {""})
+
+
+@pytest.mark.parametrize(
+    ("files", "ids", "found"),
+    [
+        (["x_C1", "x_C12", "x_AC1", "x_C1b", "x_C123"], ["C1", "C12"], ["C1", "C12", "", "", ""]),
+        (["P1-2_a", "P1_a"], ["P1", "P1-2"], ["P1-2", "P1"]),
+        (["A1_B2"], ["A1", "B2"], [""]),
+        (["007", "7", "07"], ["007", "7"], ["007", "7", ""]),
+        (["C12", "H12", "C13"], ["12", "13"], ["", "", "13"]),
+        (["s1_1", "s2_1", "s3_1", "s99_1"], ["1", "2", "3"], ["1", "2", "3", ""]),
+        (["1_2", "2_3", "3_1"], ["1", "2", "3"], ["", "", ""]),
+        (["P4/a", "plate1/b"], ["P4", "1"], ["P4", ""]),
+    ],
+)
+def test_an_id_within_a_name_is_never_guessed(tmp_path, files, ids, found):
+    patients = "id,dx\n" + "".join(f"{name},of {name}\n" for name in ids)
+    joined(tmp_path, [f"{file}.csv" for file in files], patients)
+    groups = dict(sheet(tmp_path, "file", "group"))
+    assert [groups[f"{file}.csv"].removeprefix("of ") for file in files] == found
+
+
+def test_what_does_not_fit_is_named_on_both_sides(tmp_path):
+    patients = (
+        "id,dx,age,sex\nA1,x,50,F\nA1,x,60,F\nA2,x,1,F\nA2,y,1,F\nA3,y,70,M\nA4,y,,\n,y,9,M\n"
+    )
+    output = joined(tmp_path, ["A1.csv", "A2.csv", "A3.csv", "A5.csv"], patients)
+    assert sheet(tmp_path, "sample", "group", "age", "sex") == [
+        ("A1", "x", "", "F"),
+        ("A2", "", "1", "F"),
+        ("A3", "y", "70", "M"),
+        ("A5", "", "", ""),
+    ]
+    assert [bool(reason) for reason in column(loaded(tmp_path), "exclude")] == [0, 1, 0, 0]
+    for part in ("once in list.csv: A1 and A2.", "not in list.csv: A5.", "spectrum: A4.", "row 8"):
+        assert part in output
+
+
+def test_long_lists_are_cut_on_the_screen_and_kept_in_a_file(tmp_path):
+    output = joined(tmp_path, ["P0.csv"], "id,dx\n" + "".join(f"P{i},x\n" for i in range(500)))
+    assert len(output) < 1000
+    assert "P499" in (tmp_path / "notes-from-init.txt").read_text()
+    assert loaded(tmp_path).findings == ()
+
+
+def test_several_samples_of_one_id_share_a_subject(tmp_path):
+    joined(tmp_path, ["P1_pre.csv", "P1_post.csv", "P2_pre.csv"], "id,dx\nP1,x\nP2,y\n")
+    assert sheet(tmp_path, "sample", "subject") == [
+        ("P1_post", "P1"),
+        ("P1_pre", "P1"),
+        ("P2", "P2"),
+    ]
+
+
+def test_a_list_with_the_test_samples_groups_makes_a_test_that_is_not_blind(tmp_path):
+    output = joined(tmp_path, ["P1.csv", "P2.csv", "blinded/P3.csv"], "id,dx\nP1,x\nP2,y\nP3,x\n")
+    assert "not blind" in output
+    assert loaded(tmp_path).test_labels == {"P3": "x"}
+
+
+@pytest.mark.parametrize(
+    ("patients", "message"),
+    [
+        ("idd,dx\nP1,x\n", "--id names 'id', and list.csv has no such column. Did you mean 'idd'?"),
+        ("id,dx\nQ1,x\n", "No ID in list.csv (Q1) is found in the names of the spectra (P1)"),
+        ("id,dx\nP1,x,y\n", "row 2: has more cells than the header"),
+    ],
+)
+def test_a_list_that_cannot_be_joined_leaves_nothing(tmp_path, patients, message):
+    assert message in joined(tmp_path, ["P1.csv"], patients, expect=2)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["P1.csv", "list.csv"]
+
+
+LISTED = "plate,position,sample\n{0},A1,a\n{0},A2,b\n{0},B1,QC\n{1},A1,c\n{1},B2,a2\n"
+MAPS = {
+    "list": LISTED.format("plate1", "plate10"),
+    "numbers": LISTED.format(1, 10).replace("A1", "a01"),
+    "rows and columns": "Plate ID;Row;Column;Sample ID\n1;A;1;a\n;A;2;b\n;B;1;QC\n10;A;1;c\n;B;2;a2\n",
+    "grids": "Plate 1 (Monday)\n,1,2\nA,a,b\nB,QC,empty\n\nPlate 10\n,1,2\nA,c,\nB,-,a2\n",
+    "named in the corner": "plate1,1,2\nA,a,b\nB,QC\nplate10,1,2\nA,c\nB,,a2\n",
+    "turned": "plate1,A,B\n1,a,QC\n2,b,\nplate10,A,B\n1,c,\n2,,a2\n",
+}
+WELLS = ["plate1/A1", "plate1/A2", "plate1/B1", "plate10/A1", "plate10/B2"]
+
+
+def assert_is_mapped(folder):
+    rows = loaded(folder).rows
+    assert [row.sample for row in rows] == ["a", "b", "QC", "c", "a2"]
+    assert [row.set for row in rows] == ["train", "train", "qc", "train", "train"]
+    assert [row.batch.endswith("10") for row in rows] == [False] * 3 + [True] * 2
+    assert {row.group for row in rows} == {None}
+
+
+@pytest.mark.parametrize("form", MAPS)
+def test_a_map_in_any_form(tmp_path, form):
+    write(add_spectra(tmp_path, *(f"{well}.csv" for well in WELLS)) / "map.csv", MAPS[form])
+    reportgen("init", tmp_path, "--plate-map", tmp_path / "map.csv")
+    assert_is_mapped(tmp_path)
+
+
+def test_a_worksheet_a_plate_and_bruker_spots(tmp_path):
+    for well in WELLS:
+        write_bruker(tmp_path / well.replace("/", "/0_") / "1/1SLin")
+    first, second = [["A", "a", "b"], ["B", "QC"]], [["A", "c"], ["B", None, "a2"]]
+    top = [None, 1, 2]
+    write_workbook(tmp_path / "map.xlsx", plate1=[top, *first], plate10=[top, *second])
+    reportgen("init", tmp_path, "--plate-map", "map.xlsx")
+    assert_is_mapped(tmp_path)
+
+
+def mapped(folder, files, rows):
+    write(add_spectra(folder, *files) / "map.csv", "plate,position,sample\n" + rows)
+    return reportgen("init", folder, "--plate-map", "map.csv")
+
+
+def test_the_plate_p1_is_not_the_well_p1(tmp_path):
+    mapped(tmp_path, ["P1_P2.csv", "P2_P1.csv", "P1_P1.csv"], "P1,P2,a\nP2,P1,b\nP1,P1,c\n")
+    assert sheet(tmp_path, "sample", "batch") == [("c", "P1"), ("a", "P1"), ("b", "P2")]
+
+
+def test_wells_in_doubt_get_no_sample(tmp_path):
+    rows = "x,A1,a\ny,A1,b\nx,A2,c\nx,A2,d\nx,A3,e\nx,A4,f\n"
+    output = mapped(tmp_path, ["s_A1.csv", "s_A2.csv", "s_A3.csv", "s_A9.csv"], rows)
+    assert sheet(tmp_path, "sample") == [("s_A1",), ("s_A2",), ("e",), ("s_A9",)]
+    for part in ("s_A1.csv (x A1 or y A1)", "x A2 (c or d)", "map.csv: s_A9.csv", "x A4 (f)"):
+        assert part in output
+
+
+def test_another_plates_well_is_not_this_plates(tmp_path):
+    mapped(tmp_path, ["plate1/A1.csv", "plate2/A1.csv"], "plate1,A1,a\n")
+    assert sheet(tmp_path, "sample", "batch") == [("a", "plate1"), ("plate2/A1", "plate2")]
+
+
+def test_spots_of_an_mzml_file_are_wells(tmp_path):
+    write(tmp_path / "plate1.mzML", mzml({"a1": INTENSITY, "a2": INTENSITY}))
+    mapped(tmp_path, [], "plate1,A1,s\nplate1,A2,s\n")
+    assert sheet(tmp_path, "sample", "batch") == [("s", "plate1")] * 2
+
+
+@pytest.mark.parametrize(
+    ("rows", "batches"),
+    [("x,A1,C1\ny,A1,C2\n", ["x", "y"]), ("x,C2,C1\ny,C1,C2\n", ["", ""])],
+)
+def test_spectra_named_by_sample_get_their_plate_unless_that_could_be_a_well(
+    tmp_path, rows, batches
+):
+    write(add_spectra(tmp_path, "C1.csv", "C2.csv") / "map.csv", "plate,position,sample\n" + rows)
+    output = reportgen("init", tmp_path, "--plate-map", "map.csv", expect=0 if all(batches) else 2)
+    if all(batches):
+        assert sheet(tmp_path, "sample", "batch") == [("C1", "x"), ("C2", "y")]
+    else:
+        assert "C1.csv could be the sample C1 or the well C1" in output
+
+
+def test_hcc_glycome_from_its_own_paperwork(public_data):
+    folder = public_data("hcc-glycome")
+    truth = {file: rest for file, *rest in sheet(folder, "file", "group", "batch")}
+    (folder / "samples.csv").unlink()
+    options = ("--patients", "patients.csv", "--id", "raw_sample", "--group", "diagnosis")
+    output = reportgen("init", folder, *options, "--plate-map", "plate_map.csv")
+    drafted = sheet(folder, "file", "sample", "group", "batch")
+    assert len(drafted) == len(truth) == 384
+    # The list has no row for these two, so their group cannot be known from it.
+    unknown = [(sample, rest) for file, sample, *rest in drafted if rest != truth[file]]
+    assert sorted(unknown) == [("Y66", ["", "plate1"]), ("Y67", ["", "plate1"])]
+    assert "M74, C68, C69, C70, C71, C72, C73, C74 and C75" in output
+    assert "not in patients.csv: Y66 and Y67" in output
+    assert loaded(folder).findings == ()

@@ -1,0 +1,67 @@
+import openpyxl
+import pytest
+
+from tests.commands import reportgen
+from tests.readers.spectrum_files import INTENSITY, mzml, write
+from tests.study.sheets import add_spectra, loaded, write_workbook
+
+OLD = ["Ctl/a(1).csv", "Ca/b(1).csv"]
+NEW = ["Ctl/a(2).csv", "Ca/c(1).csv", "blinded/d(1).csv"]
+ROWS = [["File name", "Sample", "Group", "age", "note"], [OLD[0], "007", "healthy", "50", "a; b"]]
+ROWS += [[OLD[1], "008", "tumour", "60", ""]]
+EXPECTED = [
+    ("008", "tumour", "train", "60"),
+    ("c", "tumour", "train", ""),
+    ("007", "healthy", "train", "50"),
+    ("007", "healthy", "train", "50"),
+    ("d", None, "test", ""),
+]
+
+
+def updated(folder, *options):
+    reportgen("init", folder, "--update", *options)
+    return [(row.sample, row.group, row.set, row.extra.get("age")) for row in loaded(folder).rows]
+
+
+def test_new_rows_follow_the_analysts_names_and_the_old_lines_stay(tmp_path):
+    old = "Mein Titel\r\n" + "".join("\t".join(row) + "\r\n" for row in ROWS)
+    sheet = write(add_spectra(tmp_path, *OLD, *NEW) / "samples.csv", old.encode())
+    assert updated(tmp_path) == EXPECTED
+    once = sheet.read_bytes()
+    assert once.startswith(old.encode())
+    assert "lists every spectrum already" in reportgen("init", tmp_path, "--update")
+    assert sheet.read_bytes() == once
+
+
+def test_a_workbook_keeps_its_cells_and_other_worksheets(tmp_path):
+    path = add_spectra(tmp_path, *OLD, *NEW) / "samples.xlsx"
+    write_workbook(path, plate=ROWS, notes=[["=1+1"]])
+    assert updated(tmp_path) == EXPECTED
+    book = openpyxl.load_workbook(path)
+    assert [[cell or "" for cell in row] for row in book["plate"].values][:3] == ROWS
+    assert book["notes"]["A1"].value == "=1+1"
+
+
+def test_a_second_list_fills_only_the_new_rows(tmp_path):
+    write(add_spectra(tmp_path, "P1.csv", "P2.csv") / "samples.csv", "file,group\nP1.csv,mine\n")
+    write(tmp_path / "list.csv", "Patient ID,group,age\nP1,x,1\nP2,y,2\n")
+    assert updated(tmp_path, "--patients", "list.csv") == [
+        ("P1.csv", "mine", "train", ""),
+        ("P2.csv", "y", "train", "2"),
+    ]
+
+
+@pytest.mark.parametrize(("folder", "group"), [("later", None), ("later/x", "x")])
+def test_a_new_folder_is_no_group_where_folders_were_none(tmp_path, folder, group):
+    add_spectra(tmp_path, "raw/1.csv", "raw/2.csv", f"{folder}/1.csv")
+    write(tmp_path / "samples.csv", "file,sample,group\nraw/1.csv,1,x\nraw/2.csv,2,y\n")
+    new, *old = updated(tmp_path)
+    assert new[1] == group
+    assert new[0] not in [sample for sample, *_ in old]
+
+
+def test_new_spots_of_a_listed_file(tmp_path):
+    write(tmp_path / "p.mzML", mzml({"a1": INTENSITY, "a2": INTENSITY}))
+    sheet = write(tmp_path / "samples.csv", "file\np.mzML#A1\n")
+    reportgen("init", tmp_path, "--update")
+    assert sheet.read_text() == "file\np.mzML#A1\np.mzML#a2\n"
