@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import get_args
 
@@ -16,6 +17,7 @@ _EXCEL_DAY_ZERO = datetime(1899, 12, 30)
 _FIRST_EXCEL_DAY = 20_000
 """In 1954. Smaller numbers count spectra, and not days."""
 _THREE_NUMBERS = re.compile(r"(?<![\d:])(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})(?![\d:])")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?")
 _ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 
 
@@ -41,6 +43,9 @@ def read_times(
     typed = _filled(records, "acquired")
     if _counts(typed):
         return {}
+    if all(map(_ISO.fullmatch, typed.values())):
+        with suppress(ValueError):
+            return {row: datetime.fromisoformat(text) for row, text in typed.items()}
     orders = (order,) if order else _ORDERS
     times = {text: {each: _read(text, each) for each in orders} for text in set(typed.values())}
     if unread := [row for row, text in typed.items() if not any(times[text].values())]:
@@ -101,12 +106,8 @@ def _read(text: str, order: DateOrder) -> datetime | None:
 
 
 def _parse(text: str) -> datetime | None:
-    try:
-        return datetime.fromisoformat(" ".join(text.replace(" T", " ").split())).replace(
-            tzinfo=None
-        )
-    except ValueError:
-        pass
+    with suppress(ValueError):
+        return datetime.fromisoformat(text.strip().replace(" T", "T")).replace(tzinfo=None)
     try:
         # A part that the text leaves out shows as a difference between two defaults.
         one, other = (

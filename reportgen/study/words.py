@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 NOTHING = ("", "-", "–", "—", "?", "na", "n/a", "n.a.", "nan", "nat", "null", "unknown")
 """What people and programs put in a cell that has no value, folded."""
@@ -16,6 +17,7 @@ def tidy(cell: str) -> str:
     return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
 
 
+@lru_cache(maxsize=1024)
 def folded(text: str) -> str:
     """Return what the spellings of one word share, whatever their case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -6,6 +6,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import date, datetime
 
 from lxml import etree
@@ -38,6 +39,7 @@ _DAMAGE = (
     *(EOFError, LookupError, RuntimeError, ValueError, AttributeError),
 )
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_MERGED_DOWN = re.compile(rb'number-rows-spanned="(?!1")')
 Place = tuple[int, int]
 
 
@@ -71,6 +73,13 @@ def _inspect_archive(data: bytes) -> dict[str, dict[Place, str]]:
             for name, part in worksheet_parts(archive).items():
                 errors[name], area = _inspect(archive, part, room)
                 room -= area
+        elif "content.xml" in archive.namelist() and _MERGED_DOWN.search(
+            archive.read("content.xml")
+        ):
+            raise InputError(
+                "has cells that are merged downward, which cannot be read from ods. Unmerge them, "
+                "or save it as xlsx."
+            )
     return errors
 
 
@@ -144,10 +153,7 @@ def _inspect(archive: zipfile.ZipFile, part: str, room: int) -> tuple[dict[Place
 
 
 def _cells(book: CalamineWorkbook, name: str, errors: dict[Place, str]) -> list[list[str]]:
-    try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    except MergedCellsNotSupported:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     height, width = (last + 1 for last in sheet.end or (0, 0))
     if height > MAX_ROWS or width > MAX_COLUMNS or height * width > MAX_CELLS:
         raise InputError(TOO_LARGE)
@@ -158,9 +164,10 @@ def _cells(book: CalamineWorkbook, name: str, errors: dict[Place, str]) -> list[
         cells[row] += [""] * (column + 1 - len(cells[row]))
         cells[row][column] = error
     # A cell merged down over several rows is read by eye as the value of each.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for covered in cells[top + 1 : bottom + 1]:
-            covered[left : left + 1] = cells[top][left : left + 1]
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for covered in cells[top + 1 : bottom + 1]:
+                covered[left : left + 1] = cells[top][left : left + 1]
     return cells
 
 
