@@ -202,7 +202,7 @@ def _feature_clusters(found: Clustering, results: ClientResults) -> Table | None
         Column("Features", "how many", [len(c.features) for c in clusters], formats.whole),
         Column(
             "Correlation",
-            f"the mean between its features. Joining took {found.feature_correlation:.2f}",
+            f"the mean between its features; {found.feature_correlation:.2f} was needed to join",
             [c.correlation for c in clusters],
             formats.score,
         ),

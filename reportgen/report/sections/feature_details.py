@@ -13,15 +13,17 @@ from reportgen.report.sections.feature_plots import close_ups
 from reportgen.report.sections.features import MOST_CLOSE_UPS, significant
 from reportgen.report.tables import Column, Table, filled
 
+_FURTHER_CLOSE_UPS = 9
+
 
 def build(results: ClientResults) -> dict[str, Any]:
-    further = significant(results)[MOST_CLOSE_UPS:]
+    further = significant(results)[MOST_CLOSE_UPS:][:_FURTHER_CLOSE_UPS]
     return {
         "leading": _leading(results),
         "by_group": _by_group(results) if 2 < len(results.groups) <= MOST_GROUPS_IN_PAIRS else None,
         "ranges": _ranges(results),
         "profiles": close_ups(
-            "profiles", "More features with q < 0.05, close up", further, results
+            "profiles", "The next leading features, close up", further, results
         ),
     }
 

@@ -42,7 +42,7 @@ class TechnicalCheck:
 def checks(audit: Confounding) -> list[TechnicalCheck]:
     controls = (
         ("raw signal below m/z\u00a010", audit.low_mass, audit.low_mass_differs),
-        ("raw signal strength and noise", audit.totals, False),
+        ("raw signal strength", audit.totals, False),
     )
     separations = (
         ("order of measurement", audit.time, audit.apart_in_time),
