@@ -27,6 +27,7 @@ def as_tested(rows: pd.DataFrame) -> pd.DataFrame:
             adjusted, rows[f"fold_change{end}"]
         )
         for end in ("", "_low", "_high")
+        if f"fold_change{end}" in rows
     }
     return rows.assign(p=rows["adjusted_p"].fillna(rows["wilcoxon_p"]), **changes)
 

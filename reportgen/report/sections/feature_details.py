@@ -22,9 +22,7 @@ def build(results: ClientResults) -> dict[str, Any]:
         "leading": _leading(results),
         "by_group": _by_group(results) if 2 < len(results.groups) <= MOST_GROUPS_IN_PAIRS else None,
         "ranges": _ranges(results),
-        "profiles": close_ups(
-            "profiles", "The next leading features, close up", further, results
-        ),
+        "profiles": close_ups("profiles", "The next leading features, close up", further, results),
     }
 
 

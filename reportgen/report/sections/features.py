@@ -49,10 +49,14 @@ def _pairs(pairs: Sequence[Pair]) -> Table | None:
         return None
     note = ""
     if len(pairs) > _MOST_PAIRS:
-        pairs = sorted(pairs, key=lambda pair: -(pair.p or 2))
-        note = "The pairs with the weakest evidence come first."
+        pairs = sorted(pairs, key=lambda pair: 1 if pair.p is None else -pair.p)
+        note = "The pairs with the weakest evidence come first, and untested ones last."
     readings = [
-        "differ" if pair.differ else "not shown to differ" if pair.p else "could not be tested"
+        "differ"
+        if pair.differ
+        else "could not be tested"
+        if pair.p is None
+        else "not shown to differ"
         for pair in pairs
     ]
     shown = [
