@@ -1,6 +1,6 @@
 """Spectra, peak lists and peak tables, as instruments and people save them."""
 
-from reportgen.readers.files import FileReading, read_file, read_spectra, read_spots
+from reportgen.readers.files import FileReading, read_file, read_spectra
 from reportgen.readers.find import Survey, find_spectra, survey_folder
 from reportgen.readers.inventory import Contents, Entry, describe, describe_files, spot_ids
 from reportgen.readers.mixtures import mixture_problems
@@ -19,7 +19,6 @@ __all__ = [
     "on_disk",
     "read_file",
     "read_spectra",
-    "read_spots",
     "readable",
     "source_files",
     "split_spot",

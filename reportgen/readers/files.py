@@ -15,8 +15,8 @@ from reportgen.readers.names import readable, split_spot
 from reportgen.readers.points import Spot
 from reportgen.readers.sniff import is_wide, is_workbook, is_xml, refuse_vendor_format
 from reportgen.readers.spacing import with_dropped_zeros
-from reportgen.readers.table import WholeFileError
-from reportgen.readers.tabular import text_spots
+from reportgen.readers.tabular.choose import text_spots
+from reportgen.readers.tabular.table import WholeFileError
 from reportgen.spectrum import Spectrum
 
 Outcome = Spectrum | InputError
@@ -57,10 +57,6 @@ def read_file(path: Path, spots: Sequence[str | None], name: str) -> FileReading
     return replace(reading, spectra=list(map(restored, reading.spectra, spots)))
 
 
-def read_spots(path: Path, spots: Sequence[str | None], name: str) -> list[Outcome]:
-    return read_file(path, spots, name).spectra
-
-
 def spots_in(
     path: Path, hashes: Hashes | None = None, remarks: list[str] | None = None
 ) -> Iterator[Spot]:
@@ -93,7 +89,7 @@ def _spots(path: Path, hashes: Hashes | None) -> Iterator[Spot | str]:
 
         return xml_spots(read_content(path, MAX_FILE_BYTES, hashes))
     if is_workbook(head):
-        from reportgen.readers.workbook import workbook_spots
+        from reportgen.readers.tabular.workbook import workbook_spots
 
         return workbook_spots(read_content(path, MAX_FILE_BYTES, hashes))
     limit = MAX_FILE_BYTES if is_wide(head) else MAX_SINGLE_BYTES

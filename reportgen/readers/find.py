@@ -13,7 +13,6 @@ from reportgen.readers.bruker import PARAMETER_FILES
 from reportgen.readers.content import HEAD_BYTES, read_head
 from reportgen.readers.dialects import find_dialect
 from reportgen.readers.files import spots_in
-from reportgen.readers.grid import Grid, text_grid
 from reportgen.readers.headers import (
     MZ_NAME,
     intensity_column,
@@ -22,12 +21,13 @@ from reportgen.readers.headers import (
     names_a_measure,
 )
 from reportgen.readers.inventory import Contents, describe_files
-from reportgen.readers.layout import NotSpectraError
 from reportgen.readers.limits import MB
-from reportgen.readers.peak_lists import list_header
 from reportgen.readers.sniff import VENDOR_FORMATS, is_vendor_folder, is_wide, is_workbook, is_xml
 from reportgen.readers.spacing import LOWEST_EVEN_MZ
-from reportgen.readers.tabular import table_reader
+from reportgen.readers.tabular.choose import table_reader
+from reportgen.readers.tabular.grid import Grid, text_grid
+from reportgen.readers.tabular.layout import NotSpectraError
+from reportgen.readers.tabular.peak_lists import list_header
 from reportgen.readers.text import as_utf8, text_points
 
 _OWN_FOLDERS = ("reports", "archive", "outbox")
@@ -58,17 +58,17 @@ def find_spectra(folder: Path, known: Container[Path] = ()) -> list[Path]:
 
     `known` files are spectra already accounted for, and are neither opened nor returned.
     """
-    return survey(folder, known)[0]
+    return _walk(folder, known)[0]
 
 
 def survey_folder(folder: Path) -> Survey:
-    spectra, others = survey(folder)
+    spectra, others = _walk(folder)
     if not spectra:  # Then an archive is worth naming, with what to do.
         spectra = [path for path in others if path.suffix.lower() == ".zip"]
     return Survey(describe_files(spectra), [path for path in others if path not in spectra])
 
 
-def survey(folder: Path, known: Container[Path] = ()) -> tuple[list[Path], list[Path]]:
+def _walk(folder: Path, known: Container[Path] = ()) -> tuple[list[Path], list[Path]]:
     """Return the spectra under a folder, and the other files that might have been meant as such."""
     spectra: list[Path] = []
     others: list[Path] = []

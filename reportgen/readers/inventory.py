@@ -8,13 +8,13 @@ from pathlib import Path
 
 from reportgen.errors import InputError
 from reportgen.readers.content import HEAD_BYTES, read_content, read_head
-from reportgen.readers.files import spots_in
-from reportgen.readers.grid import text_grid
+from reportgen.readers.files import read_file, spots_in
 from reportgen.readers.limits import MAX_FILE_BYTES
 from reportgen.readers.sniff import is_wide, is_workbook, is_xml
 from reportgen.readers.spacing import kind_of_text
+from reportgen.readers.tabular.grid import text_grid
 from reportgen.readers.text import as_utf8, text_points
-from reportgen.spectrum import Kind
+from reportgen.spectrum import Kind, Spectrum
 
 FEWEST_SAMPLE_FILES = 4
 """Fewer files of numbered scans than this are plates, since a study needs more samples."""
@@ -71,6 +71,10 @@ def describe(path: Path) -> Contents:
 def describe_files(paths: Iterable[Path]) -> list[Contents]:
     """Describe the files of one study, whose company can tell what a file alone does not."""
     files = [describe(path) for path in paths]
+    lists = [file for file in files if file.kind == "peak_list"]
+    if any(file.kind == "profile" for file in files) and all(map(_is_empty, lists)):
+        problem = "has a header and no point. Export it anew."
+        files = [Contents(f.path, None, problem=problem) if f in lists else f for f in files]
     numbered = [i for i, file in enumerate(files) if _has_only_scan_numbers(file)]
     for i in numbered:
         entries = files[i].entries
@@ -91,7 +95,7 @@ def spot_ids(path: Path, listed: Collection[str | None] = ()) -> list[str]:
     listed = set(listed)
     try:
         if listed and path.is_file() and is_workbook(read_head(path)):
-            from reportgen.readers.workbook import worksheet_names
+            from reportgen.readers.tabular.workbook import worksheet_names
 
             if listed.issuperset(worksheet_names(read_content(path, MAX_FILE_BYTES))):
                 return []
@@ -103,6 +107,12 @@ def spot_ids(path: Path, listed: Collection[str | None] = ()) -> list[str]:
         for name, position in spots
         if len(spots) > 1 and name not in listed and (position is None or position not in listed)
     ]
+
+
+def _is_empty(file: Contents) -> bool:
+    """Among profiles, a list without a peak is a profile whose export failed."""
+    (found,) = read_file(file.path, [None], "").spectra
+    return isinstance(found, Spectrum) and not len(found.mz)
 
 
 def _has_only_scan_numbers(file: Contents) -> bool:

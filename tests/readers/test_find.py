@@ -138,3 +138,10 @@ def test_every_file_of_a_bruker_spot_is_hashed(tmp_path):
     write_bruker(tmp_path)
     expected = {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in tmp_path.iterdir()}
     assert read_file(tmp_path, [None], "spot").sha256 == expected
+
+
+def test_a_header_alone_is_a_failed_export_among_profiles_and_a_list_among_lists(tmp_path):
+    write(tmp_path / "a.csv", "m/z,intensity\n")
+    for company, kind in (lines(), None), (SPECTRA["f/one peak.txt"], "peak_list"):
+        write(tmp_path / "b.csv", company)
+        assert survey_folder(tmp_path).files[0].kind == kind

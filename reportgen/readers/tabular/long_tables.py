@@ -10,13 +10,18 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
-from reportgen.readers.grid import Grid, text_of
 from reportgen.readers.headers import PEAK_PROPERTY, names_a_label, names_a_measure, names_an_id
 from reportgen.readers.limits import check_table
-from reportgen.readers.peak_lists import ListHeader, check_widths, column_numbers, point_rows
 from reportgen.readers.points import Spot, in_daltons, spectrum_of
 from reportgen.readers.spacing import kind_of_text
-from reportgen.readers.table import Table, shared_samples
+from reportgen.readers.tabular.grid import Grid, text_of
+from reportgen.readers.tabular.peak_lists import (
+    ListHeader,
+    check_widths,
+    column_numbers,
+    point_rows,
+)
+from reportgen.readers.tabular.table import Table, shared_samples
 
 SAME_PEAK = 0.005
 """How far, as a fraction of m/z, a peak may lie from the others of its cluster."""

@@ -8,7 +8,6 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.findings import listing
-from reportgen.readers.grid import Grid, is_missing
 from reportgen.readers.headers import (
     STATISTIC,
     Masses,
@@ -20,6 +19,7 @@ from reportgen.readers.headers import (
 )
 from reportgen.readers.limits import MAX_LIST_COLUMNS
 from reportgen.readers.spacing import is_peak_list
+from reportgen.readers.tabular.grid import Grid, is_missing
 
 FEWEST_PEAKS = 3
 Direction = Literal["across", "down"]

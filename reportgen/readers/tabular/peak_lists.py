@@ -9,11 +9,11 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.readers.dialects import cell_dialect
-from reportgen.readers.grid import Cells, Grid, NotANumberError, numbers, text_of
 from reportgen.readers.headers import INTENSITY_OR_AREA, PEAK_PROPERTY, intensity_column, mz_column
 from reportgen.readers.limits import MAX_POINTS, check_points
 from reportgen.readers.points import Spot, in_daltons, spectrum_of
 from reportgen.readers.spacing import kind_of_text
+from reportgen.readers.tabular.grid import Cells, Grid, NotANumberError, numbers, text_of
 from reportgen.spectrum import Spectrum
 
 _PATH = re.compile(r"spectrum: *(.+)", re.IGNORECASE)

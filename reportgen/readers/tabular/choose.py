@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from reportgen.readers.grid import Grid, text_grid
 from reportgen.readers.headers import masses_in, names_a_measure
-from reportgen.readers.layout import NUMERIC, find_layout, refuse_results
-from reportgen.readers.long_tables import id_columns, long_spots
-from reportgen.readers.peak_lists import ListHeader, list_header, list_spot
 from reportgen.readers.points import Spot
+from reportgen.readers.tabular.grid import Grid, text_grid
+from reportgen.readers.tabular.layout import NUMERIC, find_layout, refuse_results
+from reportgen.readers.tabular.long_tables import id_columns, long_spots
+from reportgen.readers.tabular.peak_lists import ListHeader, list_header, list_spot
+from reportgen.readers.tabular.wide_tables import wide_table
 from reportgen.readers.text import as_utf8, read_text
-from reportgen.readers.wide_tables import wide_table
 
 TableReader = Callable[[str], Iterator[Spot]]
 """Takes the name of the worksheet, where IDs need it to be distinct."""

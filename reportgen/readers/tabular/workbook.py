@@ -12,13 +12,13 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from reportgen.errors import InputError
 from reportgen.findings import listing
-from reportgen.readers.grid import Grid, text_of, worksheet_grid
 from reportgen.readers.headers import masses_in
-from reportgen.readers.layout import NUMERIC, NotSpectraError
 from reportgen.readers.limits import MAX_FILE_BYTES, MAX_SPOTS, MAX_WORKBOOK_CELLS, check_size
-from reportgen.readers.peak_lists import list_header, list_spot
 from reportgen.readers.points import Spot
-from reportgen.readers.tabular import TableReader, table_reader
+from reportgen.readers.tabular.choose import TableReader, table_reader
+from reportgen.readers.tabular.grid import Grid, text_of, worksheet_grid
+from reportgen.readers.tabular.layout import NUMERIC, NotSpectraError
+from reportgen.readers.tabular.peak_lists import list_header, list_spot
 from reportgen.readers.text import read_text
 from reportgen.spectrum import Spectrum
 

@@ -11,7 +11,9 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.readers.dialects import Dialect, cell_dialect
-from reportgen.readers.grid import (
+from reportgen.readers.headers import Masses, is_broken_mass, masses_in, mz_column
+from reportgen.readers.limits import check_table
+from reportgen.readers.tabular.grid import (
     Cells,
     Grid,
     NotANumberError,
@@ -20,10 +22,8 @@ from reportgen.readers.grid import (
     read_block,
     text_of,
 )
-from reportgen.readers.headers import Masses, is_broken_mass, masses_in, mz_column
-from reportgen.readers.layout import NUMERIC, Layout, beside
-from reportgen.readers.limits import check_table
-from reportgen.readers.table import Table
+from reportgen.readers.tabular.layout import NUMERIC, Layout, beside
+from reportgen.readers.tabular.table import Table
 
 LARGE_TABLE = 200_000
 """Cells. For fewer, or for very long rows, pandas is no quicker."""
