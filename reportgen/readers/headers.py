@@ -114,5 +114,6 @@ def masses_in(names: Sequence[str], *, are_expected: bool = False) -> Masses | N
     is_precise = prefix in ("mz", "mass") or bool(np.mean(mz % 1 > 0) > 0.5)
     # Numbered samples lie close together.
     is_spread = np.median(np.diff(np.sort(mz))) > 1 if len(mz) > 1 else False
+    is_spread = is_spread or (len(mz) >= 200 and mz.min() >= 200)  # Bins of one dalton.
     is_likely = np.median(mz) >= LOWEST_EVEN_MZ and (is_precise or is_spread)
     return Masses(places, mz, is_precise) if is_likely or are_expected else None

@@ -75,9 +75,11 @@ def test_a_flexanalysis_workbook_gives_each_spot_with_its_path_and_well(tmp_path
         (FORMS["annotated"].replace("212.5", ""), "row 4 has no number under 'intensity'"),
         (workbook(a=[FLEX], b=[FLEX, ["?", 1, 2]]), "#b: row 2 has '.' under 'm/z'"),
         (workbook(a=[["ID", "age"], [1, 60]]), "no worksheet holds a peak table"),
+        (FORMS["flexAnalysis"] * 2, "has a second list from row 7"),
+        ("mz,int,mz,int\n" + peaks("{0},{1},{0},5"), "has 2 columns headed 'mz'"),
         (FORMS["worksheet"][:-50], "damaged or has a password"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_refusals(tmp_path, content, message):
     with pytest.raises(InputError, match=message):

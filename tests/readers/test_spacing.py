@@ -1,8 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
+from scipy.ndimage import median_filter
 
-from reportgen import read_spectra
+from reportgen import load_model, read_spectra
 from reportgen.readers import read_file, with_dropped_zeros
+from reportgen.spectrum import Spectrum
 from tests.readers.spectrum_files import lines, write
 
 GRIDS = {
@@ -99,3 +103,17 @@ def test_a_list_with_its_isotopes_is_no_profile_with_gaps(tmp_path):
     molecules = np.sort(np.random.default_rng(0).choice(np.arange(900.4, 4000, 7), 150, False))
     mz = (molecules[:, None] + 1.003 * np.arange(4)).ravel()
     assert for_analysis(tmp_path, mz, 9 + NOISE[:600]).kind == "peak_list"
+
+
+def test_a_model_calls_a_file_without_its_zeros_as_it_calls_the_whole_one(tmp_path):
+    stored = Path(__file__).parents[1] / "stored/format_1"
+    model = load_model(stored / "reports/001/model.json")
+    (raw,) = read_spectra(stored / "spectra/S013.txt.gz")
+    whole = np.round(np.maximum(raw.intensity - median_filter(raw.intensity, 101), 0))
+    whole[[0, -1]] = 1
+    for_predict = for_analysis(tmp_path, raw.mz[whole > 0], whole[whole > 0])
+    calls = [model.call(s) for s in (read_spectra(tmp_path / "a.csv")[0], for_predict)]
+    assert calls[0] == calls[1]
+    assert calls[0].distance == pytest.approx(
+        model.call(Spectrum(raw.mz, whole)).distance, rel=0.01
+    )

@@ -54,6 +54,7 @@ FORMS = {
     "labels last": delimited(with_groups(across(), 5)),
     "down": delimited(turned(across(corner="m/z"))),
     "down, m/z last": delimited([*row[1:], row[0]] for row in turned(across(corner="m/z"))),
+    "down, kDa": delimited(turned(across([f"{mz / 1000:.5f}" for mz in MZ], "Mass (kDa)"))),
     "down, no corner": delimited(turned(across(corner=""))),
     "down, labels in a second row": delimited(turned(with_groups(across(), 1))),
     "down, labels last": delimited(turned(with_groups(across(corner="mz"), 5))),

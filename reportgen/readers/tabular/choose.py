@@ -8,7 +8,12 @@ from reportgen.readers.points import Spot
 from reportgen.readers.tabular.grid import Grid, text_grid
 from reportgen.readers.tabular.layout import NUMERIC, find_layout, refuse_results
 from reportgen.readers.tabular.long_tables import id_columns, long_spots
-from reportgen.readers.tabular.peak_lists import ListHeader, list_header, list_spot
+from reportgen.readers.tabular.peak_lists import (
+    ListHeader,
+    list_header,
+    list_spot,
+    refuse_side_by_side,
+)
 from reportgen.readers.tabular.wide_tables import wide_table
 from reportgen.readers.text import as_utf8, read_text
 
@@ -31,6 +36,7 @@ def table_reader(grid: Grid) -> TableReader | None:
     header = list_header(grid)
     if header and not masses_in(header.names):
         refuse_results(header.names)
+        refuse_side_by_side(header)
         if names_a_measure(header.names[header.intensity]):
             ids = id_columns(grid, header)
             return partial(long_spots, grid, header, ids) if ids else None

@@ -102,12 +102,12 @@ def _masses_down(
     header: list[str], rows: list[list[str]], column: int, *, is_rivalled: bool
 ) -> Masses | None:
     corner = header[column]
-    masses = masses_in([row[column] for row in rows])
+    is_called_mz = mz_column([corner]) is not None
+    masses = masses_in([row[column] for row in rows], are_expected=is_called_mz and not is_rivalled)
     if not masses or len(masses.places) < max(FEWEST_PEAKS, len(rows) / 2):
         return None
     if is_rivalled:
         return masses
-    is_called_mz = mz_column([corner]) is not None
     if is_called_mz or masses.are_precise:
         refuse_results(header)
     if sum(map(bool, header)) <= MAX_LIST_COLUMNS and any(map(names_a_measure, header)):

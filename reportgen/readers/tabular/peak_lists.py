@@ -42,6 +42,16 @@ def list_header(grid: Grid) -> ListHeader | None:
     return None
 
 
+def refuse_side_by_side(header: ListHeader) -> None:
+    names = [re.sub(r"\.\d+$", "", name) for name in header.names]  # R renames a repeat to `mz.1`.
+    for place in (header.mz, header.intensity):
+        if (repeats := names.count(names[place])) > 1:
+            raise InputError(
+                f"has {repeats} columns headed {names[place]!r}. Give each list its own file or "
+                "worksheet; or keep one column of m/z, and head the others with the samples' names."
+            )
+
+
 def list_spot(grid: Grid, header: ListHeader, worksheet: str = "") -> Spot:
     """flexAnalysis writes the path above the header, and the well in the worksheet's name."""
     titles = [cells[0] for number, cells in grid.top if number < header.row]
@@ -110,6 +120,12 @@ def _spectrum(grid: Grid, header: ListHeader, name: str) -> Spectrum:
             f"row {rows[np.isnan(intensity).argmax()][0]} has no number under "
             f"{header.names[header.intensity]!r}. Export it again, or mend that row."
         )
+    if (np.diff(mz) <= 0).any():
+        for number, cells in grid.below(header.row):
+            if header.names[header.mz] in cells:
+                raise InputError(
+                    f"has a second list from row {number}. Give each its own file or worksheet."
+                )
     mz, repairs = in_daltons(mz, header.names[header.mz])
     kind = kind_of_text(mz, has_peak_columns=header.describes_peaks)
     return spectrum_of(mz, intensity, kind, spot=name or None, repairs=repairs)

@@ -13,6 +13,7 @@ from reportgen.findings import listing
 from reportgen.readers.dialects import Dialect, cell_dialect
 from reportgen.readers.headers import Masses, is_broken_mass, masses_in, mz_column
 from reportgen.readers.limits import check_table
+from reportgen.readers.points import in_daltons
 from reportgen.readers.tabular.grid import (
     Cells,
     Grid,
@@ -109,8 +110,9 @@ def _down(grid: Grid, layout: Layout) -> Table:
             skipped.append(str(number))
     unused = set(range(len(header))) - {column, *places}
     dialect = _dialect(grid, kept, places)
+    mz = in_daltons(masses.mz, header[column])[0] if masses.mz.max() < 1000 else masses.mz
     return Table(
-        masses.mz,
+        mz,
         len(places),
         _by_header(names, texts),
         lambda: _values(grid, layout, kept, places, dialect, transposed=True),
