@@ -1,10 +1,8 @@
 """Exploration on real spectra, through the whole pipeline."""
 
-import numpy as np
-
 from reportgen.pipeline import analyse
+from tests.public_sheets import in_random_groups, restate
 from tests.studies import QUICK
-from validation import public
 
 SEMI_SUPERVISED = "[semi_supervised]\nenabled = true\n"
 
@@ -27,8 +25,7 @@ def test_the_graph_methods_match_the_published_ovarian_accuracy(public_data):
 
 def test_random_labels_on_one_pooled_serum_stay_near_chance(public_data):
     study = public_data("breast-qc-pool")
-    public.restate(study, public.random_halves(public.read_sheet(study), np.random.default_rng(0)))
-    (study / "study.toml").write_text(SEMI_SUPERVISED)
+    restate(study, in_random_groups(study, 0), SEMI_SUPERVISED)
     results = analyse(study)
     measured = results.semi_supervised.evaluation
     for method in (*measured.methods, *results.classification.comparison.scores):

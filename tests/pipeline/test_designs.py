@@ -1,6 +1,5 @@
 """Study designs that would otherwise give a wrong answer."""
 
-from collections import Counter
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -80,16 +79,14 @@ def test_before_and_after_is_tested_in_pairs(tmp_path):
 
 
 @pytest.mark.parametrize("telling_names", [True, False])
-def test_undeclared_replicates_are_a_serious_finding(tmp_path, telling_names):
+def test_undeclared_replicates_count_as_one_subject(tmp_path, telling_names):
     study = two_groups(tmp_path, n=5, replicates=2)
     for i, row in enumerate(study.rows):
         row["sample"] = "" if telling_names else f"X{i * 7:03d}"
-    found = analyse(study.write(LDA)).findings
-    hows = [
-        f.message.split(",")[0] for f in found if f.code == "undeclared_replicates" and f.serious
-    ]
-    assert hows == ["By their names"] * telling_names + ["By the likeness of their spectra"]
-    assert ("assumed_independent" in codes(found)) == telling_names
+    results = analyse(study.write(LDA))
+    assert results.counts[["subjects", "samples"]].to_numpy().tolist() == [[5, 10], [5, 10]]
+    assert [f.serious for f in results.findings if f.code == "undeclared_replicates"] == [True]
+    assert ("assumed_independent" in codes(results.findings)) == telling_names
 
 
 def test_swapped_replicates_are_named(tmp_path):
@@ -135,9 +132,9 @@ def test_a_column_that_follows_the_groups_is_a_finding(tmp_path):
         ("47 (40 to 54)", "63 (56 to 70)"),
         ("f: 4, m: 4", "f: 4, m: 4"),
     ]
-    assert ["'age'" in f.message for f in results.findings if f.code == "group_follows_column"] == [
-        True
-    ]
+    assert [
+        "in age" in f.message for f in results.findings if f.code == "group_follows_column"
+    ] == [True]
 
 
 def test_three_groups_or_only_two_of_them(tmp_path):
@@ -156,7 +153,7 @@ def test_three_groups_or_only_two_of_them(tmp_path):
 def test_a_panel_of_at_most_three(tmp_path, method):
     settings = f'{QUICK}[classifier]\nmethod = "{method}"\nmax_features = 3\n'
     results = analyse(two_groups(tmp_path, n=6).write(settings))
-    assert results.markers.table["selected"].sum() == len(results.markers.leading) == 3
+    assert results.markers.table["selected"].sum() == 3
     assert results.classification.performance.balanced_accuracy > 0.9
     if method == "knn":
         found = results.classification
@@ -197,10 +194,8 @@ def test_five_undeclared_spots_of_each_specimen_are_found(tmp_path):
     study = StudyBuilder(tmp_path).add(2, "a", replicates=5).add(2, "b", replicates=5)
     for row in study.rows:
         row["sample"] = row["file"].removeprefix("spectra/")
-    findings = analyse(study.write(LDA)).findings
-    by_name, by_likeness = (f for f in findings if f.code == "undeclared_replicates")
-    assert "20 samples fall into 4 sets" in by_name.message
-    assert set(Counter(file.partition("(")[0] for file in by_likeness.files).values()) == {5}
+    results = analyse(study.write(LDA))
+    assert results.twin_sets == 4 and results.verdict.code == "descriptive"
 
 
 def test_five_pairs_are_too_few_to_be_called_no_difference(tmp_path):

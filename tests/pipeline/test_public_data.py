@@ -1,4 +1,4 @@
-"""A few draws of what `python -m validation.accuracy` measures over many."""
+"""Whole analyses of public studies whose truth is known."""
 
 import shutil
 from pathlib import Path
@@ -6,11 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from reportgen import read_spectra
 from reportgen.pipeline import analyse
+from reportgen.simulate import write_spectrum
+from reportgen.spectrum import Spectrum
 from tests.commands import reportgen
-from tests.studies import codes, latest, read_results
-from validation import public
-from validation.accuracy import accuracy_of, draws
+from tests.public_sheets import in_random_groups, read_sheet, restate
+from tests.studies import QUICK, codes, latest, read_results
 
 # MALDIquant 1.22 on fiedler2009-subset: Rscript validation/maldiquant.R STUDY strongest
 MALDIQUANT_MZ = """
@@ -21,16 +23,25 @@ MALDIQUANT_MZ = """
 """
 
 
+def accuracy_of(results):
+    return results.classification.performance.balanced_accuracy
+
+
 def test_ovarian_is_classified_and_confounded(public_data):
     results = analyse(public_data("ovarian-8-7-02"))
-    assert results.extractor.preprocessing.min_mz == 1500
+    assert results.resolved["preprocessing.min_mz"] == 1500
     assert results.verdict.code == "confounded" and results.confounding.low_mass_differs
     assert accuracy_of(results) >= 0.985
 
 
 def test_ovarian_with_fifteen_a_group(public_data):
-    found = draws(public_data("ovarian-8-7-02"), public.small_design, 5, 1500)
-    assert np.mean([results.test.tally.correct / 50 for results in found]) >= 0.89
+    study = public_data("ovarian-8-7-02")
+    sheet, correct = read_sheet(study), []
+    for seed in range(5):
+        drawn = sheet.groupby("group").sample(40, random_state=np.random.default_rng(seed))
+        drawn["set"] = np.where(drawn.groupby("group").cumcount() < 15, "train", "test")
+        correct.append(analyse(restate(study, drawn)).test.tally.correct)
+    assert np.mean(correct) / 50 >= 0.89
 
 
 def test_twenty_isolates(public_data):
@@ -48,16 +59,42 @@ def test_species_run_in_blocks_are_confounded(public_data):
 
 
 def test_random_groups_of_one_pool_do_not_differ(public_data):
-    found = draws(public_data("breast-qc-pool"), public.random_halves, 4)
+    study = public_data("breast-qc-pool")
+    found = [analyse(restate(study, in_random_groups(study, seed))) for seed in range(4)]
     assert [results.verdict.code for results in found].count("no_difference") >= 3
 
 
+def with_peaks(spectrum, centres_mz):
+    """Add peaks of ten times the local noise about a cubic."""
+    mz, intensity = spectrum.mz, spectrum.intensity.copy()
+    for centre in centres_mz:
+        near = np.abs(mz / centre - 1) < 0.03
+        noise = np.std(
+            intensity[near]
+            - np.poly1d(np.polyfit(mz[near] - centre, intensity[near], 3))(mz[near] - centre)
+        )
+        intensity += 10 * noise * np.exp(-0.5 * ((mz / centre - 1) / 0.0013) ** 2)
+    return Spectrum(mz, intensity)
+
+
 def test_planted_peaks_are_found(public_data):
-    study = public_data("breast-qc-pool")
-    sheet = public.random_halves(public.read_sheet(study), np.random.default_rng(0))
-    results = analyse(public.restate(study, public.plant_peaks(study, sheet), 2000))
-    found, false = public.judge_markers(results.markers.table)
-    assert (results.verdict.code, found) == ("difference", 3) and false <= 1
+    study, planted_mz = public_data("breast-qc-pool"), np.array([3500, 6200, 11000])
+    sheet = in_random_groups(study, 0)
+    for file in sheet.query("group == 'case'")["file"]:
+        write_spectrum(study / file, with_peaks(*read_spectra(study / file), planted_mz))
+    results = analyse(restate(study, sheet, QUICK + "[preprocessing]\nmin_mz = 2000\n"))
+    found_mz = results.markers.table.query("q < 0.05")["mz"].to_numpy()
+    hits = np.abs(found_mz[:, None] / planted_mz - 1) <= 0.002
+    assert results.verdict.code == "difference"
+    assert hits.any(axis=0).all() and (~hits.any(axis=1)).sum() <= 1
+
+
+def test_a_plate_of_real_sera_is_held_out(public_data):
+    study = public_data("prodata-breast")
+    results = analyse(restate(study, read_sheet(study)))
+    held_out = results.classification.new_batch.performance.balanced_accuracy
+    assert held_out < accuracy_of(results)
+    assert f"{100 * held_out:.0f}" in results.verdict.evidence
 
 
 def test_fiedler_has_maldiquants_peaks_and_close_replicates(public_data):
@@ -71,8 +108,8 @@ def test_fiedler_has_maldiquants_peaks_and_close_replicates(public_data):
 
 def test_undeclared_duplicates_of_real_spectra_are_noticed(public_data):
     study = public_data("fiedler2009-subset")
-    sheet = public.read_sheet(study).assign(sample=[f"X{7 * i}" for i in range(16)])
-    assert "undeclared_replicates" in codes(analyse(public.restate(study, sheet)).findings)
+    sheet = read_sheet(study).assign(sample=[f"X{7 * i}" for i in range(16)])
+    assert "undeclared_replicates" in codes(analyse(restate(study, sheet)).findings)
 
 
 def test_the_published_recipe_gives_a_report(public_data):
