@@ -59,7 +59,7 @@ def parameters_table(
 
     def source(name: str, value: object) -> str:
         if value == given[name]:
-            return "default" if value == defaults[name] else "set"
+            return "default" if value == defaults.get(name) else "set"
         if f"{name.partition('.')[2]}_assumed" in codes:
             return "assumed"
         return "from the data" if given[name] in ("auto", None, ()) else "adjusted"

@@ -139,10 +139,15 @@ def test_a_column_that_follows_the_groups_is_a_finding(tmp_path):
 
 def test_three_groups_or_only_two_of_them(tmp_path):
     study = (
-        two_groups(tmp_path, n=6).add(6, "early", -3, set="train").add(2, "early", -3, set="test")
+        two_groups(tmp_path, n=6)
+        .add(6, "remission", -3, set="train")
+        .add(2, "remission", -3, set="test")
     )
     results = analyse(study.write(LDA))
-    assert results.groups == ("control", "disease", "early") and len(results.markers.contrasts) == 3
+    assert (
+        results.groups == ("control", "disease", "remission")
+        and len(results.markers.contrasts) == 3
+    )
     assert results.test.tally.correct == 2
     results = analyse(study.write(LDA + '[study]\ngroups = ["disease", "control"]\n'))
     assert results.groups == ("control", "disease") and results.test.tally.n == 0

@@ -36,7 +36,7 @@ def test_a_plate_effect_is_not_credited_to_the_groups(tmp_path):
     results = analyse(two_plates(tmp_path, (0, 0)).write(LDA))
     assert results.verdict.code == "confounded" and "batch" in results.verdict.headline
     assert results.comparison.unadjusted.p < 0.01 and results.markers.significant == 0
-    assert results.comparison.shares.batch > 0.2
+    assert results.comparison.shares.batch > 5 * results.comparison.shares.groups
 
 
 def test_a_true_difference_survives_unequal_plates(tmp_path):
