@@ -11,6 +11,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.classify.adjustment import LabelledTable
 from reportgen.classify.regression import Regression, orthonormal, unit_length
 from reportgen.classify.scaling import signed_root
+from reportgen.classify.whitening import ridge_whitening
 
 SIGNIFICANT = 0.05
 SHUFFLES, FEWEST_SHUFFLES = 9_999, 199
@@ -46,17 +47,10 @@ class _Statistics:
 
     def __init__(self, regression: Regression) -> None:
         x = regression.scores
-        wide = x.shape[1] > len(x)
-        variances, axes = np.linalg.eigh(x @ x.T if wide else x.T @ x)
-        kept = variances > 1e-9
-        variances, axes = variances[kept], axes[:, kept]
-        if wide:
-            axes = x.T @ axes / np.sqrt(variances)
-        ridge = variances.sum() / max(len(variances), 1)
         # Single precision halves the time, and is ample for ranking shuffles.
         self.x, self.basis, self.groups, self.whitening = (
             np.ascontiguousarray(a, dtype=np.float32)
-            for a in (x, regression.basis, regression.groups.T, axes / np.sqrt(variances + ridge))
+            for a in (x, regression.basis, regression.groups.T, ridge_whitening(x))
         )
         self.multiplications = len(self.groups) * (
             self.x.size + self.basis.size + self.whitening.size

@@ -4,16 +4,20 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.selection import mid_ranks
+from reportgen.classify.whitening import ridge_whitening
 
 STRETCH_RUNS = 10
 """In a batch of over a hundred runs, a stretch is as long as the root of their number."""
+FEATURES_FOR_A_JUMP = 200
 
 
 def _largest_jump(order: Floats, scores: Floats) -> float:
     """Return the run from which the spectra differ most from those before. Takes no labels."""
     n, by_order = len(order), np.argsort(order, kind="stable")
     before = np.arange(1, n)
-    sums = np.cumsum(scores[by_order] - scores.mean(axis=0), axis=0)[:-1]
+    x = scores[by_order, :: -(-scores.shape[1] // FEATURES_FOR_A_JUMP)]
+    x -= x.mean(axis=0)
+    sums = np.cumsum(x @ ridge_whitening(x), axis=0)[:-1]
     jumps = np.einsum("ij,ij->i", sums, sums) / (before * (n - before))
     possible = (np.diff(order[by_order]) > 0) & (np.minimum(before, n - before) >= STRETCH_RUNS / 2)
     return float(order[by_order[1 + (jumps * possible).argmax()]] if possible.any() else np.inf)
