@@ -11,6 +11,7 @@ from reportgen.archive.earlier_runs import EarlierRuns, differ, find_earlier_run
 from reportgen.csv_file import csv_bytes
 from reportgen.disk import check_writable
 from reportgen.errors import InputError, RunError
+from reportgen.findings import Finding
 from reportgen.hashing import hash_file
 from reportgen.intake import Check
 from reportgen.model.file import model_bytes
@@ -71,7 +72,9 @@ def run_study(
             previous = earlier.own[-1] if earlier.own else None
             results = replace(_compared_with(previous, results), supersedes=correction)
             with new_run(folder, results.number) as draft:
-                pdf_failure = write_report(results, draft, pdf=pdf, work=work)
+                warnings: list[Finding] = []
+                pdf_failure = write_report(results, draft, pdf=pdf, work=work, warnings=warnings)
+                results = replace(results, findings=(*warnings, *results.findings))
                 _write_data(results, draft, previous)
             return results, pdf_failure
 

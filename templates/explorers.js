@@ -1,4 +1,4 @@
-// Shows any feature or spectrum that a reader chooses. report/explorers.py supplies the data.
+// Shows any feature or spectrum that a reader chooses. report/explorer_data.py supplies the data.
 "use strict";
 
 const [INK, GREY, PALE, GREEN, ORANGE] = ["#22272e", "#7b838c", "#c3c8ce", "#00a651", "#e08a00"];
@@ -55,12 +55,15 @@ function showKey(kind, entries) {
 function showValues(data, values, [first, second]) {
   const strips = new Map();
   for (const name of [first, second].filter(Boolean)) strips.set(`group ${name}`, { name, samples: [] });
+  // Of many groups, each is compared either with the reference or with all others pooled.
+  const againstOneGroup = data.lanes.some((lane) => lane.isGroup && lane.name === first);
   const stripOfLane = data.lanes.map((lane) => {
-    const merged = lane.isGroup && !data.inPairs && lane.name !== second;
-    const key = lane.isGroup ? `group ${merged ? first : lane.name}` : lane.name;
-    const isCompared = !second || strips.has(key);
-    if (!strips.has(key)) strips.set(key, { name: lane.name, samples: [] });
-    const colour = merged ? GREY : isCompared ? lane.colour : PALE;
+    const merged = lane.isGroup && !data.inPairs && lane.name !== first && lane.name !== second;
+    const name = merged ? (againstOneGroup ? "the other groups" : first) : lane.name;
+    const key = lane.isGroup ? `group ${name}` : name;
+    const isCompared = !second || (lane.isGroup && (name === first || name === second));
+    if (!strips.has(key)) strips.set(key, { name, samples: [] });
+    const colour = !isCompared ? PALE : merged ? GREY : lane.colour;
     return Object.assign(strips.get(key), { colour, symbol: merged ? "circle" : lane.symbol });
   });
   data.laneOfSample.forEach((lane, sample) => stripOfLane[lane].samples.push(sample));

@@ -78,7 +78,7 @@ function showPlot(plot, data, layout) {
   Object.assign(layout, {
     font: { family: getComputedStyle(plot).fontFamily, size: 11.5, color: "#22272e" },
     // The top margin is the toolbar's, so that it covers no data.
-    margin: { l: 52, r: 10, t: 26, b: 8 },
+    margin: { l: 52, r: 10, t: 30, b: 8 },
     paper_bgcolor: "rgba(0,0,0,0)",
     modebar: { bgcolor: "#fff", color: "#7b838c", activecolor: "#22272e" },
     showlegend: false,

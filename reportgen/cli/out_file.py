@@ -1,5 +1,9 @@
 """The file that `--out` names."""
 
+import zipfile
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +12,12 @@ from reportgen.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+_OWN_HEADERS = (
+    "sample,group,set,mz",
+    "sample,group,set,condition,mz",
+    "sample,true_group,assigned",
+)
+
 
 def check_outside_runs(out: Path) -> None:
     folders = (out.resolve(), *out.resolve().parents)
@@ -15,23 +25,35 @@ def check_outside_runs(out: Path) -> None:
         raise InputError(f"--out {out}: a run's folder is never changed. Choose another place.")
 
 
-def check_out(out: Path) -> None:
-    """Refuse to overwrite anything but a table that such a command wrote before."""
+def check_out(out: Path, endings: Sequence[str] = (".csv",)) -> None:
+    """Refuse an unknown ending, and to overwrite anything but what such a command wrote before."""
     if not out.parent.is_dir() or out.is_dir():
         raise InputError(f"--out {out}: name a file in a folder that exists.")
+    if out.suffix.lower() not in endings:
+        raise InputError(f"--out {out}: the name must end in {' or '.join(endings)}.")
     check_outside_runs(out)
-    if out.is_file():
+    if out.is_file() and out.stat().st_size and not _is_own(out):
+        raise InputError(f"--out {out} would overwrite another file. Choose a new name.")
+
+
+def _is_own(out: Path) -> bool:
+    if out.suffix.lower() == ".csv":
         with out.open(encoding="utf-8-sig", errors="replace") as file:
-            header = file.readline(100)
-        if header and not header.startswith(_OWN_HEADERS):
-            raise InputError(f"--out {out} would overwrite another file. Choose a new name.")
+            return file.readline(100).startswith(_OWN_HEADERS)
+    from reportgen.report.calls import TITLE
+
+    return f">{TITLE}<".encode() in _properties(out)
 
 
-_OWN_HEADERS = (
-    "sample,group,set,mz",
-    "sample,group,set,condition,mz",
-    "sample,true_group,assigned",
-)
+def _properties(out: Path) -> bytes:
+    """The XML in which a workbook or a PDF/A states its title; empty for any other file."""
+    with suppress(zipfile.BadZipFile, KeyError, zlib.error):
+        if out.suffix.lower() == ".xlsx":
+            with zipfile.ZipFile(out) as book:
+                return book.read("docProps/core.xml")
+        stream = out.read_bytes().partition(b"/Type /Metadata")[2].partition(b"stream\n")[2]
+        return zlib.decompressobj().decompress(stream, 100_000)
+    return b""
 
 
 def write_table(table: "pd.DataFrame", out: Path) -> None:

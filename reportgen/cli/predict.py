@@ -9,13 +9,16 @@ from reportgen.cli.console import (
     Jobs,
     exit_on_failure,
     say,
+    say_findings,
     say_table,
     work_with_progress,
 )
 from reportgen.cli.out_file import check_out, write_table
 
 if TYPE_CHECKING:
-    pass
+    from reportgen.model.model import Model
+    from reportgen.prediction import Predictions
+    from reportgen.study.settings import Settings
 
 app = typer.Typer()
 
@@ -26,7 +29,9 @@ def predict(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="Spectra, folders or one sheet.")
     ],
-    out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Save the calls.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the calls, as .csv, .xlsx or .pdf.")
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     """Call new spectra with a locked model."""
@@ -35,13 +40,36 @@ def predict(
 
     with exit_on_failure():
         if out:
-            check_out(out)
+            check_out(out, (".csv", ".xlsx", ".pdf"))
         model = load_model(model_file)
         predictions = call_spectra(model, paths, work_with_progress(jobs))
         if out:
-            write_table(predictions.table, out)
+            _save(predictions, model, model_file, out)
     shown = predictions.table.loc[:, :"reason"].drop(columns="true_group").round(3)
     say_table([shown.columns, *shown.astype(object).fillna("").map(str).to_numpy()])
     for note in predictions.notes:
         say(f"Note: {note}")
     say(f"Model {model.fingerprint[:12]} ({model.method})." + f" Saved as {out}" * bool(out))
+
+
+def _save(predictions: "Predictions", model: "Model", model_file: Path, out: Path) -> None:
+    if out.suffix.lower() == ".csv":
+        write_table(predictions.table, out)
+        return
+    from reportgen.report.calls import calls_pdf, calls_workbook
+    from reportgen.report.pdf import Printer
+
+    if out.suffix.lower() == ".xlsx":
+        out.write_bytes(calls_workbook(predictions, model))
+    else:
+        printer = Printer()
+        out.write_bytes(calls_pdf(predictions, model, _settings_near(model_file), printer))
+        say_findings(printer.warnings)
+
+
+def _settings_near(model_file: Path) -> "Settings":
+    """Those of the study whose run holds the model, else the facility profile."""
+    from reportgen.study.config import load_profile, load_settings
+
+    run = model_file.resolve() if model_file.is_dir() else model_file.resolve().parent
+    return load_settings(run.parents[1]) if run.parent.name == "reports" else load_profile()

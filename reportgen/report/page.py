@@ -8,6 +8,7 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
+from jinja2 import Environment
 from markupsafe import Markup
 
 from reportgen import __version__, findings
@@ -16,10 +17,11 @@ from reportgen.report.blocks import Blocks
 from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import legible
 from reportgen.report.commentary import passages
-from reportgen.report.explorers import explorer_data
+from reportgen.report.explorer_data import explorer_data
 from reportgen.report.sections import SECTIONS, TITLES
 from reportgen.report.tables import Table
 from reportgen.report.vocabulary import method_name, set_name
+from reportgen.study.settings import BrandingSettings
 
 _FILTERS: dict[str, Any] = {
     "count": findings.count,
@@ -59,10 +61,23 @@ class Script:
         return b64encode(sha256(self.source.encode()).digest()).decode()
 
 
+def branded(brand: BrandingSettings) -> Environment:
+    """The templates, with the filters and the facility's look that every document has."""
+    jinja = branding.environment(brand.templates)
+    jinja.filters.update(_FILTERS)
+    jinja.globals.update(
+        version=__version__,
+        branding=brand,
+        accent=legible(brand.colour),
+        logo=brand.logo and branding.logo_uri(brand.logo),
+    )
+    return jinja
+
+
 class Page:
     def __init__(self, results: ClientResults) -> None:
         self._results = results
-        brand, created = results.settings.branding, results.created
+        created = results.created
         chosen = {"summary", *results.settings.report.sections}
         built = {
             name: section.build(results)
@@ -73,18 +88,13 @@ class Page:
             name: found for name, found in built.items() if found is not None
         }
         self._passages = passages(results.commentary, TITLES)
-        self._jinja = branding.environment(brand.templates)
-        self._jinja.filters.update(_FILTERS)
+        self._jinja = branded(results.settings.branding)
         self._jinja.globals.update(
             results=results,
             study=results.settings.study,
             title=results.title,
             number=f"{results.number:03d}",
             date=f"{created.day} {created:%B %Y}",
-            version=__version__,
-            branding=brand,
-            accent=legible(brand.colour),
-            logo=brand.logo and branding.logo_uri(brand.logo),
             shown=list(self._contents),
         )
 

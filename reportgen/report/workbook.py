@@ -23,16 +23,19 @@ class Sheet:
     legend: Mapping[str, str]
 
 
-def workbook_bytes(title: str, sheets: Sequence[Sheet]) -> bytes:
+def workbook_bytes(title: str, sheets: Sequence[Sheet], legends_first: bool = True) -> bytes:
     buffer = BytesIO()
     with xlsxwriter.Workbook(buffer, {"constant_memory": True}) as book:
         book.set_properties({"title": title})
         heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#f3f5f7"})
-        legends = book.add_worksheet("legends")
+        names = [sheet.name for sheet in sheets]
+        order = ["legends", *names] if legends_first else [*names, "legends"]
+        worksheets = {name: book.add_worksheet(name) for name in order}
+        legends = worksheets["legends"]
         _fill(legends, _legends(sheets), heading)
         legends.set_column(2, 2, 120)
         for sheet in sheets:
-            _fill(book.add_worksheet(sheet.name), _within_limits(sheet), heading)
+            _fill(worksheets[sheet.name], _within_limits(sheet), heading)
     return buffer.getvalue()
 
 

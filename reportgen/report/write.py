@@ -9,6 +9,7 @@ import pandas as pd
 
 from reportgen.csv_file import csv_bytes
 from reportgen.errors import InputError, RunError, suggest
+from reportgen.findings import Finding
 from reportgen.report import branding
 from reportgen.report.client_view import client_tables, client_view
 from reportgen.report.commentary import passages
@@ -53,14 +54,20 @@ def check_presentation(settings: Settings, commentary: str) -> list[str]:
     return problems
 
 
-def write_report(results: Results, folder: Path, *, pdf: bool, work: Work) -> str | None:
-    """Return None or, when the PDF was asked for and could not be made, the reason."""
+def write_report(
+    results: Results, folder: Path, *, pdf: bool, work: Work, warnings: list[Finding] | None = None
+) -> str | None:
+    """Return None or, when the PDF was asked for and could not be made, the reason.
+
+    What the analyst should know about the PDF is appended to `warnings`.
+    """
+    warnings = [] if warnings is None else warnings
     view = client_view(results)
     page, tables = Page(view), client_tables(view)
     csv_files = {stem: csv_bytes(t) for stem, t in tables.items() if t.size <= _MOST_CSV_CELLS}
     steps = [partial(_write_screen, page, tables, csv_files, view.title, folder)]
     if pdf:
-        steps.append(partial(_write_pdf, page, list(tables), csv_files, folder))
+        steps.append(partial(_write_pdf, page, list(tables), csv_files, folder, warnings))
     try:
         with branding.blaming(results.settings.branding.templates):
             for step in work.track(steps, "Writing the report", len(steps)):
@@ -82,12 +89,19 @@ def _write_screen(
     (folder / "results.xlsx").write_bytes(workbook_bytes(title, sheets(tables, shown)))
 
 
-def _write_pdf(page: Page, stems: list[str], csv_files: Mapping[str, bytes], folder: Path) -> None:
+def _write_pdf(
+    page: Page,
+    stems: list[str],
+    csv_files: Mapping[str, bytes],
+    folder: Path,
+    warnings: list[Finding],
+) -> None:
     printer = Printer()
     attached = attachments(csv_files)
     html = page.paper(attached, [stem for stem in stems if stem not in attached])
     files = {f"{stem}.csv": content for stem, content in attached.items()}
     (folder / "report.pdf").write_bytes(printer.pdf(html, files))
+    warnings += printer.warnings
 
 
 def attachments(csv_files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -1,14 +1,23 @@
 import json
 import shutil
+from dataclasses import replace
+from io import BytesIO
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 
-from reportgen import read_spectra
+from reportgen import load_model, read_spectra
+from reportgen.cli.out_file import check_out
+from reportgen.model.drift import Drift
 from reportgen.pipeline import analyse
-from reportgen.simulate import Simulator, write_spectrum
+from reportgen.prediction import call_spectra
+from reportgen.report.calls import calls_workbook
+from reportgen.simulate import Simulator, write_sheet, write_spectrum
 from reportgen.spectrum import Spectrum
+from reportgen.work import Work
 from tests.commands import reportgen
 from tests.studies import QUICK, codes, latest, read_table, two_groups
 
@@ -75,6 +84,71 @@ def test_spectra_unlike_the_training_data_are_undefined_with_the_reason(model, t
     assert [r[: len(s)] for r, s in zip(calls["reason"], starts, strict=False)] == starts
 
 
+@pytest.fixture
+def new_sheet(model, tmp_path):
+    """Four of the study's spectra under private paths, with a note that is not the client's."""
+    spectra = shutil.copytree(model.parents[2] / "spectra", tmp_path / "ward7")
+    rows = [{"file": f"{spectra.name}/S{n:03d}.txt", "exclude": ""} for n in (1, 2, 17, 18)]
+    write_sheet(tmp_path / "new.csv", [*rows, {"file": "ward7/S003.txt", "exclude": "Mrs Doe"}])
+    return tmp_path / "new.csv"
+
+
+def test_the_pdf_has_the_brand_the_model_and_the_calls_but_no_path(
+    model, new_sheet, tmp_path, monkeypatch
+):
+    (tmp_path / "profile.toml").write_text('[branding]\nname = "Core Lab"')
+    monkeypatch.setenv("REPORTGEN_CONFIG", str(tmp_path / "profile.toml"))
+    calls = predict(model, new_sheet, out=tmp_path / "calls.csv")
+    reportgen("predict", model, new_sheet, "--out", tmp_path / "calls.PDF")
+    reader = PdfReader(tmp_path / "calls.PDF")
+    [text] = [normalize("NFKC", " ".join(sheet.extract_text().split())) for sheet in reader.pages]
+    for name, row in zip(("S001", "S002", "S017", "S018"), calls.itertuples(), strict=True):
+        assert f"{name} {row.assigned} {row.p_control:.2f} {row.p_disease:.2f}" in text
+    assert "4 of 4 samples got a call: 3 control, 1 disease. 1 more spectrum was left out" in text
+    for words in ("Core Lab", "found a difference", "not drifted", load_model(model).fingerprint):
+        assert words in text
+    everything = text + reader.attachments["calls.csv"][0].decode()
+    assert "ward7" not in everything and "Doe" not in everything
+    # Its own PDF may be written again.
+    check_out(tmp_path / "calls.PDF", [".pdf"])
+
+
+@pytest.mark.parametrize(
+    ("verdict", "words"),
+    [
+        ("no_difference", "Do not rely"),
+        ("not_reproduced", "Do not rely"),
+        ("confounded", "may not"),
+    ],
+)
+def test_a_bad_verdict_and_drift_go_with_the_calls(model, new_sheet, verdict, words):
+    locked = replace(load_model(model), verdict=verdict)
+    found = replace(call_spectra(locked, [new_sheet], Work()), drift=Drift(3.0, 1.0, True))
+    about = pd.read_excel(
+        BytesIO(calls_workbook(found, locked)), "model", index_col=0, engine="openpyxl"
+    )["value"]
+    assert words in about["verdict"]
+    assert "have drifted" in about["drift"]
+
+
+def test_the_workbook_opens_on_the_calls(model, new_sheet, tmp_path):
+    calls = predict(model, new_sheet, out=tmp_path / "calls.csv")
+    for _ in range(2):
+        reportgen("predict", model, new_sheet, "--out", tmp_path / "calls.xlsx")
+    book = pd.read_excel(tmp_path / "calls.xlsx", engine="openpyxl")
+    assert book["sample"].tolist() == ["S001", "S002", "S017", "S018"]
+    pd.testing.assert_frame_equal(book[COLUMNS[1:]], calls[COLUMNS[1:]])
+
+
+@pytest.mark.parametrize("name", ["calls.docx", "calls", "mine.pdf", "mine.xlsx", "mine.csv"])
+def test_an_unknown_ending_or_another_file_is_refused(model, tmp_path, name):
+    if is_present := name.startswith("mine"):
+        (tmp_path / name).write_text("a year of work")
+    output = reportgen("predict", model, tmp_path, "--out", tmp_path / name, expect=2)
+    assert ("would overwrite" if is_present else "end in .csv or .xlsx or .pdf") in output
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["a year of work"] * is_present
+
+
 def test_a_test_batch_that_has_drifted_is_noted(tmp_path):
     study = two_groups(tmp_path, n=10)
     tilt = study.rng.lognormal(0, 0.4, len(study.simulator.heights))
@@ -89,7 +163,7 @@ def test_a_test_batch_that_has_drifted_is_noted(tmp_path):
     [
         (lambda text: text.replace('"p_diff": 0.12', '"p_diff": 0.0'), "edited or damaged"),
         (lambda text: text[: len(text) // 2], "is damaged"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "newer model"),
+        (lambda text: json.dumps(json.loads(text) | {"format_version": 99}), "newer model"),
         (lambda text: "[1, 2]", "not a reportgen model"),
     ],
 )

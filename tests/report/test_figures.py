@@ -1,13 +1,30 @@
+from io import BytesIO
+from itertools import combinations
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
+from PIL import Image
 
+from reportgen.extract.pictures import Gel, Traces
 from reportgen.report.colours import PEAK_GREEN, Style, group_styles, legible, rgb
 from reportgen.report.figures import interactive, raster, static
-from reportgen.report.figures.description import Axis, Dots, Figure, GelImage, Line, Panel
+from reportgen.report.figures.description import (
+    Axis,
+    Dots,
+    Figure,
+    GelImage,
+    Line,
+    Panel,
+    PointLabels,
+)
+from reportgen.report.figures.frame import Frame
+from reportgen.report.figures.gels import gel_figures
 from reportgen.report.figures.geometry import thin, ticks
+from reportgen.report.figures.standalone import figure_png, figure_svg
 
 
 def test_thinning_keeps_a_peak_and_a_dip_one_point_wide():
@@ -70,6 +87,46 @@ def test_the_printed_gel_keeps_a_narrow_band_and_marks_its_peak():
     assert plain[0].min() == 255
     assert np.flatnonzero(plain[-1] == 0).tolist() == [middle]
     assert tuple(marked[-1, middle]) == rgb(PEAK_GREEN)
+
+
+def gel_of(groups):
+    """Two empty spectra for each group."""
+    lanes = tuple(f"g{n // 2}" for n in range(2 * groups))
+    intensity, peaks = np.zeros((len(lanes), 50), np.float32), (np.array([]),) * len(lanes)
+    gel = Gel(np.linspace(1000, 2000, 50), intensity, lanes, lanes, peaks, len(lanes), Traces({}))
+    return gel_figures(SimpleNamespace(gel=gel))[0]
+
+
+@pytest.mark.parametrize(("groups", "named"), [(2, 2), (20, 20), (100, 25)])
+def test_a_gel_of_many_groups_is_not_hidden_by_its_lines_and_its_names_stay_apart(groups, named):
+    figure = gel_of(groups)
+    pixels = np.asarray(Image.open(BytesIO(figure_png(figure_svg(figure), 96))))
+    assert 0 < (pixels[..., 0] > pixels[..., 1] + 30.0).mean() < 0.12
+    drawing = static.draw(figure.panels[0], 657, figure.height)
+    tops = [label.top for label in drawing.labels if label.kind == "right"]
+    assert len(tops) == named
+    assert min(np.diff(tops)) >= 12
+
+
+def test_labels_cover_neither_each_other_nor_a_dot_and_the_first_always_shows():
+    x, y = np.random.default_rng(0).normal(5, 0.4, (2, 25))
+    x[0], y[0] = 10, 10
+    texts = [f"{2000 + n}.5" for n in range(25)]
+    marks = [Dots(x, y, Style("#123456")), PointLabels(x, y, texts)]
+    frame = Frame.of(Panel(Axis("", 0, 10), Axis("", 0, 10), marks), 400, 200)
+    placed = {text: label.box for _, _, text, label in frame.point_labels()}
+    assert texts[0] in placed
+    assert 5 < len(placed) < 25
+    for left, top, right, bottom in placed.values():
+        assert 0 < left < right < 400 and 0 < top < bottom < 200
+        across, down = frame.x(x), frame.y(y)
+        assert not ((left < across) & (across < right) & (top < down) & (down < bottom)).any()
+    for one, other in combinations(placed.values(), 2):
+        assert one[2] <= other[0] or other[2] <= one[0] or one[3] <= other[1] or other[3] <= one[1]
+
+
+def test_a_hundred_groups_each_have_their_own_colour_and_symbol():
+    assert len(set(group_styles([str(n) for n in range(100)]).values())) == 100
 
 
 def test_twenty_groups_have_twenty_colours_of_which_the_first_are_blue_and_red():

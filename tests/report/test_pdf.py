@@ -11,6 +11,7 @@ from pypdf import PdfReader
 
 from reportgen.csv_file import csv_bytes
 from reportgen.report.branding import logo_uri
+from reportgen.report.client_view import client_tables, client_view
 from reportgen.report.figures.raster import data_uri
 from reportgen.report.pdf import Printer
 from reportgen.report.write import attachments, write_report
@@ -25,7 +26,9 @@ def folder(written):
 
 def test_the_text_holds_every_number_of_every_table_on_the_screen(folder):
     text = "".join(pdf_pages(folder)).replace(" ", "")
-    tables = [name.removeprefix("table-") for name in page(folder).xpath("//div[table]/../@id")]
+    tables = [
+        name.removeprefix("table-") for name in page(folder).xpath("//main//div[table]/../@id")
+    ]
     assert {"spectra", "leading-features", "loo", "test-score", "test", "features"} <= set(tables)
     for table in tables:
         for row in rows(folder, table):
@@ -43,10 +46,11 @@ def test_contents_bookmarks_and_page_numbers_agree(folder):
     reader, pages = PdfReader(folder / "report.pdf"), pdf_pages(folder)
     marks = [mark for mark in reader.outline if not isinstance(mark, list)]
     assert len(marks) == len(page(folder).xpath("//section"))
+    [contents] = [text for text in pages if "Contents" in text]
     for mark in marks:
         number = reader.get_destination_page_number(mark) + 1
         title = re.escape(mark.title.split(" ", 1)[1])
-        assert re.search(rf"{title} ?[. ]+{number}(?!\d)", pages[1]), mark.title
+        assert re.search(rf"{title} ?[. ]+{number}(?!\d)", contents), mark.title
     for number, text in enumerate(pages, 1):
         assert f"Page {number} of {len(pages)}" in text
         assert "Cohort 2" in text
@@ -56,7 +60,7 @@ def test_it_is_pdf_a_with_the_tables_attached_and_the_model_left_out(folder, ana
     reader = PdfReader(folder / "report.pdf")
     metadata = reader.trailer["/Root"]["/Metadata"].get_data().decode()
     assert re.search(r"part\W+3\b", metadata) and re.search(r"conformance\W+B\b", metadata)
-    tables = analysed("complete").tables()
+    tables = client_tables(client_view(analysed("complete")))
     assert dict(reader.attachments) == {f"{n}.csv": [csv_bytes(t)] for n, t in tables.items()}
 
 
@@ -65,17 +69,17 @@ def test_figures_are_vectors_but_for_gels_and_heat_maps(folder):
         image.data for sheet in PdfReader(folder / "report.pdf").pages[:4] for image in sheet.images
     }
     assert len(pictures) <= 4
-    assert "Feature value (a.u.)" in pdf_pages(folder)[0]
+    assert "Intensity" in " ".join(pdf_pages(folder)[:4])
 
 
-def test_the_summary_keeps_to_one_page_with_serious_findings_first(written, analysed):
+def test_a_crowded_first_page_keeps_its_most_serious_finding(written, analysed):
     first, *others = pdf_pages(written("awkward", pdf=True))
     findings = analysed("awkward").findings
-    assert "for research use only" in first
+    assert "For research use only" in first
     assert findings[0].serious
     # Only the Latin start of it, since not every machine has a font for the names.
     assert re.match("[ -~]{12,40}", squeezed(findings[0].message))[0] in first
-    rest = "".join(others).replace(" ", "")
+    rest = "".join([first, *others]).replace(" ", "")
     assert "Analyst’scommentary" in rest
     assert "Сыворотка" in rest
 
@@ -92,16 +96,14 @@ def test_a_long_table_is_capped_with_a_pointer_on_letter_paper(analysed, tmp_pat
     write_report(
         replace(results, settings=settings, spectra=spectra), tmp_path, pdf=True, work=Work()
     )
-    assert "30 of 400 rows are shown. All are in tables/spectra.csv" in " ".join(
-        pdf_pages(tmp_path)
-    )
+    assert "30 of 400 rows are shown. All are in spectra.csv" in " ".join(pdf_pages(tmp_path))
     assert len(rows(tmp_path, "spectra")) == 400
     assert PdfReader(tmp_path / "report.pdf").pages[0].mediabox[2:] == [612, 792]
 
 
 def test_a_table_too_large_to_mail_is_not_attached():
     noise = np.random.default_rng(0).bytes(3_000_000)
-    assert attachments({"large": noise, "small": b"a,b"}) == {"small.csv": b"a,b"}
+    assert attachments({"large": noise, "small": b"a,b"}) == {"small": b"a,b"}
 
 
 def test_no_local_file_is_drawn_in(tmp_path):

@@ -19,7 +19,8 @@ def outline(mz: Floats, intensity: Floats, at: Floats) -> NDArray[np.float32]:
 
     With two points to a column, that is the spectrum itself.
     """
-    starts = np.searchsorted(mz, np.r_[-np.inf, (at[1:-1:2] + at[2::2]) / 2])
+    borders: Floats = np.r_[-np.inf, (at[1:-1:2] + at[2::2]) / 2]
+    starts = np.searchsorted(mz, borders)
     ends = np.r_[starts[1:], len(mz)] - 1
     starts = np.minimum(starts, len(mz) - 1)
     low, high = np.minimum.reduceat(intensity, starts), np.maximum.reduceat(intensity, starts)

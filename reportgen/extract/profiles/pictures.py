@@ -151,7 +151,9 @@ class ProfileDetails:
             traces=Traces(traces, columns, self._steps.background_mz),
         )
 
-    def profiles(self, table: FeatureTable, groups: Sequence[str]) -> Profiles:
+    def profiles(
+        self, table: FeatureTable, groups: Sequence[str], reference: str | None = None
+    ) -> Profiles:
         names: Sequence[str | None] = groups or [None]
         members = [[s for s in table.training.samples if s.group == group] for group in names]
         most = min(MOST_ROWS, MOST_PROFILE_CELLS // len(self._grid))
@@ -167,7 +169,7 @@ class ProfileDetails:
             quartiles={name: _quartiles(part) for name, part in parts.items()},
             differences={
                 (name_1, name_2): _quartiles(profiles[second])[1] - _quartiles(profiles[first])[1]
-                for name_1, name_2, first, second in sides(labels, groups)
+                for name_1, name_2, first, second in sides(labels, groups, reference)
             },
             samples=len(samples),
         )

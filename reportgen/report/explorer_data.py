@@ -1,0 +1,145 @@
+"""What the page carries so that a reader can look at any feature and any spectrum."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.arrays import Floats
+from reportgen.contrasts import MOST_GROUPS_IN_PAIRS
+from reportgen.extract.pictures import Gel, Trace
+from reportgen.report import formats
+from reportgen.report.client_view import ClientResults
+from reportgen.report.colours import GREY, INK, Style, group_styles
+from reportgen.report.packing import pack_curve, pack_numbers
+from reportgen.report.sections.feature_columns import as_tested
+from reportgen.report.tables import Table
+
+Json = dict[str, Any]
+
+MOST_NUMBERS = 800_000
+"""For all features together. Beyond it, the page carries the leading ones."""
+_CLOSE_UP_POINTS = 25
+_NUMBERS_PER_COMPARISON = 10
+"""The room that one line of statistics takes, counted in numbers."""
+_SETS = {"train": "all samples", "qc": "QC"}
+
+
+def explorer_data(view: ClientResults, tables: Sequence[Table], gel_shown: bool) -> Json:
+    """Only what the page itself leads to, so that a hidden section leaves no data behind."""
+    cells = (next(filter(None, column.opens), "") for table in tables for column in table.columns)
+    kinds = {json.loads(cell)[0] for cell in cells if cell}
+    return {
+        "feature": _features(view) if "feature" in kinds else None,
+        "spectrum": _spectra(view.gel) if gel_shown else None,
+    }
+
+
+def _features(view: ClientResults) -> Json:
+    samples, features, styles = view.table.samples, view.features, group_styles(view.groups)
+    comparisons = [(c.group_1, c.group_2) for c in view.markers.contrasts]
+    in_pairs = len(view.groups) <= MOST_GROUPS_IN_PAIRS
+    # With many groups, a median for each; else the three quartiles.
+    curves = {
+        name: rows if in_pairs else rows[1:2] for name, rows in view.profiles.quartiles.items()
+    }
+    each = len(samples) + _NUMBERS_PER_COMPARISON * len(comparisons)
+    each += _CLOSE_UP_POINTS * sum(map(len, curves.values()))
+    columns = _leading_columns(view, max(1, MOST_NUMBERS // each))
+    ids, mz, width = (
+        [features.ids[c] for c in columns],
+        features.mz[columns],
+        features.width_da[columns],
+    )
+    reach = _reach(view.profiles.mz, mz, width)
+    at = mz[:, None] + reach[:, None] * np.linspace(-1, 1, _CLOSE_UP_POINTS)
+    close_ups = [np.interp(at, view.profiles.mz, row) for rows in curves.values() for row in rows]
+
+    lanes = [(sample.group or "", sample.set) for sample in samples]
+    order = [*((group, "train") for group in view.groups), *sorted(set(lanes), key=_training_first)]
+    place = {lane: i for i, lane in enumerate(dict.fromkeys(order))}
+    rows = view.markers.table[view.markers.table["id"].isin(ids)]
+    names = dict(zip(rows["id"], rows["target"], strict=True))
+    found = _statistics(as_tested(rows)) if comparisons else {}
+    return {
+        "total": len(features),
+        "items": [
+            {
+                "key": id_,
+                "label": f"{id_.removeprefix('mz')} {names[id_]}".strip(),
+                "mz": centre,
+                "width": own_width,
+                "reach": own_reach,
+                "statistics": [found.get((id_, *pair), "") for pair in comparisons],
+            }
+            for id_, centre, own_width, own_reach in zip(
+                ids, mz.tolist(), width.tolist(), reach.tolist(), strict=True
+            )
+        ],
+        "comparisons": comparisons,
+        "inPairs": in_pairs,
+        "fromPeaks": view.gel.traces.mz is None,
+        "samples": [sample.name for sample in samples],
+        "lanes": [
+            {"name": group or _SETS.get(set_name, set_name), "isGroup": group in styles}
+            | vars(styles.get(group) or Style(INK if set_name == "train" else GREY))
+            for group, set_name in place
+        ],
+        "laneOfSample": [place[lane] for lane in lanes],
+        "values": pack_numbers(view.table.values[:, columns].T, exact=True),
+        "curves": [{"name": name} | vars(styles.get(name, Style(INK))) for name in curves],
+        "closeUps": pack_numbers(np.stack(close_ups, axis=1)),
+    }
+
+
+def _training_first(lane: tuple[str, str]) -> tuple[bool, str, str]:
+    return lane[1] != "train", *lane
+
+
+def _leading_columns(view: ClientResults, most: int) -> list[int]:
+    """Return, by rising m/z, the features that the report names and then those of smallest q."""
+    rows = view.markers.table
+    named = rows.loc[rows["target"] != "", "id"]
+    ranked = (
+        rows.sort_values(["q", "wilcoxon_p"], kind="stable") if view.markers.contrasts else rows
+    )
+    chosen = set(list(dict.fromkeys([*named, *view.markers.leading["id"], *ranked["id"]]))[:most])
+    return [column for column, id_ in enumerate(view.features.ids) if id_ in chosen]
+
+
+def _reach(grid_mz: Floats, mz: Floats, width_da: Floats) -> Floats:
+    """How far a close-up goes to either side: past the feature, and over a whole peak."""
+    step = np.interp(mz, grid_mz[1:], np.diff(grid_mz))
+    return np.maximum(1.5 * width_da, np.minimum(12 * step, 4 * width_da))
+
+
+def _statistics(rows: pd.DataFrame) -> dict[tuple[str, str, str], str]:
+    return {
+        (row.id, row.group_1, row.group_2): (
+            f"fold change {formats.number(row.change)}, q {formats.p_value(row.q)}"
+        )
+        for row in rows.itertuples()
+    }
+
+
+def _spectra(gel: Gel) -> Json:
+    traces, lanes = gel.traces, dict(zip(gel.files, gel.lanes, strict=True))
+    grids = {"mz": traces.mz, "backgroundMz": traces.background_mz}
+    return {
+        "total": gel.of_spectra + len(traces.by_file) - len(gel.files),
+        "items": [
+            {"key": name, "label": name, "lane": lanes.get(name, "blank")} | _trace(trace)
+            for name, trace in traces.by_file.items()
+        ],
+        "range": [float(gel.mz[0]), float(gel.mz[-1])],
+    } | {name: pack_numbers(mz, exact=True) for name, mz in grids.items() if mz is not None}
+
+
+def _trace(trace: Trace) -> Json:
+    curves = {"raw": trace.raw, "background": trace.background}
+    return {
+        "peaksMz": pack_numbers(trace.peaks_mz, exact=True),
+        "peakHeights": pack_numbers(trace.peak_heights),
+    } | {name: pack_curve(curve) for name, curve in curves.items() if curve is not None}

@@ -1,0 +1,181 @@
+import shutil
+from io import BytesIO
+from urllib.request import urlopen
+
+import docx
+import numpy as np
+import pytest
+from lxml import etree
+from PIL import Image
+
+from reportgen.report.client_view import client_view
+from reportgen.report.export import folder as export_folder
+from reportgen.report.export.saved_page import read_page
+from reportgen.report.export.word import word_bytes
+from reportgen.report.figures import static
+from reportgen.report.figures.raster import data_uri, svg_to_png
+from reportgen.report.figures.standalone import figure_svg
+from reportgen.report.page import Page
+from tests.commands import reportgen
+from tests.report.cases import MARKUP_GROUP
+from tests.report.reading import page, rows, squeezed
+
+
+def study_with(report, folder, number=1):
+    run = shutil.copytree(report, folder / "study" / "reports" / f"{number:03d}")
+    (run / "results.json").write_text("{}")
+    return folder / "study"
+
+
+def word_of(tmp_path, body):
+    (tmp_path / "report.html").write_text(f"<main>{body}</main>", encoding="utf-8")
+    return docx.Document(BytesIO(word_bytes(read_page(tmp_path / "report.html"))))
+
+
+def cells(table):
+    return [[squeezed(cell.text) for cell in row.cells] for row in table.rows]
+
+
+@pytest.fixture
+def one_figure(written, tmp_path):
+    """A study whose report has only its first figure, since drawing at 600 dpi takes a while."""
+    study = study_with(written("complete"), tmp_path)
+    path = study / "reports/001/report.html"
+    first, end, rest = path.read_text("utf-8").partition("</figure>")
+    path.write_text(first + end + rest[rest.index("</main>") :], encoding="utf-8")
+    return study
+
+
+def test_word_has_the_clients_part_and_the_methods_with_real_headings_and_tables(written):
+    report = written("complete")
+    document = docx.Document(BytesIO(word_bytes(read_page(report / "report.html"))))
+    sections = page(report).xpath("//section[@class='client' or @id='methods']")
+    headings = [p.text for p in document.paragraphs if p.style.name == "Heading 1"]
+    assert headings == [squeezed(section.find("h2").text_content()) for section in sections]
+    assert len(headings) < len(page(report).xpath("//section"))
+
+    text = squeezed(" ".join(p.text for p in document.paragraphs))
+    for section in sections:
+        for words in section.xpath("./p[not(@class)] | ./p[@class='lead'] | .//li | .//h3"):
+            if not words.xpath(".//*[@class='screen-only']"):
+                assert squeezed(words.text_content()) in text
+        for table_id in section.xpath(".//div[div/table]/@id"):
+            expected = rows(report, table_id.removeprefix("table-"))
+            assert any(cells(table)[-len(expected) :] == expected for table in document.tables)
+    assert len(document.inline_shapes) == sum(len(s.xpath(".//figure")) for s in sections) > 0
+    assert "Download CSV" not in document.element.xml
+
+
+def test_each_exported_figure_looks_as_it_does_in_the_pdf(analysed, written):
+    printed = etree.HTML(
+        Page(client_view(analysed("complete"))).paper({}, []), etree.HTMLParser(huge_tree=True)
+    )
+    figures = read_page(written("complete") / "report.html").figures
+    assert list(figures) == printed.xpath("//figure/@id")
+
+    def shades(svg):
+        picture = Image.open(BytesIO(svg_to_png(svg, 200))).convert("RGBa")
+        return np.asarray(picture, float)
+
+    for element_id, figure in figures.items():
+        panels = printed.xpath("//figure[@id=$id]//div[@class='panel']", id=element_id)
+        for panel, on_paper in zip(figure.panels, panels, strict=True):
+            drawing = static.draw(panel, 657 // figure.columns, figure.height)
+            assert [label.text for label in drawing.labels] == [d.text or "" for d in on_paper[1:]]
+            expected = shades(urlopen(on_paper[0].get("src")).read())
+            difference = np.abs(shades(drawing.svg.encode()) - expected).sum()
+            assert difference < 0.05 * expected.sum(), element_id
+
+
+def test_export_writes_word_the_workbook_and_figures_at_600_dpi(one_figure, tmp_path):
+    out = tmp_path / "new" / "paper"
+    assert "report 001" in reportgen("export", one_figure, "--out", out)
+    assert docx.Document(out / "report.docx").core_properties.title == "Cohort 2"
+    assert (out / "results.xlsx").read_bytes() == (
+        one_figure / "reports/001/results.xlsx"
+    ).read_bytes()
+    png, svg = sorted((out / "figures").iterdir())
+    assert "disease" in etree.parse(svg).xpath("//*[local-name()='text']/text()")
+    picture = Image.open(png)
+    assert picture.info["dpi"] == pytest.approx((600, 600), abs=0.1)
+    assert picture.width == pytest.approx(600 * 174 / 25.4, abs=5)
+    # The group's name is drawn left of the first axis.
+    assert np.asarray(picture)[:, :200].min() < 100
+
+
+def test_a_second_export_replaces_only_what_nobody_has_edited(one_figure, tmp_path, monkeypatch):
+    monkeypatch.setattr(export_folder, "DPI", 20)
+    out = tmp_path / "paper"
+    reportgen("export", one_figure, "--out", out)
+    (out / "figures" / "mine.svg").write_text("mine")
+    later = shutil.copytree(one_figure / "reports/001", one_figure / "reports/002") / "report.html"
+    later.write_bytes(later.read_bytes().replace(b'id="figure-', b'id="figure-../new-'))
+    reportgen("export", one_figure, "--out", out)
+    assert [p.name[:10] for p in sorted(out.glob("figures/*"))] == [*["01----new-"] * 2, "mine.svg"]
+
+    (out / "report.docx").write_bytes(b"a day of edits")
+    assert "overwrite report.docx" in reportgen(
+        "export", one_figure, "--run", 1, "--out", out, expect=2
+    )
+    assert (out / "report.docx").read_bytes() == b"a day of edits"
+
+
+def test_what_cannot_be_exported_is_refused_with_the_reason(one_figure, tmp_path):
+    def refusal(study, *more, out=tmp_path / "out"):
+        return reportgen("export", study, *more, "--out", out, expect=2)
+
+    assert "no run 7, only 1" in refusal(one_figure, "--run", 7)
+    assert "no run to export" in refusal(tmp_path)
+    assert "never changed" in refusal(one_figure, out=one_figure / "reports/001")
+    (one_figure / "reports/001/report.html").write_text("")
+    assert "cannot be exported" in refusal(one_figure)
+    (one_figure / "reports/001/report.html").unlink()
+    assert "has no report.html" in refusal(one_figure)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_report_in_one_part_gives_the_sections_that_answer_the_client(tmp_path):
+    names = ["summary", "preprocessing", "features", "methods", "appendix"]
+    document = word_of(
+        tmp_path, "".join(f'<section id="{n}"><h2>{n}</h2></section>' for n in names)
+    )
+    assert [p.text for p in document.paragraphs[:-1]] == ["summary", "features", "methods"]
+
+
+def test_a_wide_table_goes_on_below_and_a_long_one_says_where_the_rest_is(tmp_path):
+    head = "".join(f"<th>group{n}</th>" for n in range(70))
+    wide = (
+        f'<thead><tr class="heads">{head}</tr></thead><tbody><tr>{"<td>1</td>" * 70}</tr></tbody>'
+    )
+    long = f"<thead><tr><th>n</th></tr></thead><tbody>{'<tr><td>2</td></tr>' * 151}</tbody>"
+    tables = [
+        f'<div class="table"><p class="caption">T</p><table>{t}</table></div>' for t in (wide, long)
+    ]
+    document = word_of(tmp_path, f'<section class="client">{"".join(tables)}</section>')
+    *parts, capped = map(cells, document.tables)
+    assert {part[0][0] for part in parts} == {"group0"}
+    assert [name for part in parts for name in part[0][1:]] == [f"group{n}" for n in range(1, 70)]
+    assert len(capped) == 151
+    assert "The first 150 rows are shown" in document.paragraphs[-2].text
+
+
+def test_an_svg_logo_reaches_word_without_a_file_that_it_links_to(tmp_path):
+    Image.new("RGB", (8, 8), "blue").save(tmp_path / "other.png")
+    svg = (
+        '<svg xmlns="http://www.w3.org/2000/svg" width="20mm" height="10mm" viewBox="0 0 20 10">'
+        '<rect width="10" height="10" fill="red"/>'
+        f'<image x="10" width="10" height="10" href="{tmp_path}/other.png"/></svg>'
+    )
+    logo = data_uri(svg.encode(), "image/svg+xml")
+    document = word_of(tmp_path, f'<header><img src="{logo}"></header><section></section>')
+    [part] = document.part.package.image_parts
+    colours = {colour for n, colour in Image.open(BytesIO(part.blob)).getcolors() if n > 1000}
+    assert colours == {(255, 0, 0, 255), (0, 0, 0, 0)}
+
+
+def test_names_stay_text_in_word_and_in_svg(written):
+    saved = read_page(written("awkward") / "report.html")
+    document = docx.Document(BytesIO(word_bytes(saved)))
+    assert any(MARKUP_GROUP in row for table in document.tables for row in cells(table))
+    svg = etree.fromstring(figure_svg(saved.figures["figure-gel"]))
+    assert any(text.startswith("<b>腫瘍") for text in svg.itertext())
