@@ -9,15 +9,20 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.features import Features
 
-CALIBRATION_PPM = 100
+CALIBRATION_PPM = 200
 """However narrow a peak is, it may read this far from its true mass."""
+LIST_WIDTHS, MOST_LIST_PPM = 2, 2000
+"""A list's feature is only as wide as its peak strays, which is less than a calibration errs."""
 
 
 def feature_at(features: Features, mz: float) -> int | None:
     if not len(features):
         return None
     closest = int(np.abs(features.mz - mz).argmin())
-    reach_da = max(features.width_da[closest] / 2, mz * CALIBRATION_PPM * 1e-6)
+    width_da = features.width_da[closest]
+    reach_da = max(width_da / 2, mz * CALIBRATION_PPM * 1e-6)
+    if features.method == "height":
+        reach_da = max(reach_da, min(LIST_WIDTHS * width_da, mz * MOST_LIST_PPM * 1e-6))
     return closest if abs(features.mz[closest] - mz) <= reach_da else None
 
 

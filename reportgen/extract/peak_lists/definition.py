@@ -13,7 +13,7 @@ from reportgen.features import Features
 from reportgen.spectrum import PeakList
 from reportgen.windows import MIN_PPM, Window
 
-TOLERANCE_SDS = 5
+TOLERANCE_SDS = 6
 LEAST_TOLERANCE_PPM = 50
 """A reflector resolves nothing closer, and weak peaks stray further than those measured here."""
 UPPER_QUARTILE_TO_SD = 0.87
@@ -30,7 +30,7 @@ def peak_width(tolerance_ppm: float) -> Window:
 
 
 def estimate_tolerance_ppm(landmarks: Sequence[Floats]) -> float | None:
-    """Return five SDs of the position of the peaks that stand alone; None if no list shares one."""
+    """Return six SDs of the position of the peaks that stand alone; None if no list shares one."""
     pooled = np.concatenate(landmarks)
     modes = gather(pooled, peak_width(MATCH_PPM / 2))
     # The most widely shared, since a mode of few peaks may be chance.
