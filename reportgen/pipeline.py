@@ -140,7 +140,7 @@ def _analyse(intake: Intake, work: Work) -> Results:
         table=table,
         example=details.example(table),
         gel=details.gel(table, described),
-        profiles=details.profiles(best.table, groups),
+        profiles=details.profiles(best.table, groups, reference),
         quality=quality,
         confounding=found.confounding,
         comparison=found.comparison,

@@ -68,7 +68,9 @@ class Details(Protocol):
 
     def gel(self, table: FeatureTable, groups: Sequence[str]) -> Gel: ...
 
-    def profiles(self, table: FeatureTable, groups: Sequence[str]) -> Profiles: ...
+    def profiles(
+        self, table: FeatureTable, groups: Sequence[str], reference: str | None = None
+    ) -> Profiles: ...
 
     def whole_spectra(self, table: FeatureTable) -> NDArray[np.float32]:
         """Return a row per sample, in as much detail as the input has."""

@@ -71,7 +71,9 @@ class PeakDetails:
             traces=Traces(traces),
         )
 
-    def profiles(self, table: FeatureTable, groups: Sequence[str]) -> Profiles:
+    def profiles(
+        self, table: FeatureTable, groups: Sequence[str], reference: str | None = None
+    ) -> Profiles:
         training = table.training
         values, labels = training.values, training.labels(groups)
         parts = {group: labels == i for i, group in enumerate(groups) if (labels == i).any()}
@@ -84,7 +86,7 @@ class PeakDetails:
             quartiles={name: _bells(own) for name, own in quartiles.items()},
             differences={
                 (name_1, name_2): _bells(_medians(values[second]) - _medians(values[first]))
-                for name_1, name_2, first, second in sides(labels, groups)
+                for name_1, name_2, first, second in sides(labels, groups, reference)
             },
             samples=len(values),
         )

@@ -1,14 +1,12 @@
 """Raw spectra wait on disk between stages, so that each file is parsed once and none is held."""
 
 import os
-import tempfile
 import threading
 from dataclasses import dataclass
 from typing import IO
 
 import numpy as np
 
-from reportgen.errors import RunError
 from reportgen.spectrum import Spectrum
 
 
@@ -23,28 +21,16 @@ class Spool:
         narrow = spectrum.intensity.astype(np.float32)
         # Counts fit in half the space.
         intensity = narrow if np.array_equal(narrow, spectrum.intensity) else spectrum.intensity
-        offset = self._append(spectrum.mz.tobytes() + intensity.tobytes())
-        return Spooled(self, offset, len(intensity), intensity.itemsize)
-
-    def _append(self, data: bytes) -> int:
-        # Past Python's buffer, which would fail a second time when the file is closed.
         with self._lock:
-            offset, left = os.lseek(self._scratch.fileno(), 0, os.SEEK_END), memoryview(data)
-            try:
-                while left:
-                    left = left[os.write(self._scratch.fileno(), left) :]
-            except OSError as error:
-                raise RunError(
-                    f"The spectra cannot be kept in the temporary folder {tempfile.gettempdir()} "
-                    f"while they are analysed ({error.strerror}). Free some space there, or set "
-                    "TMPDIR to a folder with room for about twice the study's size."
-                ) from None
-        return offset
+            offset = self._scratch.seek(0, os.SEEK_END)
+            self._scratch.write(spectrum.mz.tobytes())
+            self._scratch.write(intensity.tobytes())
+        return Spooled(self, offset, len(intensity), intensity.itemsize)
 
     def read(self, offset: int, size: int) -> bytes:
         with self._lock:
-            os.lseek(self._scratch.fileno(), offset, os.SEEK_SET)
-            return os.read(self._scratch.fileno(), size)
+            self._scratch.seek(offset)
+            return self._scratch.read(size)
 
 
 @dataclass(frozen=True)
