@@ -6,7 +6,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import date, datetime
 
 from lxml import etree
@@ -153,7 +152,11 @@ def _inspect(archive: zipfile.ZipFile, part: str, room: int) -> tuple[dict[Place
 
 
 def _cells(book: CalamineWorkbook, name: str, errors: dict[Place, str]) -> list[list[str]]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges or []
+    except MergedCellsNotSupported:
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     height, width = (last + 1 for last in sheet.end or (0, 0))
     if height > MAX_ROWS or width > MAX_COLUMNS or height * width > MAX_CELLS:
         raise InputError(TOO_LARGE)
@@ -164,10 +167,9 @@ def _cells(book: CalamineWorkbook, name: str, errors: dict[Place, str]) -> list[
         cells[row] += [""] * (column + 1 - len(cells[row]))
         cells[row][column] = error
     # A cell merged down over several rows is read by eye as the value of each.
-    with suppress(MergedCellsNotSupported):
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-            for covered in cells[top + 1 : bottom + 1]:
-                covered[left : left + 1] = cells[top][left : left + 1]
+    for (top, left), (bottom, _) in merged:
+        for covered in cells[top + 1 : bottom + 1]:
+            covered[left : left + 1] = cells[top][left : left + 1]
     return cells
 
 
