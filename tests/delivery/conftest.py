@@ -27,10 +27,15 @@ def profile(tmp_path, monkeypatch):
     return write
 
 
+@pytest.fixture(scope="session")
+def authority():
+    return trustme.CA()
+
+
 @pytest.fixture
-def serve(tmp_path, profile, monkeypatch):
+def serve(tmp_path, profile, monkeypatch, authority):
     """Return a function that starts a mail server and points the profile at it."""
-    authority, servers = trustme.CA(), []
+    servers = []
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("REPORTGEN_SMTP_PASSWORD", PASSWORD)
 

@@ -22,6 +22,7 @@ class MailServer:
     def __init__(self, security, certificate, **options):
         self.envelopes, self.logins, self.unknown = [], [], set()
         self.hang_up_at = self.stall_at = None
+        self.on_arrival, self.delay_s = lambda envelope: None, 0
         self.answer = "250 queued as 4F2A"
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         certificate.configure_cert(context)
@@ -43,9 +44,13 @@ class MailServer:
     def recipients(self):
         return [envelope.rcpt_tos for envelope in self.envelopes]
 
+    @property
+    def messages(self):
+        return [message_from_bytes(e.content, policy=policy.default) for e in self.envelopes]
+
     def message(self):
-        (envelope,) = self.envelopes
-        return message_from_bytes(envelope.content, policy=policy.default)
+        (message,) = self.messages
+        return message
 
     def _check_password(self, server, session, envelope, mechanism, given):
         self.logins.append(mechanism)
@@ -79,6 +84,9 @@ class MailServer:
         await self._misbehave(server, "DATA")
         if self.answer.startswith("250"):
             self.envelopes.append(envelope)
+            self.on_arrival(envelope)
+        await self._misbehave(server, "REPLY")
+        await asyncio.sleep(self.delay_s)
         return self.answer
 
     async def handle_QUIT(self, server, session, envelope):

@@ -1,26 +1,29 @@
 """Bundles of made-up runs: add, list, verify and restore."""
 
+import errno
 import json
 import shutil
 import zipfile
+from datetime import date
 from pathlib import Path
 
 import bagit
 import pytest
 
-from reportgen.archive import bag
+from reportgen.archive import bag, restoring
 from reportgen.archive.bundle import verify_bundle
 from reportgen.errors import RunError
-from reportgen.hashing import hash_file
+from reportgen.hashing import hash_bytes, hash_file
 from tests.commands import reportgen
 from tests.delivery.bundles import archived, resealed, rezipped, unzipped
-from tests.delivery.made_up import add_run, files_in, make_study
+from tests.delivery.made_up import add_run, files_in, make_study, revise, write_settings
 
 
 def test_a_bundle_is_a_valid_bag_of_what_the_run_used(study, tmp_path):
     add_run(study)
-    used = files_in(study)
+    used = {name: c for name, c in files_in(study).items() if ".record" not in name}
     (study / "key.csv").write_text("sample,group\n")
+    (study / "reports/002/draft.docx").write_text("not the run's")
     (study / ".env").write_text("private")
     folder = unzipped(archived(study), tmp_path)
     bagit.Bag(str(folder)).validate()
@@ -30,7 +33,7 @@ def test_a_bundle_is_a_valid_bag_of_what_the_run_used(study, tmp_path):
     left_out = earlier - {"reports/001/results.json"}
     assert held == {name: content for name, content in used.items() if name not in left_out}
     label = json.loads((folder / "data/bundle.json").read_text())
-    assert (label["format_version"], label["run"], label["versions"]) == (1, 2, {"numpy": "2.1.0"})
+    assert (label["format_version"], label["run"], label["versions"]) == (2, 2, {"numpy": "2.1.0"})
     assert label["settings"]["preprocessing"]["snr"] == 2
 
 
@@ -47,13 +50,17 @@ def test_every_changed_input_is_named_and_nothing_is_written(study):
         "spectra/a 1.csv",
         "reports/001/results.json",
         "reports/002/report.pdf",
+        "reports/002/results.json",
+        "reports/002/tables/test.csv",
     ]
     for name in changed:
         (study / name).write_bytes((study / name).read_bytes() + b"\n")
     (study / "commentary.md").unlink()
+    (study / "reports/002/model.json").unlink()
     output = reportgen("archive", "add", study, expect=2)
     assert all(f"{study / name} has changed" in output for name in changed)
-    assert "commentary.md has gone" in output and "5 problems" in output
+    assert "commentary.md has gone" in output and "model.json has gone" in output
+    assert "8 problems" in output
     assert not (study / "archive").exists()
 
 
@@ -78,29 +85,90 @@ def test_a_bundle_is_never_overwritten(study):
 
 @pytest.mark.parametrize("disk_says_so", [True, False])
 def test_a_bundle_that_was_written_badly_never_appears(study, monkeypatch, disk_says_so):
-    def pack_badly(folder, info, path):
+    def pack_badly(payload, root, info, path):
         path.write_bytes(b"PK")
         if disk_says_so:
             raise OSError("No space left on device")
+        return {
+            name: hash_bytes(c) if isinstance(c, bytes) else hash_file(c)
+            for name, c in payload.items()
+        }
 
     monkeypatch.setattr(bag, "pack", pack_badly)
     reportgen("archive", "add", study, expect=1)
     assert list((study / "archive").iterdir()) == []
 
 
-def test_list_shows_the_studies_of_a_shared_archive(study, tmp_path, profile):
+def listed(*arguments, **options):
+    header, *rows = reportgen("archive", "list", *arguments, **options).splitlines()
+    starts = [header.index(name) for name in header.split()]
+    spans = list(zip(header.split(), starts, [*starts[1:], None], strict=True))
+    return [{name: row[start:end].strip() for name, start, end in spans} for row in rows]
+
+
+def test_list_shows_the_facilitys_archive_with_what_was_sent_and_corrected(
+    study, tmp_path, profile
+):
+    assert "no [archive] folder" in reportgen("archive", "list", expect=2)
     profile(archive={"folder": str(tmp_path / "vault")})
-    other = make_study(tmp_path / "other")
-    add_run(other, title="other")
-    for folder in (other, study):
-        reportgen("archive", "add", folder)
-    header, first, second = reportgen("archive", "list", tmp_path / "vault").splitlines()
-    assert header.split() == ["study", "client", "date", "run", "verdict", "fingerprint", "bundle"]
-    expected = "Serum profiling Example Clinic 2026-03-01 001 difference f1e2d3c4 "
-    assert " ".join(first.split()).startswith(expected) and second.startswith("other ")
+    other = make_study(tmp_path / "other", client="Zürich AG", more='project = "P/2027 14"')
+    archived(other)
+    reportgen("send", study, "--mark-sent", "--to", "a@example.org")
+    revise(study, about={"supersedes": 1, "reason": "Two labels were swapped."})
+    archived(study)
+
+    (theirs,) = listed("--client", "zurich")
+    assert (theirs["project"], theirs["sent"], theirs["correction"]) == ("P/2027 14", "no", "-")
+    assert Path(theirs["bundle"]).name.startswith("P-2027-14-serum-profiling-001-")
+    first, second = listed("--client", "clinic")
+    assert Path(first.pop("bundle")).name.startswith("example-clinic-serum-profiling-001-")
+    assert first == {
+        "study": "Serum profiling",
+        "client": "Example Clinic",
+        "project": "-",
+        "date": "2026-03-01",
+        "run": "001",
+        "verdict": "difference",
+        "fingerprint": "f1e2d3c4",
+        "sent": f"{date.today()} to a@example.org",
+        "correction": "superseded by 002",
+    }
+    assert second["sent"] == "no"
+    assert second["correction"] == "supersedes 001: Two labels were swapped."
     (tmp_path / "vault/broken.zip").touch()
     output = reportgen("archive", "list", tmp_path / "vault", expect=1)
-    assert "broken.zip is damaged" in output and first in output
+    assert "broken.zip is damaged" in output and output.count("f1e2d3c4") == 3
+
+
+def test_a_run_is_archived_with_its_own_settings_after_they_are_edited(study, tmp_path):
+    original = (study / "study.toml").read_bytes()
+    write_settings(study, client="Another", more="[preprocessing]\nsnr = 9")
+    held = files_in(unzipped(archived(study), tmp_path) / "data/study")
+    assert held["study.toml"] == original
+    assert json.loads(held["restored.json"])["settings"]["preprocessing"]["snr"] == 2
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_restore_that_fills_the_disk_leaves_nothing(study, tmp_path, monkeypatch, exists):
+    bundle, destination, blocks = archived(study), tmp_path / "new/back", bag.Bag.blocks
+    if exists:
+        destination.mkdir(parents=True)
+    before = sorted(tmp_path.rglob("*"))
+
+    def fill_up(self, name):
+        # Until it is whole, nothing is to be seen: a kill at this point would leave no study.
+        assert not list(destination.glob("[!.]*"))
+        if name.endswith("study.toml"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return blocks(self, name)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(restoring, "verify_bundle", lambda path: None)
+        patch.setattr(bag.Bag, "blocks", fill_up)
+        output = reportgen("archive", "restore", bundle, destination, expect=1)
+    assert f"{destination}: the disk is full" in output and sorted(tmp_path.rglob("*")) == before
+    reportgen("archive", "restore", bundle, destination)
+    assert [path.name for path in destination.glob(".*")] == []
 
 
 def test_list_takes_a_study_too(study):
@@ -146,12 +214,12 @@ def test_verify_tells_a_wrong_path_from_a_cut_file(study):
 
 def test_a_bundle_of_a_newer_format_is_refused(study, tmp_path):
     folder = unzipped(archived(study), tmp_path)
-    (folder / "data/bundle.json").write_text('{"format_version": 2}')
+    (folder / "data/bundle.json").write_text('{"format_version": 3}')
     assert "newer reportgen" in reportgen("archive", "verify", resealed(folder), expect=2)
 
 
 def test_a_restored_study_is_the_original_and_remembers_who_has_the_report(study, tmp_path):
-    original = files_in(study)
+    original = {name: c for name, c in files_in(study).items() if ".record" not in name}
     reportgen("send", study, "--mark-sent")
     reportgen("archive", "restore", archived(study), tmp_path / "back")
     assert files_in(tmp_path / "back").items() >= original.items()
@@ -183,10 +251,21 @@ def test_restore_writes_nowhere_but_its_destination(study, tmp_path, escape):
     assert not (tmp_path / "escaped.txt").exists() and not (tmp_path / "back").exists()
 
 
-def test_a_bundle_and_log_of_format_1_still_open(tmp_path):
-    # Written by reportgen 0.1.0 from the made-up study. Never write them again.
-    stored = Path(__file__).with_name("format_1")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_bundle_and_log_still_open_and_prevent_a_second_mail(tmp_path, serve, version):
+    # Each was written from the made-up study by the release of its format. Never write them again.
+    stored, back, server = Path(__file__).with_name(f"format_{version}"), tmp_path / "back", serve()
     (bundle,) = stored.glob("*.zip")
-    assert "f1e2d3c4" in reportgen("archive", "list", stored)
-    reportgen("archive", "restore", bundle, tmp_path / "back")
-    assert "a@example.org already has" in reportgen("send", tmp_path / "back", "--dry-run")
+    (row,) = listed(stored)
+    assert row["fingerprint"] == "f1e2d3c4" and row["sent"].endswith("to a@example.org")
+    assert "is intact" in reportgen("archive", "verify", bundle)
+    reportgen("archive", "restore", bundle, back)
+    shutil.copytree(stored, back / "archive")
+    # Only the recipients are edited, and the bundle is known by its old name.
+    settings = back / "study.toml"
+    settings.write_text(settings.read_text().replace("b@example.org", "c@example.org"))
+    assert "a@example.org already has" in reportgen("send", back)
+    assert server.recipients == [["c@example.org"]]
+    assert [path.name for path in back.glob("archive/*.zip")] == [bundle.name]
+    settings.write_text(settings.read_text() + "\n[features]\ntolerance = 0.01\n")
+    assert "features.tolerance went from auto to 0.01" in reportgen("send", back, expect=2)

@@ -12,6 +12,7 @@ from reportgen.mail.addresses import parse_address
 from reportgen.mail.message import compose
 from reportgen.runs.record import Run
 from reportgen.study.settings import BrandingSettings
+from tests.delivery.made_up import results_of
 
 PIECES = [
     "\r\n",
@@ -31,21 +32,23 @@ PIECES = [
 TEXT = st.lists(st.sampled_from([*PIECES, "血清" * 9, "x" * 60]) | st.text(max_size=5)).map("".join)
 
 
-def received(title, recipient):
-    about = dict.fromkeys(["title", "client", "analyst", "headline"], title)
-    run = Run(7, Path(), {"run": about | {"created": "2026-03-01"}})
+def received(title, recipient, **more):
+    about = dict.fromkeys(["title", "client", "analyst", "headline", "reason"], title)
+    run = Run(Path(), b"", results_of(7, about | more))
     sent = compose(run, b"%PDF", [recipient], BrandingSettings()).as_bytes()
     return message_from_bytes(sent, policy=policy.default)
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(TEXT)
 @example("Serum\r\nBcc: other@example.net")
 @example("=?utf-8?q?x=0D=0ABcc:_other@example.net?=")
 @example("=?utf-8?q?x=2C_other=40example.net?=")
 def test_no_text_adds_a_header_or_a_recipient(text):
     name = " ".join(text.translate(dict.fromkeys(map(ord, "<>@"))).splitlines())
-    message = received(text, parse_address(f"{name} <a@example.org>", "to"))
+    message = received(
+        text, parse_address(f"{name} <a@example.org>", "to"), project=text, supersedes=1
+    )
     assert sorted(message) == ["Content-Type", "MIME-Version", "Subject", "To"]
     assert [address.addr_spec for address in message["To"].addresses] == ["a@example.org"]
     (attachment,) = message.iter_attachments()

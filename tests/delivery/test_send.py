@@ -1,6 +1,9 @@
 """Who is sent a report, when nobody is, and what is recorded."""
 
 import hashlib
+import os
+import shutil
+import stat
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from email import message_from_bytes, policy
@@ -11,7 +14,17 @@ from reportgen.mail.sending import send_report
 from reportgen.runs.record import read_run
 from reportgen.study.config import load_settings
 from tests.commands import reportgen
-from tests.delivery.made_up import RECIPIENTS, add_run, attempts, files_in, statuses
+from tests.delivery.bundles import archived, unzipped
+from tests.delivery.made_up import (
+    RECIPIENTS,
+    add_run,
+    attempts,
+    files_in,
+    revise,
+    statuses,
+    write_settings,
+    write_spectra,
+)
 
 A, B = RECIPIENTS
 
@@ -41,10 +54,10 @@ def test_two_sends_at_once_deliver_once(study, serve):
 
 def test_each_run_is_a_report_of_its_own(study, serve):
     server = serve()
-    add_run(study)
+    add_run(study, verdict="no_difference")
     reportgen("send", study)
     reportgen("send", study, "--run", 1)
-    assert [attempt["run"] for attempt in attempts(study)] == [2, 1]
+    assert [attempt["run"] for attempt in attempts(study)] == [2, 2, 1, 1]
     assert server.recipients == [[A, B], [A, B]]
     assert "It has 1, 2" in reportgen("send", study, "--run", 0, expect=2)
 
@@ -53,10 +66,12 @@ def test_an_attempt_is_logged_in_the_study_and_beside_the_bundle(study, serve):
     server = serve()
     run_files = files_in(study / "reports")
     reportgen("send", study)
-    (attempt,) = attempts(study)
+    intent, attempt = attempts(study)
+    assert {r["status"] for r in intent["recipients"]} == {"sending"}
+    assert attempt["answers"] == intent["time"]
     assert attempt["pdf_sha256"] == hashlib.sha256(run_files["001/report.pdf"]).hexdigest()
     assert attempt["message_id"] == server.message()["Message-ID"]
-    assert attempt["format_version"] == 1 and datetime.fromisoformat(attempt["time"]).tzinfo
+    assert attempt["format_version"] == 2 and datetime.fromisoformat(attempt["time"]).tzinfo
     reportgen("send", study, "--again")
     (beside,) = study.glob("archive/*.sent.jsonl")
     assert beside.read_bytes() == (study / "sent.jsonl").read_bytes()
@@ -118,10 +133,141 @@ def test_nothing_is_sent_that_cannot_be_archived_and_logged(study, serve, block)
 
 def test_recipients_may_be_put_right_after_the_run(study, serve):
     server = serve()
-    (study / "study.toml").write_text('[email]\nto = "c@example.org"')
-    output = reportgen("send", study)
-    assert "Run 001 is not archived" in output and "study.toml has changed" in output
+    write_settings(study, to=["c@example.org"], more="# Now with the right address.")
+    assert "Archived" in reportgen("send", study)
     assert server.recipients == [["c@example.org"]]
+
+
+@pytest.mark.parametrize("options", [[], ["--dry-run"], ["--again"], ["--to", B]])
+def test_any_other_change_since_the_run_stops_a_send_and_is_named(study, serve, profile, options):
+    server = serve()
+    archived(study)
+    write_settings(study, client="Other Clinic")
+    (study / "spectra/a 1.csv").write_text("1000,1\n1001,3\n")
+    (study / "commentary.md").unlink()
+    (study / "key.csv").write_text("sample,group\n")
+    (study / "reports/001/tables/test.csv").write_text("edited")
+    profile(smtp=server.settings, preprocessing={"snr": 5})
+    output = reportgen("send", study, *options, expect=2)
+    for change in (
+        "study.client went from Example Clinic to Other Clinic",
+        "preprocessing.snr went from 2 to 5",
+        "a 1.csv has changed",
+        "commentary.md has gone",
+        "key.csv was added",
+        "test.csv has changed",
+    ):
+        assert change in output
+    assert server.envelopes == [] and not (study / "outbox").exists()
+
+
+def test_a_mail_that_has_gone_is_recorded_even_if_the_study_has_changed(study):
+    write_spectra(study, height=7)
+    assert "is not archived" in reportgen("send", study, "--mark-sent")
+    assert statuses(study) == [{A: "marked_sent", B: "marked_sent"}]
+
+
+def test_a_damaged_bundle_stops_a_send(study, serve):
+    server, bundle = serve(), archived(study)
+    bundle.write_bytes(bundle.read_bytes().replace(b"samples.csv", b"sampler.csv"))
+    assert "is damaged" in reportgen("send", study, expect=1)
+    assert server.envelopes == []
+
+
+def test_an_unchanged_report_goes_only_to_those_who_lack_it(study, serve):
+    server = serve()
+    reportgen("send", study, "--to", A)
+    write_settings(study, more="# A remark.")
+    add_run(study)
+    assert f"{A} already has report 001" in reportgen("send", study)
+    with (study / "samples.csv").open("a") as sheet:
+        sheet.write("\n")
+    add_run(study)
+    assert "Nothing was sent" in reportgen("send", study)
+    reportgen("send", study, "--again", "--to", A)
+    revise(study)
+    reportgen("send", study)
+    assert server.recipients == [[A], [B], [A], [A, B]]
+
+
+def test_the_log_beside_the_bundle_remembers_what_the_studys_log_forgot(study, serve):
+    server = serve()
+    reportgen("send", study)
+    (study / "sent.jsonl").unlink()
+    add_run(study)
+    assert "Nothing was sent" in reportgen("send", study, "--run", 1)
+    assert "Nothing was sent" in reportgen("send", study)
+    assert len(server.envelopes) == 1
+
+
+def test_a_correction_says_so_and_is_sent_once(study, serve):
+    server, correction = serve(), {"supersedes": 1, "reason": "The logo <b>was</b> wrong."}
+    reportgen("send", study)
+    write_settings(study, more='project = "P-14"')
+    for _ in range(2):
+        add_run(study, about=correction)
+        reportgen("send", study)
+    _, message = server.messages
+    assert (
+        message["Subject"] == "P-14, Serum profiling: report 002 (correction, replaces report 001)"
+    )
+    assert correction["reason"] in message.get_body(["plain"]).get_content()
+    assert "logo &lt;b&gt;was" in message.get_body(["html"]).get_content()
+    assert "Run 002 supersedes it" in reportgen("send", study, "--run", 1, "--again", expect=2)
+
+
+def test_the_email_says_what_is_new_to_its_recipients(study, serve):
+    server = serve()
+    calls = {"n": 20, "undefined": 1, "awaiting": 0, "correct": None, "errors": None}
+    revise(study, test=calls | {"status": "awaiting_labels"})
+    reportgen("send", study, "--to", A)
+    scored = calls | {"status": "blinded", "correct": 11, "errors": 8}
+    revise(study, test=scored, verdict="not_reproduced")
+    reportgen("send", study, "--to", A)
+    reportgen("send", study, "--to", B)
+    first, second, to_newcomer = (m.get_body(["plain"]).get_content() for m in server.messages)
+    assert "gives the calls for 20 test samples" in first
+    result = (
+        "The blinded test is scored: 11 of 20 samples were called correctly, and 1 got no call."
+    )
+    assert result in second and result in to_newcomer
+    assert "Since report 002, the verdict went from difference to not reproduced." in second
+    assert "002" not in to_newcomer
+
+
+def test_a_folder_copied_for_another_client_crosses_no_mail(study, serve, tmp_path):
+    server = serve()
+    reportgen("send", study, "--to", A)
+    copy = shutil.copytree(study, tmp_path / "copy")
+    write_settings(copy, to=["new@example.net"], client="New Client")
+    reportgen("send", copy, expect=2)
+    write_spectra(copy, height=7)
+    write_settings(copy, to=["new@example.net", B], client="New Client")
+    add_run(copy)
+    reportgen("send", copy, "--run", 1, "--to", "new@example.net", expect=2)
+    assert f"still names {B}" in reportgen("send", copy, expect=2)
+    write_settings(copy, to=["new@example.net"], client="New Client")
+    reportgen("send", copy)
+    assert server.recipients == [[A], ["new@example.net"]]
+    assert server.messages[1]["Subject"].endswith("report 002")
+    (bundle,) = copy.glob("archive/new-client-*.zip")
+    held = files_in(unzipped(bundle, tmp_path))
+    assert not any(b"Example Clinic" in content for content in held.values())
+    assert A not in bundle.with_suffix(".sent.jsonl").read_text()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+@pytest.mark.parametrize("shared", [True, False])
+def test_what_a_send_leaves_is_open_to_those_who_share_the_folder(study, shared):
+    study.chmod(0o770 if shared else 0o750)
+    umask = os.umask(0o022)
+    try:
+        reportgen("send", study)
+    finally:
+        os.umask(umask)
+    names = ("sent.jsonl", ".sending.lock", "archive", "outbox", "archive/*.jsonl")
+    modes = [path.stat().st_mode for name in names for path in study.glob(name)]
+    assert [bool(mode & stat.S_IWGRP) for mode in modes] == [shared] * 5
 
 
 def test_a_torn_line_in_the_log_is_named_and_swallows_nothing(study, serve):
@@ -133,7 +279,7 @@ def test_a_torn_line_in_the_log_is_named_and_swallows_nothing(study, serve):
 
 
 def test_a_log_of_a_newer_format_is_refused(study):
-    (study / "sent.jsonl").write_text('{"format_version": 2}\n')
+    (study / "sent.jsonl").write_text('{"format_version": 3}\n')
     assert "newer reportgen" in reportgen("send", study, expect=2)
 
 

@@ -1,9 +1,13 @@
 """`reportgen send` against a real SMTP server."""
 
+import ssl
+
 import pytest
 
+from reportgen.mail.smtp_settings import tls_context
+from reportgen.study.settings import SmtpSettings
 from tests.commands import reportgen
-from tests.delivery.made_up import HEADLINE, RECIPIENTS, attempts, files_in, statuses
+from tests.delivery.made_up import HEADLINE, RECIPIENTS, add_run, attempts, files_in, statuses
 from tests.delivery.mail_server import PASSWORD, TOKEN, USER, free_port
 
 A, B = RECIPIENTS
@@ -79,7 +83,7 @@ def test_after_a_partial_refusal_a_retry_reaches_only_the_others(study, serve):
     server.unknown = {B}
     output = reportgen("send", study, expect=1)
     assert f"was sent to {A} " in output and f"was NOT sent to {B}:" in output
-    assert attempts(study)[0]["recipients"] == [
+    assert attempts(study)[1]["recipients"] == [
         {"address": A, "status": "sent", "answer": "250 queued as 4F2A"},
         {"address": B, "status": "refused", "answer": "550 no such mailbox"},
     ]
@@ -89,16 +93,51 @@ def test_after_a_partial_refusal_a_retry_reaches_only_the_others(study, serve):
     assert server.recipients == [[A], [B]]
 
 
-@pytest.mark.parametrize(("step", "status"), [("RCPT", "failed"), ("DATA", "unconfirmed")])
-def test_a_dropped_connection_counts_as_not_sent(study, serve, step, status):
+def test_a_connection_lost_before_the_message_left_is_simply_tried_again(study, serve):
     server = serve()
-    server.hang_up_at = step
+    server.hang_up_at = "RCPT"
     output = reportgen("send", study, expect=1)
     assert f"NOT sent to {A}, {B}" in output and "was lost" in output
-    assert ("may still arrive" in output) == (status == "unconfirmed")
     server.hang_up_at = None
     reportgen("send", study)
-    assert statuses(study) == [{A: status, B: status}, {A: "sent", B: "sent"}]
+    assert statuses(study) == [{A: "failed", B: "failed"}, {A: "sent", B: "sent"}]
+
+
+def test_a_message_that_may_have_arrived_is_repeated_only_on_request(study, serve):
+    server = serve()
+    server.hang_up_at = "REPLY"
+    assert "may still arrive" in reportgen("send", study, expect=1)
+    server.hang_up_at, server.answer = None, "451 try later"
+    reportgen("send", study, "--again", expect=1)
+    server.answer = "250 queued"
+    assert "--again" in reportgen("send", study, expect=1)
+    add_run(study)
+    assert "may already have report 001" in reportgen("send", study, expect=1)
+    assert len(server.envelopes) == 1
+
+    reportgen("send", study, "--run", 1, "--again", "--to", A)
+    assert f"you sent report 001 to {B}." in reportgen("send", study, "--run", 1, "--mark-sent")
+    assert "Nothing was sent" in reportgen("send", study)
+    assert server.recipients == [[A, B], [A]]
+    assert len({message["Message-ID"] for message in server.messages}) == 1
+
+
+def test_the_last_reply_is_awaited_for_longer_than_the_timeout(study, serve):
+    serve(smtp={"timeout_s": 1}).delay_s = 1.2
+    reportgen("send", study)
+    assert statuses(study) == [{A: "sent", B: "sent"}]
+
+
+def test_a_private_authority_is_verified_but_not_held_to_the_strict_profile(monkeypatch):
+    def as_in_python_3_13(cafile):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_in_python_3_13)
+    context = tls_context(SmtpSettings(host="127.0.0.1"))
+    assert not context.verify_flags & ssl.VERIFY_X509_STRICT
+    assert context.check_hostname and context.verify_mode == ssl.CERT_REQUIRED
 
 
 def test_hanging_up_after_accepting_is_no_failure(study, serve):

@@ -6,8 +6,9 @@ import shutil
 import pandas as pd
 import pytest
 
-from reportgen.archive.contents import restoration
+from reportgen.archive.contents import Contents
 from reportgen.runs.record import read_run
+from reportgen.study.settings import Settings
 from tests.commands import reportgen
 from tests.delivery.bundles import archived, resealed, unzipped
 from tests.delivery.made_up import files_in
@@ -28,7 +29,7 @@ def test_one_command_delivers_each_study_whatever_becomes_of_the_others(tmp_path
     (unarchivable / "archive").touch()
     output = reportgen("run", unaddressed, unarchivable, sound, "--send", expect=1)
 
-    assert not (unaddressed / "reports").exists()
+    assert not (unaddressed / "reports").exists() and not (unarchivable / "reports").exists()
     (attachment,) = server.message().iter_attachments()
     assert attachment.get_content() == (sound / "reports/001/report.pdf").read_bytes()
     text = server.message().get_body(["plain"]).get_content()
@@ -36,6 +37,14 @@ def test_one_command_delivers_each_study_whatever_becomes_of_the_others(tmp_path
     assert len(list(sound.glob("archive/*.sent.jsonl"))) == 1
     outcomes = ("nobody to send", "could not be archived", "sent to 1 recipient")
     assert all(o in row for o, row in zip(outcomes, output.splitlines()[-3:], strict=True))
+
+    (unarchivable / "archive").unlink()
+    output = reportgen("run", unarchivable, sound, "--send")
+    assert "already sent" in output.splitlines()[-1]
+    assert [m["Subject"] for m in server.messages] == [
+        "sound: report 001",
+        "unarchivable: report 001",
+    ]
 
 
 def test_nothing_is_sent_unasked_or_without_a_pdf(tmp_path, serve, monkeypatch):
@@ -88,8 +97,12 @@ def analysed(tmp_path_factory):
 
 
 def test_a_restored_study_follows_edits_of_its_own_settings(analysed):
-    beneath = restoration(analysed, read_run(latest(analysed))).settings["preprocessing"]
-    assert "snr" not in beneath and beneath["normalization"] == "tic"
+    beneath = (
+        Contents(analysed, read_run(latest(analysed)), ()).restoration().settings["preprocessing"]
+    )
+    assert (
+        "snr" not in beneath and beneath["normalization"] == Settings().preprocessing.normalization
+    )
 
 
 def test_a_rerun_tells_other_software_from_damage(analysed, tmp_path):
