@@ -1,10 +1,10 @@
 """The files that a run rests on, and the place of each in the bundled study."""
 
+import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from reportgen.errors import InputError
@@ -127,9 +127,10 @@ class Contents:
         source = self.files.get(SETTINGS_FILE)
         if not source or source.kept is None:
             return own_tables(self._folder) if source else {}
-        with TemporaryDirectory() as scratch:
-            Path(scratch, SETTINGS_FILE).write_bytes(source.kept)
-            return own_tables(Path(scratch))
+        try:
+            return tomllib.loads(source.kept.decode("utf-8-sig", "replace"))
+        except tomllib.TOMLDecodeError:
+            return {}  # Harmless: restored.json then repeats what study.toml says.
 
     def restoration(self) -> Restored:
         """Return what lets the unchanged sheet and study.toml give the same run anywhere."""

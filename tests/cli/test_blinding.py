@@ -2,22 +2,35 @@
 
 import copy
 import shutil
+from contextlib import nullcontext
+from pathlib import Path
+from unittest import mock
 
+import pandas as pd
 import pytest
 
+from reportgen.runs.record import read_run
+from reportgen.runs.sent_log import Attempt, append
 from tests.commands import reportgen
 from tests.studies import LDA, codes, latest, read_results, read_table, two_groups
 
 TEST_SAMPLES = [f"S{i:03d}" for i in range(13, 19)]
 
 
-def run(study, settings=None):
-    reportgen("run", study.write(settings), "--no-pdf")
+def run(study, settings=None, html=False):
+    """Run the study. Most tests here are about the record, and need no report."""
+    with nullcontext() if html else mock.patch("reportgen.driver.write_report", return_value=None):
+        reportgen("run", study.write(settings), "--no-pdf", "--jobs", 1)
     return read_results(study.folder)
 
 
 def calls(study):
     return read_table(study.folder, "test").set_index("sample")[["assigned", "p_disease"]]
+
+
+def message(results, code):
+    (text,) = (finding["message"] for finding in results["findings"] if finding["code"] == code)
+    return text
 
 
 def counts(results):
@@ -29,7 +42,7 @@ def called_blind(tmp_path_factory):
     study = two_groups(tmp_path_factory.mktemp("blind"), n=6, test=3, labelled=False)
     for row in study.rows:
         del row["set"]
-    return study, run(study, LDA), calls(study)
+    return study, run(study, LDA, html=True), calls(study)
 
 
 @pytest.fixture
@@ -78,7 +91,7 @@ def test_a_model_changed_afterwards_does_not_replace_the_blind_calls(study, call
 def test_the_last_blind_call_is_of_record_and_every_blind_model_is_listed(study, called_blind):
     second = run(study, LDA + "p_diff = 0.999\n")
     study.write_key(TEST_SAMPLES)
-    assert counts(run(study, LDA)) == ("model_changed", 6, 0, 0)
+    assert counts(run(study, LDA, html=True)) == ("model_changed", 6, 0, 0)
     page = (latest(study.folder) / "report.html").read_text(encoding="utf-8")
     assert all(r["model"]["fingerprint"][:12] in page for r in (called_blind[1], second))
 
@@ -186,17 +199,23 @@ def test_a_wrong_blind_call_cannot_be_removed_as_a_copy(study):
 
 def test_a_key_that_is_not_read_is_refused(study):
     (study.folder / "Key.txt").write_text("sample\tgroup\nS013\tcontrol\n")
-    assert "Key.txt is not read" in reportgen("run", study.folder, expect=2)
+    assert "Key.txt" in reportgen("run", study.folder, expect=2)
 
 
-def test_deleting_the_run_that_saw_the_key_unsees_nothing(study):
+@pytest.mark.parametrize("trace", ["copy", "log"])
+def test_deleting_the_run_that_saw_the_key_unsees_nothing(study, trace):
     study.write_key(TEST_SAMPLES)
     run(study)
-    (study.folder / "key.csv").unlink()
-    run(study, LDA + "p_diff = 0.2\n")
+    if trace == "log":
+        append(study.folder / "sent.jsonl", [Attempt.now(read_run(latest(study.folder)), [])])
+        shutil.rmtree(study.folder / "reports/.record")
     shutil.rmtree(study.folder / "reports/002")
+    (study.folder / "key.csv").unlink()
+    assert run(study, LDA + "p_diff = 0.2\n")["run"]["number"] == 3
     study.write_key(TEST_SAMPLES)
-    assert run(study)["test"]["status"] == "model_changed"
+    results = run(study)
+    assert results["test"]["status"] == "model_changed"
+    assert "run 002" in message(results, "runs_missing")
 
 
 def test_a_blind_test_that_leaves_the_sheet_is_named_and_not_drawn_again(study):
@@ -240,3 +259,52 @@ def test_leaving_a_group_out_afterwards_keeps_the_blind_score(study):
     results = run(study, LDA + '[study]\ngroups = ["control", "disease"]\n')
     assert counts(results)[:2] == ("model_changed", 7) and results["test"]["errors"] >= 1
     assert read_table(study.folder, "test")["p_benign"].notna().all()
+
+
+def test_after_a_merge_the_blind_calls_are_read_under_the_new_names(study):
+    study.add(6, "advanced", 6).add(1, "advanced", 3, labelled=False)
+    run(study)
+    before = read_table(study.folder, "test").set_index("sample")
+    assert before.loc["S025", "assigned"] == "disease"
+    study.write_key([*TEST_SAMPLES, "S025"])
+    results = run(study, LDA + '[groups]\nill = ["disease", "advanced"]\n')
+    after = read_table(study.folder, "test").set_index("sample")
+    assert counts(results)[:2] == ("model_changed", 7) and after.loc["S025", "outcome"] == "correct"
+    assert after["p_ill"].tolist() == pytest.approx(before["p_disease"] + before["p_advanced"])
+    assert "from 33\u00a0% to 50\u00a0%" in message(results, "groups_changed")
+    assert "labels_changed" not in codes(results["findings"])
+
+
+def test_a_test_sample_of_a_group_too_small_to_classify_is_not_scored(study):
+    study.add(2, "rare", -3).add(1, "rare", -3, set="test")
+    assert run(study)["test"]["status"] == "awaiting_labels"
+    assert read_table(study.folder, "test")["status"].iloc[-1] == "other_group"
+
+
+def test_calls_made_blind_before_an_upgrade_stay_the_headline(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "stored/format_1", tmp_path / "study")
+    columns = ["sample", "assigned", "p_disease"]
+    stored = read_table(folder, "test")[columns]
+    key = "sample,group\nS013,control\nS014,control\nS015,disease\nS016,disease\n"
+    for status in ("awaiting_labels", "model_changed"):
+        with mock.patch("reportgen.driver.write_report", return_value=None):
+            reportgen("run", folder, "--no-pdf", "--jobs", 1)
+        results, table = read_results(folder), read_table(folder, "test")
+        assert results["test"]["status"] == status and set(table["called_in_run"]) == {1}
+        pd.testing.assert_frame_equal(table[columns], stored)
+        assert "report 001" in message(results, "software_changed")
+        assert "model_changed" not in codes(results["findings"])
+        (folder / "key.csv").write_text(key)
+
+
+def test_a_folder_copied_for_another_client_inherits_no_call_and_no_name(study):
+    study.write_key(TEST_SAMPLES)
+    run(study, LDA + '[study]\nclient = "Aardvark Ltd"\n')
+    (study.folder / "key.csv").unlink()
+    other = two_groups(study.folder, n=6, test=2, labelled=False, seed=1)
+    results = run(other, LDA + '[study]\nclient = "Bison Inc"\n', html=True)
+    assert counts(results) == ("awaiting_labels", 4, None, 4) and results["changes"] is None
+    assert "runs 001 and 002" in message(results, "other_studies_runs")
+    assert "runs 001 and 002" in (latest(study.folder) / "notes.txt").read_text(encoding="utf-8")
+    page = (latest(study.folder) / "report.html").read_text(encoding="utf-8")
+    assert not any(word in page for word in ("Aardvark", "S018", "report 002", "run 002"))

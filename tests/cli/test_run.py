@@ -43,7 +43,8 @@ def test_the_demo_writes_a_whole_run_and_sums_it_up(demo):
     assert verdict.startswith("Verdict: difference") and "of 50 correct" in figures
     assert str(Path("reports/001/report.html")) in report
     assert {path.name for path in latest(folder).iterdir()} == {
-        *("report.html", "report.pdf", "results.xlsx", "results.json", "model.json", "tables")
+        *("report.html", "report.pdf", "results.xlsx", "results.json", "model.json", "tables"),
+        "notes.txt",
     }
     for path in latest(folder).rglob("*.*"):
         assert str(folder).encode() not in path.read_bytes()
@@ -51,7 +52,7 @@ def test_the_demo_writes_a_whole_run_and_sums_it_up(demo):
 
 def test_results_json_and_tables_have_the_documented_shape(demo):
     results = read_results(demo[0])
-    assert results["format_version"] == 1
+    assert results["format_version"] == 2
     assert results["conditions"] is results["semi_supervised"] is None
     assert len(results["classifiers"]) == len(results["clustering"]) == 8
     low, high = results["cross_validation"]["interval"]

@@ -18,10 +18,9 @@ from reportgen.study.config import load_settings
 
 # Before each of these, the disk or the server has seen something new. For a full disk, only the
 # disk matters.
-STEPS = {
-    "kill": {"mkdir", "fsync", "rename", "replace", "flush", "sendall", "recv_into"},
-    "starve": {"mkdir", "fsync", "rename", "replace", "flush"},
-}
+ON_DISK = {os.mkdir, os.fsync, os.rename, os.replace}
+STEPS = {"starve": {"BufferedRandom.flush"}}
+STEPS["kill"] = STEPS["starve"] | {"socket.sendall", "socket.recv_into"}
 NOT_REACHED = 3
 
 
@@ -35,7 +34,8 @@ def send(study, how, step):
     steps = itertools.count()
 
     def watch(frame, event, function):
-        if event == "c_call" and function.__name__ in STEPS[how] and next(steps) == step:
+        is_step = event == "c_call" and (function in ON_DISK or function.__qualname__ in STEPS[how])
+        if is_step and next(steps) == step:
             fail(how)
 
     arguments = study, read_run(study / "reports/001"), load_settings(study)

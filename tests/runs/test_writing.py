@@ -1,8 +1,12 @@
 import errno
+import hashlib
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -19,10 +23,16 @@ def numbered(folder):
     return sorted(path.name for path in (folder / "reports").glob("[0-9]*"))
 
 
+@pytest.fixture(scope="module")
+def run_once(tmp_path_factory):
+    study = two_groups(tmp_path_factory.mktemp("once"), n=3, points=2000).write(QUICK)
+    reportgen("run", study, "--no-pdf")
+    return study
+
+
 @pytest.fixture
-def folder(tmp_path):
-    reportgen("run", two_groups(tmp_path, n=3).write(QUICK), "--no-pdf")
-    return tmp_path
+def folder(run_once, tmp_path):
+    return shutil.copytree(run_once, tmp_path / "study")
 
 
 def test_a_full_disk_leaves_no_trace(folder, monkeypatch):
@@ -34,7 +44,9 @@ def test_a_full_disk_leaves_no_trace(folder, monkeypatch):
         return write_bytes(path, data)
 
     monkeypatch.setattr(Path, "write_bytes", fill_up)
-    assert "No space left" in reportgen("run", folder, "--no-pdf", expect=1)
+    assert f"{folder / 'reports'}: the disk is full" in reportgen(
+        "run", folder, "--no-pdf", expect=1
+    )
     assert contents(folder) == before
 
 
@@ -42,7 +54,7 @@ def test_a_killed_run_leaves_no_run_and_its_remains_are_cleared_later(folder):
     before = contents(folder / "reports/001")
     script = (
         "import os, sys, reportgen, reportgen.driver as driver;"
-        "driver.results_json = lambda *_: os._exit(9); reportgen.run(sys.argv[1], pdf=False)"
+        "driver.notes_bytes = lambda *_: os._exit(9); reportgen.run(sys.argv[1], pdf=False)"
     )
     assert subprocess.run([sys.executable, "-c", script, folder], check=False).returncode == 9
     assert numbered(folder) == ["001"] and contents(folder / "reports/001") == before
@@ -66,3 +78,35 @@ def test_a_run_that_is_overtaken_takes_the_next_number(folder, monkeypatch):
     assert numbered(folder) == ["001", "002", "003"]
     assert contents(folder / "reports/002") == overtaken.theirs
     assert list(read_results(folder)["provenance"]["earlier_runs"]) == ["001", "002"]
+
+
+def test_a_disk_that_is_nearly_full_is_named_before_the_spectra_are_read(folder, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=4096))
+    monkeypatch.setattr("reportgen.intake.read_study", None)
+    assert f"{folder / 'reports'}: the disk is too full" in reportgen("run", folder, expect=1)
+
+
+def test_a_full_temporary_folder_is_named(folder, monkeypatch):
+    def fill_up(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("reportgen.intake.read_study", fill_up)
+    output = reportgen("run", folder, expect=1)
+    assert f"{tempfile.gettempdir()}: the disk is full" in output and "TMPDIR" in output
+
+
+def test_a_correction_is_recorded_and_the_changes_go_to_the_analyst_alone(folder):
+    for options in (["--supersedes", 1], ["--reason", "x"], ["--supersedes", 2, "--reason", "x"]):
+        assert "--supersedes" in reportgen("run", folder, *options, expect=2)
+    (folder / "study.toml").write_text(QUICK + "[preprocessing]\nsnr = 3\n")
+    output = reportgen("run", folder, "--no-pdf", "--supersedes", 1, "--reason", "Noisy peaks.")
+    about, run = read_results(folder)["run"], folder / "reports/002"
+    assert (about["supersedes"], about["reason"]) == (1, "Noisy peaks.")
+    files = {
+        p.relative_to(run).as_posix(): hashlib.sha256(c).hexdigest()
+        for p, c in contents(run).items()
+    }
+    assert files.pop("results.json") and about["files"] == files
+    change, page = "preprocessing.snr went from 2 to 3", (run / "report.html").read_text("utf-8")
+    assert change in output and change in (run / "notes.txt").read_text("utf-8")
+    assert change not in page and "Noisy peaks." in page
