@@ -98,9 +98,7 @@ def _measure_file(
     extractor: Extractor, rows: Sequence[Row]
 ) -> list[tuple[str, Measurement | Exclusion] | InputError]:
     return [
-        (content_hash(s), for_call(extractor.measure(s)))
-        if isinstance(s, Spectrum)
-        else s
+        (content_hash(s), for_call(extractor.measure(s))) if isinstance(s, Spectrum) else s
         for s in read_rows(rows)
     ]
 
@@ -112,9 +110,7 @@ def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions
     tasks = ((model.extractor, own) for own in files)
     problems: list[str] = []
     replicates: dict[str, dict[str, Measurement | Exclusion]] = defaultdict(dict)
-    for own, found in zip(
-        files, work.map(_measure_file, tasks, "Calling", len(files)), strict=True
-    ):
+    for own, found in zip(files, work.map(_measure_file, tasks, "Calling"), strict=True):
         for row, result in zip(own, found, strict=True):
             if isinstance(result, InputError):
                 problems += result.problems

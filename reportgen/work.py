@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any, TypeVar
 
-MOST_PROCESSES = 4
-"""Unless more are asked for: each takes a second to start, and 100 MB."""
+TASKS_PER_FORK = 10
+"""Fewer are done before a process has started."""
+BATCH = 8
+"""For `Work.map`, where results are small."""
 
 T = TypeVar("T")
 Tracker = Callable[[Iterable[Any], str, int], Iterable[Any]]
@@ -26,21 +29,31 @@ class Work:
         step: Callable[..., T],
         tasks: Iterable[tuple[Any, ...]],
         description: str,
-        total: int,
-        processes: bool = False,
+        batch: int = 1,
     ) -> Iterator[T]:
-        """Yield `step(*task)` for each task, in order, holding only a few tasks at a time.
+        """Yield `step(*task)` for each task, in order, holding only a few results at a time.
 
-        Threads do the work, or `processes` for steps that are mostly Python. Either is only a
-        preference: inside `joblib.parallel_config`, that backend does it.
+        A process sends back `batch` results at once, which suits results that are small. Inside
+        `joblib.parallel_config`, that backend does the work.
         """
         import numpy as np
-        from joblib import Parallel, cpu_count, delayed
 
         # Once it has freed a block this large, glibc keeps the memory of a spectrum's arrays for
         # the next one instead of paging it in anew, which saves a quarter of the time.
         np.empty(16_000_000, dtype=np.uint8)
-        jobs = self.jobs or (min(cpu_count(), MOST_PROCESSES) if processes else -1)
-        prefer = "processes" if processes else "threads"
-        parallel = Parallel(n_jobs=jobs, prefer=prefer, return_as="generator")
-        yield from self.track(parallel(delayed(step)(*task) for task in tasks), description, total)
+        tasks = list(tasks)
+        if self.jobs == 1 or len(tasks) < 2:
+            yield from self.track(starmap(step, tasks), description, len(tasks))
+            return
+        from joblib import Parallel, cpu_count, delayed
+
+        from reportgen.forks import forked, may_fork
+
+        forks = min(self.jobs or cpu_count(), len(tasks) // TASKS_PER_FORK)
+        if forks > 1 and may_fork():
+            with forked(step, tasks, forks, batch) as results:
+                yield from self.track(results, description, len(tasks))
+        else:
+            parallel = Parallel(n_jobs=self.jobs or -1, prefer="threads", return_as="generator")
+            results = parallel(delayed(step)(*task) for task in tasks)
+            yield from self.track(results, description, len(tasks))

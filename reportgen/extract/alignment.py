@@ -14,12 +14,15 @@ from reportgen.findings import Finding
 from reportgen.measurement import Exclusion, Measurement
 from reportgen.spectrum import PeakList
 from reportgen.windows import Window
+from reportgen.work import BATCH, Work
 
 MATCH_PPM = 3000.0
 NARROW_MATCH_PPM = 500.0
 """Also tried for narrow peaks, many of which fit within the usual reach."""
 LINEAR_FROM, QUADRATIC_FROM = 3, 6
 MOSTLY_ALIGNED = 0.9
+MOST_SPECTRA = 400
+"""More add nothing to the choice of references."""
 NOT_ALIGNED = Exclusion("not_aligned", "alignment failed: too few reference peaks match")
 NO_ALIGNMENT = Finding(
     "no_alignment",
@@ -130,6 +133,9 @@ class Alignment:
         landmarks = landmarks_of(peaks, self.isotopes, self.match_ppm)
         return fit_shift(landmarks, self.references_mz, self.peak_width, self.match_ppm)
 
+    def shifts(self, peak_lists: Sequence[PeakList], work: Work) -> list[Shift]:
+        return list(work.map(self.shift, zip(peak_lists), "Aligning", 4 * BATCH))
+
     def recorded(self, measured: Measurement, shift: Shift) -> Measurement:
         """Add to a measurement how its spectrum was aligned."""
         return replace(
@@ -142,16 +148,21 @@ class Alignment:
 
 
 def fit_alignment(
-    peak_lists: Sequence[PeakList], peak_width: Window, isotopes: bool, wanted: bool = True
+    peak_lists: Sequence[PeakList],
+    peak_width: Window,
+    isotopes: bool,
+    work: Work,
+    wanted: bool = True,
 ) -> tuple[Alignment, list[Shift]]:
     """Return the alignment, and the shift of each of these training spectra."""
 
     def within(match_ppm: float) -> tuple[Alignment, list[Shift]]:
-        landmarks = [landmarks_of(peaks, isotopes, match_ppm) for peaks in peak_lists]
+        some = peak_lists[:: 1 + len(peak_lists) // MOST_SPECTRA]
+        landmarks = [landmarks_of(peaks, isotopes, match_ppm) for peaks in some]
         references = choose_references(landmarks, peak_width, match_ppm)
-        shifts = [fit_shift(mz, references, peak_width, match_ppm) for mz in landmarks]
-        required = _aligned(shifts) >= MOSTLY_ALIGNED * len(shifts)
-        return Alignment(references, peak_width, isotopes, match_ppm, required), shifts
+        alignment = Alignment(references, peak_width, isotopes, match_ppm)
+        shifts = alignment.shifts(peak_lists, work)
+        return replace(alignment, required=_aligned(shifts) >= MOSTLY_ALIGNED * len(shifts)), shifts
 
     if not wanted:
         return Alignment(np.empty(0), peak_width), [Shift()] * len(peak_lists)

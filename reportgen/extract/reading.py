@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
-from reportgen.extract.spool import Held, Spool, Spooled
+from reportgen.extract.spool import Kept, Spool
 from reportgen.findings import Finding, count, listing
 from reportgen.measurement import Exclusion
 from reportgen.readers import FileReading, read_file
@@ -25,7 +25,7 @@ LEAST_NUMBERS_OF_A_COPY = 4
 class Reading:
     row: Row
     """With the file's own acquisition time, where the sheet gives none."""
-    spooled: Spooled | Held
+    spooled: Kept
     start_mz: float
     end_mz: float
     is_flat: bool
@@ -178,7 +178,7 @@ def read_study(study: Study, spool: Spool, work: Work, problems: list[str]) -> R
     """Return the spectra that can be read, and append the problems of the others."""
     files = rows_by_file(row for row in study.rows if not row.exclude)
     readings, file_hashes, findings = [], {}, []
-    results = work.map(_read_and_hash, ((rows,) for rows in files), "Reading spectra", len(files))
+    results = work.map(_read_and_hash, ((rows,) for rows in files), "Reading spectra")
     for rows, (read, hashes) in zip(files, results, strict=True):
         for place, (row, found) in enumerate(zip(rows, read.spectra, strict=True)):
             if isinstance(found, InputError):

@@ -1,9 +1,9 @@
 """Raw spectra wait on disk between stages, so that each file is parsed once and none is held."""
 
+import mmap
 import os
-import threading
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -13,24 +13,26 @@ from reportgen.spectrum import Spectrum
 class Spool:
     def __init__(self, scratch: IO[bytes]) -> None:
         self._scratch = scratch
-        self._lock = threading.Lock()
 
-    def put(self, spectrum: Spectrum) -> "Spooled | Held":
+    def put(self, spectrum: Spectrum) -> "Kept":
         if spectrum.kind != "profile":
             return Held(spectrum)
         narrow = spectrum.intensity.astype(np.float32)
         # Counts fit in half the space.
         intensity = narrow if np.array_equal(narrow, spectrum.intensity) else spectrum.intensity
-        with self._lock:
-            offset = self._scratch.seek(0, os.SEEK_END)
-            self._scratch.write(spectrum.mz.tobytes())
-            self._scratch.write(intensity.tobytes())
+        offset = self._scratch.seek(0, os.SEEK_END)
+        self._scratch.write(np.ascontiguousarray(spectrum.mz).data)
+        self._scratch.write(np.ascontiguousarray(intensity).data)
+        self._scratch.flush()
         return Spooled(self, offset, len(intensity), intensity.itemsize)
 
     def read(self, offset: int, size: int) -> bytes:
-        with self._lock:
-            self._scratch.seek(offset)
-            return self._scratch.read(size)
+        """Threads and forked processes share the file's position, so this does without it."""
+        before = offset % mmap.ALLOCATIONGRANULARITY
+        with mmap.mmap(
+            self._scratch.fileno(), before + size, access=mmap.ACCESS_READ, offset=offset - before
+        ) as mapped:
+            return mapped[before:]
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ class Spooled:
         intensity = np.frombuffer(stored, f"f{self.intensity_bytes}", offset=8 * self.points)
         return Spectrum(np.frombuffer(stored, count=self.points), intensity.astype(float))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster's worker cannot reach the spool, and is sent the spectrum itself."""
+        return Held, (self.load(),)
+
 
 @dataclass(frozen=True)
 class Held:
@@ -58,3 +64,6 @@ class Held:
 
     def load(self) -> Spectrum:
         return self.spectrum
+
+
+Kept = Spooled | Held

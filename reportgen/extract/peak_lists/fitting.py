@@ -30,24 +30,28 @@ from reportgen.work import Work
 
 
 def _aligned(
-    lists: Sequence[PeakList], isotopes: bool, settings: Settings, findings: list[Finding]
+    lists: Sequence[PeakList],
+    isotopes: bool,
+    settings: Settings,
+    work: Work,
+    findings: list[Finding],
 ) -> tuple[Alignment, list[Shift]]:
     """Align within the spread of the lists as they are, and again within what is left of it."""
     given, align = settings.features.tolerance, settings.preprocessing.align
     if given != "auto":
-        return fit_alignment(lists, peak_width(given * 1e6), isotopes, align)
+        return fit_alignment(lists, peak_width(given * 1e6), isotopes, work, align)
     landmarks = [landmarks_of(peaks, isotopes) for peaks in lists]
     if not (before_ppm := estimate_tolerance_ppm(landmarks)):
         message = "The lists share no peak that gives an m/z tolerance, so 0.2\u00a0% was assumed."
         findings.append(Finding("tolerance_assumed", message))
-        return fit_alignment(lists, peak_width(PUBLISHED_TOLERANCE * 1e6), isotopes, align)
-    alignment, shifts = fit_alignment(lists, peak_width(before_ppm), isotopes, align)
+        return fit_alignment(lists, peak_width(PUBLISHED_TOLERANCE * 1e6), isotopes, work, align)
+    alignment, shifts = fit_alignment(lists, peak_width(before_ppm), isotopes, work, align)
     if not alignment.required:
         return alignment, shifts
     corrected = [shift.aligned(mz) for shift, mz in zip(shifts, landmarks, strict=True)]
     after_ppm = min(estimate_tolerance_ppm(corrected) or before_ppm, before_ppm)
     alignment = replace(alignment, peak_width=peak_width(after_ppm))
-    return alignment, [alignment.shift(peaks) for peaks in lists]
+    return alignment, alignment.shifts(lists, work)
 
 
 def _range(training: Sequence[Reading], settings: Settings) -> tuple[float, float | None]:
@@ -73,7 +77,7 @@ def fit_peak_lists(
     samples = np.unique([reading.row.sample for reading in usable], return_inverse=True)[1]
 
     isotopes = are_resolved(lists)
-    alignment, shifts = _aligned(lists, isotopes, settings, findings)
+    alignment, shifts = _aligned(lists, isotopes, settings, work, findings)
     if settings.preprocessing.align and not len(alignment.references_mz):
         findings.append(NO_ALIGNMENT)
     width = alignment.peak_width

@@ -27,17 +27,22 @@ from reportgen.extract.profiles.extractor import (
 from reportgen.extract.profiles.pictures import ProfileDetails
 from reportgen.extract.profiles.range_and_width import covers, fit_preprocessing, range_of
 from reportgen.extract.reading import Reading, polarity_of
+from reportgen.extract.spool import Kept
 from reportgen.findings import Finding
 from reportgen.measurement import Exclusion, Measurement
-from reportgen.spectrum import PeakList, Spectrum
+from reportgen.spectrum import PeakList
 from reportgen.study.settings import PreprocessingSettings, Settings
-from reportgen.work import Work
+from reportgen.work import BATCH, Work
 
 
 def _peak_finder(settings: Settings) -> str:
     if settings.preprocessing.peak_finder != "auto":
         return settings.preprocessing.peak_finder
     return "camassclass" if settings.features.method == "clique" else "snr"
+
+
+def _find_peaks(steps: Preprocessing, kept: Kept) -> Cleaned | Exclusion:
+    return clean_or_exclude(steps, kept.load())
 
 
 def _clean(
@@ -47,13 +52,11 @@ def _clean(
     findings: list[Finding],
 ) -> tuple[Preprocessing, dict[Reading, Cleaned], dict[Reading, Exclusion]]:
     own_findings: list[Finding] = []
-    steps = fit_preprocessing(training, settings, own_findings)
+    steps = fit_preprocessing(training, settings, work, own_findings)
     low, high = steps.min_mz, steps.max_mz
     whole = [reading for reading in training if covers(reading, low, high)]
-    tasks = ((steps, reading.spooled.load()) for reading in whole)
-    found = dict(
-        zip(whole, work.map(clean_or_exclude, tasks, "Finding peaks", len(whole)), strict=True)
-    )
+    tasks = ((steps, reading.spooled) for reading in whole)
+    found = dict(zip(whole, work.map(_find_peaks, tasks, "Finding peaks", BATCH), strict=True))
     cleaned = {reading: own for reading, own in found.items() if isinstance(own, Cleaned)}
     excluded = {
         r: why
@@ -83,12 +86,14 @@ def _pool_peaks(
 
 
 def _measure(
-    extractor: ProfileExtractor, spectrum: Spectrum, known: Prepared | None
-) -> tuple[Prepared, Measurement] | Exclusion:
+    extractor: ProfileExtractor, kept: Kept, known: Prepared | None
+) -> tuple[Prepared | None, Measurement] | Exclusion:
+    """What is known already is not sent back."""
+    spectrum = kept.load()
     prepared = known or extractor.prepare(spectrum)
     if isinstance(prepared, Exclusion):
         return prepared
-    return prepared, extractor.measure_windows(spectrum, prepared)
+    return None if known else prepared, extractor.measure_windows(spectrum, prepared)
 
 
 def _parameters(
@@ -124,7 +129,7 @@ def fit_profiles(
     steps, cleaned, excluded = _clean(training, settings.preprocessing, work, findings)
     peak_lists = [own.peaks for own in cleaned.values()]
     isotopes, align = are_resolved(peak_lists), settings.preprocessing.align
-    alignment, shifts = fit_alignment(peak_lists, steps.peak_width, isotopes, align)
+    alignment, shifts = fit_alignment(peak_lists, steps.peak_width, isotopes, work, align)
     if align and not len(alignment.references_mz):
         findings.append(NO_ALIGNMENT)
     prepared = {r: Prepared(cleaned[r], shift) for r, shift in zip(cleaned, shifts, strict=True)}
@@ -154,13 +159,13 @@ def fit_profiles(
         steps, median_sum, alignment, molecules, Normalisation("none"), polarity
     )
     rest = [*prepared, *others]
-    tasks = ((extractor, reading.spooled.load(), prepared.get(reading)) for reading in rest)
+    tasks = ((extractor, reading.spooled, prepared.get(reading)) for reading in rest)
     by_window, details = {}, ProfileDetails(steps)
-    for reading, found in zip(rest, work.map(_measure, tasks, "Measuring", len(rest)), strict=True):
+    for reading, found in zip(rest, work.map(_measure, tasks, "Measuring", BATCH), strict=True):
         if isinstance(found, Exclusion):
             excluded[reading] = found
             continue
-        own, measurement = found
+        own, measurement = found[0] or prepared[reading], found[1]
         own_peaks = peaks[reading] if reading in peaks else find(reading, own)
         by_window[reading] = replace(measurement, peaks=len(own_peaks))
         details.add(reading, own, own_peaks.mz)

@@ -5,14 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.extract.mass_range import CALIBRATION_SLACK, common_range
 from reportgen.extract.pictures import evenly
 from reportgen.extract.profiles.clean import MIN_POINTS, Preprocessing
 from reportgen.extract.profiles.peak_width import TYPICAL_WIDTH, fit_peak_width, measure_widths
 from reportgen.extract.reading import Reading
+from reportgen.extract.spool import Kept
 from reportgen.findings import Finding
 from reportgen.study.settings import PreprocessingSettings
 from reportgen.windows import Window
+from reportgen.work import Work
 
 SPECTRA_FOR_WIDTH = 24
 
@@ -30,8 +33,20 @@ def range_of(training: Sequence[Reading], settings: PreprocessingSettings) -> tu
     return common_range(starts, ends, settings)
 
 
+def _widths(steps: Preprocessing, kept: Kept) -> Floats:
+    spectrum = kept.load()
+    if len(steps.trimmed(spectrum)[0]) < MIN_POINTS:
+        return np.empty((0, 2))
+    return measure_widths(
+        spectrum, steps.min_mz, steps.max_mz, steps.background_window, steps.noise_window
+    )
+
+
 def fit_preprocessing(
-    training: Sequence[Reading], settings: PreprocessingSettings, findings: list[Finding]
+    training: Sequence[Reading],
+    settings: PreprocessingSettings,
+    work: Work,
+    findings: list[Finding],
 ) -> Preprocessing:
     sound = _sound(training)
     low, high = range_of(training, settings)
@@ -60,11 +75,7 @@ def fit_preprocessing(
         return replace(steps, peak_width=Window.parse(settings.peak_width))
 
     chosen = evenly([reading for reading in sound if covers(reading, low, high)], SPECTRA_FOR_WIDTH)
-    widths = [
-        measure_widths(spectrum, low, high, steps.background_window, steps.noise_window)
-        for reading in chosen
-        if len(steps.trimmed(spectrum := reading.spooled.load())[0]) >= MIN_POINTS
-    ]
+    widths = work.map(_widths, ((steps, r.spooled) for r in chosen), "Measuring peak widths")
     if width := fit_peak_width(widths, low, high):
         return replace(steps, peak_width=width)
     message = f"No peak was strong enough to measure a width on, so {TYPICAL_WIDTH} was assumed."

@@ -1,0 +1,80 @@
+"""Work in forked processes. Threads wait for each other in Python, and a new process takes a
+second to import numpy and pandas; a fork starts at once, and has the tasks already."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from contextlib import contextmanager
+from itertools import starmap
+from typing import Any, TypeVar
+
+from joblib.parallel import get_active_backend
+
+from reportgen.errors import RunError
+
+T = TypeVar("T")
+_inherited: dict[str, Any] = {}
+"""In a forked process, the step and its tasks."""
+
+
+def may_fork() -> bool:
+    """It is safe only on Linux and without other threads; and a user's joblib backend wins."""
+    backends = {type(get_active_backend(prefer=kind)[0]) for kind in ("threads", "processes")}
+    alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
+    return sys.platform == "linux" and alone and len(backends) > 1
+
+
+def _end_with_parent() -> None:
+    """Or a run that was killed would leave processes behind, and they its locks."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _start(step: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> None:
+    _inherited.update(step=step, tasks=tasks)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _run(first: int, batch: int) -> list[Any]:
+    return list(starmap(_inherited["step"], _inherited["tasks"][first : first + batch]))
+
+
+@contextmanager
+def forked(
+    step: Callable[..., T], tasks: Sequence[tuple[Any, ...]], processes: int, batch: int
+) -> Iterator[Iterator[T]]:
+    """Fork on entering, before a progress bar starts its thread, and give the results in order."""
+    pool = ProcessPoolExecutor(
+        processes, multiprocessing.get_context("fork"), _start, (step, tasks)
+    )
+    firsts = deque(range(0, len(tasks), batch))
+    pending: deque[Future[list[T]]] = deque()
+
+    def submit() -> None:
+        while firsts and len(pending) < 3 * processes:
+            pending.append(pool.submit(_run, firsts.popleft(), batch))
+
+    def results() -> Iterator[T]:
+        while pending:
+            done = pending.popleft().result()
+            submit()
+            yield from done
+
+    try:
+        submit()
+        yield results()
+    except BrokenProcessPool:
+        raise RunError(
+            "A process that worked on the spectra was stopped, perhaps for lack of memory. Try "
+            "again with --jobs 1."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
