@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.study.columns import candidates, column_key, covariate_of, is_label, role_of
 from reportgen.study.remarks import Remarks
-from reportgen.study.sheet import read_table
+from reportgen.study.sheet import only_table, read_tables
 from reportgen.study.words import NOTHING, SPREADSHEET_ERROR, folded
 
 
@@ -34,10 +34,16 @@ def read_patients(
     def score(cells: Sequence[str]) -> int:
         named = sum(key in map(column_key, cells) for key in wanted)
         usual = sum(bool(role_of(c) or covariate_of(c) or is_label(c)) for c in cells)
-        return 100 * named + 10 * usual + min(sum(map(bool, cells)), 2)
+        return 100 * named + 10 * min(usual, 9) + min(sum(map(bool, cells)), 2)
 
     remarks = Remarks()
-    sheet = read_table(path, score, "the column of IDs", remarks)
+    sheets = read_tables(path, score, "the column of IDs", remarks)
+    # A worksheet of notes scores less, but one with both named columns is a rival.
+    least = 100 * len(wanted) or 10
+    sheet = only_table(
+        [each for each in sheets if score(each.header) >= least]
+        or [max(sheets, key=lambda each: score(each.header))]
+    )
     headers = [
         f"{header} (column {i + 1})" if header and header in sheet.header[:i] else header
         for i, header in enumerate(sheet.header)

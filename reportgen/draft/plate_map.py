@@ -74,9 +74,13 @@ def _from_list(sheet: Sheet, plate: str, remarks: Remarks) -> Iterator[Placement
     plates = [i for i, key in enumerate(keys) if "plate" in key and i not in well_columns]
     plates += [keys.index(key) for key in ("target", "batch") if key in keys]
     used = (*well_columns, sample, *plates[:1])
-    for number, cells in sheet.data_rows(well_columns[0], remarks).items():
-        # People name the plate once, above its wells.
-        plate = (cells[plates[0]] if plates else "") or plate
+    rows = sheet.data_rows(well_columns[0], remarks)
+    named = [cells[plates[0]] for cells in rows.values() if plates and cells[plates[0]]]
+    # People may name each plate once, at its first well.
+    fills_down = len(set(named)) in (len(named), 1)
+    for number, cells in rows.items():
+        if plates and (cells[plates[0]] or not fills_down):
+            plate = cells[plates[0]]
         position = "".join(cells[i] for i in well_columns)
         if well := well_name(position):
             others = {h: cells[i] for i, h in enumerate(sheet.header) if h and i not in used}

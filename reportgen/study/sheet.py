@@ -82,7 +82,7 @@ class Sheet:
 def _holds_units(name: str, cells: list[str]) -> bool:
     units = [bool(_UNIT.fullmatch(word)) for c in cells if (word := folded(c)) not in NOTHING]
     if name in NOTHING:
-        return sum(units) >= len(units) / 2 > 0
+        return sum(units) >= len(units) / 2
     return len(units) > 1 and all(units)
 
 
@@ -135,11 +135,15 @@ def read_sheet(
 
 def read_table(path: Path, score: HeaderScore, wanted: str, remarks: Remarks) -> Sheet:
     """Read the table under the row that scores highest as a header; `wanted` describes one."""
-    sheet, *others = read_tables(path, score, wanted, remarks)
+    return only_table(read_tables(path, score, wanted, remarks))
+
+
+def only_table(tables: Sequence[Sheet]) -> Sheet:
+    sheet, *others = tables
     if others:
         names = listing([repr(each.worksheet) for each in (sheet, *others)])
         raise InputError(
-            f"{path.name}: the worksheets {names} could each be the one to read. Keep one, and "
+            f"{sheet.path.name}: the worksheets {names} could each be the one to read. Keep one, and "
             "hide the others or move them to another workbook."
         )
     return sheet

@@ -78,6 +78,13 @@ def test_what_does_not_fit_is_named_on_both_sides(tmp_path):
         assert part in output
 
 
+def test_a_list_is_found_among_worksheets_of_notes(tmp_path):
+    rows = [["Patient ID", "Diagnosis"], ["P1", "x"]]
+    write_workbook(tmp_path / "list.xlsx", notes=[["Sent in March", "by post"]], patients=rows)
+    reportgen("init", add_spectra(tmp_path, "P1.csv"), "--patients", "list.xlsx")
+    assert sheet(tmp_path, "sample", "group") == [("P1", "x")]
+
+
 def test_long_lists_are_cut_on_the_screen_and_kept_in_a_file(tmp_path):
     output = joined(tmp_path, ["P0.csv"], "id,dx\n" + "".join(f"P{i},x\n" for i in range(500)))
     assert len(output) < 1000
