@@ -18,7 +18,6 @@ from reportgen.cli.out_file import check_out, write_table
 if TYPE_CHECKING:
     from reportgen.model.model import Model
     from reportgen.prediction import Predictions
-    from reportgen.study.settings import Settings
 
 app = typer.Typer()
 
@@ -44,7 +43,7 @@ def predict(
         model = load_model(model_file)
         predictions = call_spectra(model, paths, work_with_progress(jobs))
         if out:
-            _save(predictions, model, model_file, out)
+            _save(predictions, model, out)
     shown = predictions.table.loc[:, :"reason"].drop(columns="true_group").round(3)
     say_table([shown.columns, *shown.astype(object).fillna("").map(str).to_numpy()])
     for note in predictions.notes:
@@ -52,24 +51,17 @@ def predict(
     say(f"Model {model.fingerprint[:12]} ({model.method})." + f" Saved as {out}" * bool(out))
 
 
-def _save(predictions: "Predictions", model: "Model", model_file: Path, out: Path) -> None:
+def _save(predictions: "Predictions", model: "Model", out: Path) -> None:
     if out.suffix.lower() == ".csv":
         write_table(predictions.table, out)
         return
     from reportgen.report.calls import calls_pdf, calls_workbook
     from reportgen.report.pdf import Printer
+    from reportgen.study.config import load_profile
 
     if out.suffix.lower() == ".xlsx":
         out.write_bytes(calls_workbook(predictions, model))
     else:
         printer = Printer()
-        out.write_bytes(calls_pdf(predictions, model, _settings_near(model_file), printer))
+        out.write_bytes(calls_pdf(predictions, model, load_profile().branding, printer))
         say_findings(printer.warnings)
-
-
-def _settings_near(model_file: Path) -> "Settings":
-    """Those of the study whose run holds the model, else the facility profile."""
-    from reportgen.study.config import load_profile, load_settings
-
-    run = model_file.resolve() if model_file.is_dir() else model_file.resolve().parent
-    return load_settings(run.parents[1]) if run.parent.name == "reports" else load_profile()

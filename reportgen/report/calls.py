@@ -15,7 +15,7 @@ from reportgen.report.pdf import Printer
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name
 from reportgen.report.workbook import Sheet, workbook_bytes
-from reportgen.study.settings import Settings
+from reportgen.study.settings import BrandingSettings, Settings
 from reportgen.study.study import UNDEFINED
 
 TITLE = "Calls for new samples"
@@ -67,12 +67,12 @@ def calls_workbook(predictions: Predictions, model: Model) -> bytes:
 
 
 def calls_pdf(
-    predictions: Predictions, model: Model, settings: Settings, printer: Printer
+    predictions: Predictions, model: Model, brand: BrandingSettings, printer: Printer
 ) -> bytes:
-    """Only the branding is taken from the settings: the samples may be another client's."""
+    """The model's study is not named, because the new samples may be another client's."""
     rows, now = _client_rows(predictions, model), datetime.now().astimezone()
     attached = csv_bytes(rows)
-    jinja = branded(settings.branding)
+    jinja = branded(brand)
     jinja.globals.update(
         study=Settings().study, title=TITLE, number="", date=f"{now.day} {now:%B %Y}", paper=True
     )
@@ -93,7 +93,7 @@ def calls_pdf(
         "calls": _table(rows, model),
         "show": Blocks(jinja, True, {"calls": attached}).show,
     }
-    with branding.blaming(settings.branding.templates):
+    with branding.blaming(brand.templates):
         html = jinja.get_template("calls.html").render(variables)
     return printer.pdf(html, {"calls.csv": attached})
 

@@ -55,7 +55,7 @@ class Printer:
             return pdf
         # PDF/A forbids the empty box that stands for such a letter.
         self.warnings.append(_font_warning(sorted(missing)))
-        head, body_tag, body = html.partition("<body")
+        head, body_tag, body = str(html).partition("<body")
         printable = body.translate(dict.fromkeys(map(ord, missing), "?"))
         return self._print(head + _FONT_NOTICE + body_tag + printable, attachments)
 

@@ -6,6 +6,7 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 import pytest
+from markupsafe import Markup
 from PIL import Image
 from pypdf import PdfReader
 
@@ -118,10 +119,11 @@ def test_no_local_file_is_drawn_in(tmp_path):
 def test_a_letter_without_a_font_is_named_and_leaves_no_empty_box():
     printer = Printer()
     # No font has a letter at an unassigned code point.
-    reader = PdfReader(BytesIO(printer.pdf("<body><p>Sample \u0378 of 7</p>", {})))
+    reader = PdfReader(BytesIO(printer.pdf(Markup("<body><p>Sample \u0378 of 7</p>"), {})))
     text = squeezed(reader.pages[0].extract_text())
     assert "Sample ? of 7" in text
     assert "no font could print" in text
+    assert "<style>" not in text
     [warning] = printer.warnings
     assert warning.analyst_only
     assert "U+0378" in warning.message
