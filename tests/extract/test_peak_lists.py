@@ -50,11 +50,11 @@ def test_of_weak_peaks_that_come_and_go_only_a_few_are_kept():
     assert len(features) == 16 + 20 and features.mz[0] == pytest.approx(2150, abs=1)
 
 
-def test_unlike_organisms_keep_all_their_peaks():
+def test_unlike_organisms_keep_all_but_their_weakest_peaks():
     rng = np.random.default_rng(0)
     species = [PEAKS_MZ * factor for factor in (1, 1.02, 1.04, 1.06)]
     found = fitted([measured("peak_list", rng, HEIGHTS, mz) for mz in species for _ in range(5)])
-    assert_allclose(found.table.features.mz, np.sort(np.ravel(species)), rtol=5e-4)
+    assert_allclose(found.table.features.mz, np.sort(np.array(species)[:, HEIGHTS > 300].ravel()), rtol=5e-4)
     assert found.fit.parameters["preprocessing.normalization"] == "tic"
 
 

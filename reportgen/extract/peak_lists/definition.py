@@ -21,6 +21,8 @@ UPPER_QUARTILE_TO_SD = 0.87
 MIN_SHARE, MIN_RARE_SHARE = 0.5, 0.01
 CLEAR_SNR = 4
 """A peak this many times the weakest near it does not come and go with the detection limit."""
+VARIED_SIGNAL_SHARE, VARIED_CLEAR_SNR = 0.75, 1.5
+"""Where the common peaks hold less of the signal, as among unlike organisms, the rest matter."""
 LEAST_RARE = 20
 
 
@@ -55,10 +57,9 @@ def _worth_keeping(samples: Ints, snr: Floats, signal: Floats, n_samples: int) -
     common = samples >= MIN_SHARE * n_samples
     needed = max(samples_needed(n_samples, clear=True), MIN_RARE_SHARE * n_samples)
     rare = np.flatnonzero(~common & (samples >= needed))
-    # Unlike organisms share little, and there the rare peaks are the signal.
-    if signal[common].sum() > signal.sum() / 2:
-        room = max(LEAST_RARE, int((snr[rare] >= CLEAR_SNR).sum()))
-        rare = rare[np.argsort(-snr[rare], kind="stable")[:room]]
+    is_varied = signal[common].sum() < VARIED_SIGNAL_SHARE * signal.sum()
+    clear = int((snr[rare] >= (VARIED_CLEAR_SNR if is_varied else CLEAR_SNR)).sum())
+    rare = rare[np.argsort(-snr[rare], kind="stable")[: max(LEAST_RARE, clear)]]
     return np.asarray(common | np.isin(np.arange(len(samples)), rare))
 
 
