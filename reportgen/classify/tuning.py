@@ -14,6 +14,8 @@ from reportgen.classify.linear import calibrate
 from reportgen.classify.metrics import recalls
 from reportgen.classify.splitters import BySubject, Split, held_out_scores
 
+LEAD_IN_ERRORS = 1.5
+"""The best of nine rivals is often one standard error ahead by luck alone."""
 SUBJECTS_FOR_ONE_FOLD = 2000
 """With more, one held-out fold is enough to choose by."""
 
@@ -27,13 +29,14 @@ class Tuned:
 
 
 def preferred(recipes: Sequence[Recipe], recall: Floats, group_sizes: Floats) -> int:
-    """Return the best recipe, but keep LDA unless it is beaten by over one standard error."""
+    """Return the best recipe, but keep LDA unless it is beaten by more than chance explains."""
     accuracy = np.nanmean(recall, axis=1)
     best = int(accuracy.argmax())
     if recipes[0].method != "lda":
         return best
     variance = np.nansum(recall[0] * (1 - recall[0]) / np.maximum(group_sizes, 1))
-    return best if accuracy[best] - accuracy[0] > np.sqrt(variance) / len(group_sizes) else 0
+    error = np.sqrt(variance) / len(group_sizes)
+    return best if accuracy[best] - accuracy[0] > LEAD_IN_ERRORS * error else 0
 
 
 def _tune(candidate: Candidate, cohort: Cohort, splits: Sequence[Split]) -> Tuned:

@@ -28,7 +28,7 @@ def table(rng, shift=0.0, labels=LABELS, features=230):
 
 
 def estimate(candidates, cohort, rng):
-    found = cross_validate(candidates, cohort, rng, Work())
+    found = cross_validate(candidates, cohort, rng, Work(), list(BySubject().split(cohort, rng)))
     return assess(found.overall, cohort, found.splits, 0.12)
 
 
@@ -120,8 +120,8 @@ def test_leave_one_out_by_hand():
     assert found.best_k == 3
 
 
-@pytest.mark.parametrize(("rival", "chosen"), [(0.85, 0), (0.9, 1)])
-def test_lda_is_kept_unless_beaten_by_a_standard_error(rival, chosen):
+@pytest.mark.parametrize(("rival", "chosen"), [(0.9, 0), (0.92, 1)])
+def test_lda_is_kept_unless_beaten_by_one_and_a_half_standard_errors(rival, chosen):
     # The standard error of 0.8 on 15 + 15 is 0.073.
     recall = np.array([[0.8, 0.8], [rival, rival]])
     assert preferred([Recipe("lda"), Recipe("knn")], recall, np.array([15, 15])) == chosen
