@@ -53,7 +53,7 @@ def _scaled_eigenvectors(gram: Floats) -> Floats:
 def principal_axes(values: Floats, most: int) -> Floats:
     """Return the leading principal axes as rows; one that has no variance is all zeros."""
     centred = values - values.mean(axis=0)
-    if len(centred) > centred.shape[1]:
+    if 0 < centred.shape[1] < len(centred):
         leading = _scaled_eigenvectors(centred.T @ centred)[:, :most].T
     else:
         leading = principal_scores(values)[:, :most].T @ centred
@@ -62,13 +62,19 @@ def principal_axes(values: Floats, most: int) -> Floats:
     return np.where(axes.sum(axis=1, keepdims=True) < 0, -axes, axes)
 
 
-def cramers_v2(first: Ints, second: Ints) -> float:
-    """Return Cramér's V² of two sets of codes; 0 when either has a single value."""
-    columns = second.max() + 1
-    cells = np.bincount(first * columns + second, minlength=(first.max() + 1) * columns)
-    table = cells.reshape(-1, columns)
-    table = table[np.ix_(table.any(axis=1), table.any(axis=0))]
-    if min(table.shape) == 1:
-        return 0.0
-    phi_squared = (table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))).sum() - 1
-    return float(np.clip(phi_squared / (min(table.shape) - 1), 0, 1))
+def cross_table(first: Ints, second: Ints) -> Ints:
+    """Count each pair of codes. `second` may be several rows of codes, for a table each."""
+    rows = np.atleast_2d(second)
+    shape = len(rows), first.max() + 1, second.max() + 1
+    cells = (np.arange(len(rows))[:, None] * shape[1] + first) * shape[2] + rows
+    counts = np.bincount(cells.ravel(), minlength=np.prod(shape))
+    return counts.reshape(*second.shape[:-1], *shape[1:])
+
+
+def cramers_v2(first: Ints, second: Ints) -> Floats:
+    """Return Cramér's V² of two sets of codes, or of the first with each shuffle of the second."""
+    table = cross_table(first, second)
+    down, across = table.sum(axis=-1, keepdims=True), table.sum(axis=-2, keepdims=True)
+    phi_squared = (table**2 / np.maximum(down * across, 1)).sum(axis=(-2, -1)) - 1
+    freedom = min(len(np.unique(first)), len(np.unique(second))) - 1
+    return np.asarray(np.clip(phi_squared / max(freedom, 1), 0, 1 if freedom else 0))

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.metrics import adjusted_rand_score
 
 from reportgen.arrays import Floats, Ints
 from reportgen.explore.points import indicators
+from reportgen.multivariate import cross_table
 
 
 def silhouette(distances: Floats, clusters: Ints) -> float:
@@ -26,7 +26,15 @@ def adjusted_rand(clusters: Ints, names: Sequence[str | None]) -> float | None:
     named = [i for i, name in enumerate(names) if name is not None]
     if not 1 < len({names[i] for i in named}) < len(named):
         return None
-    return float(adjusted_rand_score([names[i] for i in named], clusters[named]))
+    table = cross_table(
+        np.unique([str(names[i]) for i in named], return_inverse=True)[1], clusters[named]
+    )
+    both, first, second, every = (
+        float((n * (n - 1)).sum())
+        for n in (table, table.sum(axis=1), table.sum(axis=0), table.sum())
+    )
+    by_chance = first * second / every
+    return (both - by_chance) / ((first + second) / 2 - by_chance)
 
 
 def best_jaccard(clusters: Ints, others: Ints, k: int) -> Floats:

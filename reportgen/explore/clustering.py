@@ -24,9 +24,7 @@ from reportgen.explore.stability import (
     stability_by_size,
 )
 from reportgen.explore.structure import find_outliers, one_cloud_p, parted_by_gaps
-from reportgen.multivariate import (
-    standardised_roots,
-)
+from reportgen.multivariate import standardised_roots
 from reportgen.study.settings import ClusteringSettings
 
 MIN_SAMPLES, MAX_FITTED = 4, 300

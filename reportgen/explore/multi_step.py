@@ -12,10 +12,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.scaling import Scaling
 from reportgen.explore.graphs import labelled
-from reportgen.multivariate import (
-    principal_scores,
-    unit_length,
-)
+from reportgen.multivariate import principal_scores, unit_length
 
 ALPHA, MIN_POINTS = 0.05, 64
 WAVELET, LEVELS = "db4", 3

@@ -1,6 +1,5 @@
 """The eight clustering methods behind one call."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -8,8 +7,6 @@ from itertools import islice
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 
 from reportgen.arrays import Floats, Ints
 from reportgen.explore.divisive import divisive_tree, splits
@@ -20,7 +17,7 @@ from reportgen.explore.som import train_som
 
 HIERARCHICAL = ("average", "complete", "divisive", "single")
 ALWAYS_EUCLIDEAN = ("kmeans", "fuzzy_cmeans", "som")
-FUZZY_COMPONENTS = 10
+FUZZY_COMPONENTS, KMEANS_PASSES = 10, 300
 
 Method = Callable[[Points, Sequence[int], np.random.Generator], Iterator[Ints]]
 
@@ -59,11 +56,13 @@ def _divisive(points: Points, ks: Sequence[int], rng: np.random.Generator) -> It
 
 def _kmeans(points: Points, ks: Sequence[int], rng: np.random.Generator) -> Iterator[Ints]:
     # Ward's tree lowers the same sum of squares, so one start from it does for many at random.
-    for start in _cuts(tree("ward", points.euclidean), ks):
-        means = centres(points.scores, start)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            fitted = KMeans(len(means), init=means, n_init=1, tol=0).fit(points.scores)
-        yield fitted.labels_
+    for clusters in _cuts(tree("ward", points.euclidean), ks):
+        for _ in range(KMEANS_PASSES):
+            moved = nearest(points.scores, centres(points.scores, clusters))
+            if (moved == clusters).all():
+                break
+            clusters = np.unique(moved, return_inverse=True)[1]
+        yield clusters
 
 
 def _fuzzy_cmeans(points: Points, ks: Sequence[int], rng: np.random.Generator) -> Iterator[Ints]:

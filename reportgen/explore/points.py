@@ -8,11 +8,7 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from reportgen.arrays import Floats, Ints
-from reportgen.multivariate import (
-    principal_scores,
-    squared_distances,
-    unit_length,
-)
+from reportgen.multivariate import principal_scores, squared_distances, unit_length
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,7 @@ from scipy.optimize import linprog
 from sklearn.decomposition import KernelPCA
 
 from reportgen.arrays import Floats
-from reportgen.multivariate import (
-    unit_length,
-)
+from reportgen.multivariate import unit_length
 
 
 def kernel_components(x: Floats, n_components: int) -> Floats:

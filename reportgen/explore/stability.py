@@ -9,9 +9,7 @@ from reportgen.explore.agreement import best_jaccard
 from reportgen.explore.clustering_results import StabilityBySize
 from reportgen.explore.partitions import partition
 from reportgen.explore.points import Points, centres, nearest
-from reportgen.multivariate import (
-    cramers_v2,
-)
+from reportgen.multivariate import cramers_v2
 
 RESAMPLES = 25
 NULL_CLOUDS, NULL_RESAMPLES = 10, 2
@@ -71,7 +69,7 @@ def _halves_agree(
 ) -> float:
     first, second = map(points.take, rng.choice(len(points), (2, size), replace=False))
     carried_over = nearest(second.values, centres(first.values, _clusters(method, first, k, rng)))
-    return cramers_v2(carried_over, _clusters(method, second, k, rng))
+    return float(cramers_v2(carried_over, _clusters(method, second, k, rng)))
 
 
 def _clusters(method: str, points: Points, k: int, rng: np.random.Generator) -> Ints:

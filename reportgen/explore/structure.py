@@ -7,14 +7,11 @@ exactly, however many features there are. The statistic is the sum of squares wi
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
-from scipy.stats import beta
+from scipy.special import betainccinv
 
 from reportgen.arrays import Floats, Ints, Mask
 from reportgen.explore.points import centres, random_frame
-from reportgen.multivariate import (
-    principal_scores,
-    squared_distances,
-)
+from reportgen.multivariate import principal_scores, squared_distances
 
 COMPONENTS = 10
 CLOUDS = 299
@@ -101,7 +98,7 @@ def find_outliers(values: Floats, min_cluster_size: int) -> Mask:
 def _far_out(scores: Floats, min_cluster_size: int) -> Mask:
     n = len(scores)
     # Grubbs's bound on one sample's share of a component's sum of squares.
-    bound = beta.isf(OUTLIER_ALPHA / scores.size, 0.5, (n - 2) / 2) * (n - 1) / n
+    bound = betainccinv(0.5, (n - 2) / 2, OUTLIER_ALPHA / scores.size) * (n - 1) / n
     extreme = scores**2 > bound * (scores**2).sum(axis=0)
     far = np.zeros(n, dtype=bool)
     for row, component in np.argwhere(extreme):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, leaves_list
 from scipy.spatial.distance import squareform
-from scipy.stats import beta
+from scipy.special import betainccinv
 
 from reportgen.arrays import Floats, Ints
 from reportgen.explore.clustering_results import (
@@ -16,9 +16,7 @@ from reportgen.explore.clustering_results import (
 from reportgen.explore.partitions import tree
 from reportgen.explore.points import Points, correlation_distances, nearest
 from reportgen.explore.som import neighbour_distances, train_som
-from reportgen.multivariate import (
-    principal_axes,
-)
+from reportgen.multivariate import principal_axes
 
 MIN_CORRELATION = 0.7
 
@@ -66,7 +64,7 @@ def needed_correlation(n_samples: int, n_features: int) -> float:
     """Return 0.7, or more where chance alone would give some pair of features that much."""
     pairs = max(1, n_features * (n_features - 1) // 2)
     half = n_samples / 2 - 1
-    return max(MIN_CORRELATION, float(2 * beta.isf(0.05 / pairs, half, half) - 1))
+    return max(MIN_CORRELATION, float(2 * betainccinv(half, half, 0.05 / pairs) - 1))
 
 
 def feature_clusters(values: Floats, ids: list[str], needed: float) -> tuple[FeatureCluster, ...]:

@@ -1,6 +1,7 @@
 """Is a new sample anything like the training samples? A classifier will call anything."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,14 +9,16 @@ from scipy.spatial.distance import cdist
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.scaling import Scaling, signed_root
+from reportgen.multivariate import unit_length
 
-MOST_POINTS = 300
+MOST_POINTS, MOST_COMPARED = 300, 1000
 DISTANCE_MARGIN, CORRELATION_MARGIN = 2.0, 0.2
 """Applied to what nine training samples in ten achieve among the others."""
 
 
-def _correlations(a: Floats, b: Floats) -> Floats:
-    return np.asarray(np.nan_to_num(1 - cdist(a, b, "correlation")))
+def _patterns(roots: Floats) -> Floats:
+    """Centre and scale each row, so that the product of two is their correlation."""
+    return unit_length(roots - roots.mean(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +46,15 @@ class NoveltyCheck:
         for group in np.unique(labels):
             place_in_group[labels == group] = np.arange((labels == group).sum())
         kept = np.argsort(place_in_group, kind="stable")[:MOST_POINTS]
+        compared = slice(None, None, 1 + len(values) // MOST_COMPARED)
         # Two decimals of a standard deviation are plenty, and keep the model's file small.
         points = standardised[kept].round(2)
-        others = subjects[:, None] != subjects[kept]
-        distances = cdist(standardised, points, "cityblock") / values.shape[1]
+        others = subjects[compared, None] != subjects[kept]
+        distances = cdist(standardised[compared], points, "cityblock") / values.shape[1]
         nearest = distances.min(axis=1, where=others, initial=np.inf)
-        likeness = _correlations(roots, roots[kept]).max(axis=1, where=others, initial=-1)
+        likeness = (_patterns(roots[compared]) @ _patterns(roots[kept]).T).max(
+            axis=1, where=others, initial=-1
+        )
         return cls(
             scaling,
             points,
@@ -57,11 +63,14 @@ class NoveltyCheck:
             least_correlation=float(np.quantile(likeness, 0.1) - CORRELATION_MARGIN),
         )
 
+    @cached_property
+    def _known_patterns(self) -> Floats:
+        return _patterns(self.points * self.scaling.sd + self.scaling.mean)
+
     def resembles(self, values: Floats) -> bool:
-        patterns = self.points * self.scaling.sd + self.scaling.mean
-        likeness = _correlations(signed_root(values)[None], patterns).max()
+        likeness = (self._known_patterns @ _patterns(signed_root(values)[None])[0]).max()
         return bool(likeness >= self.least_correlation and self.distance(values) <= self.limit)
 
     def distance(self, values: Floats) -> float:
         standardised = self.scaling.apply(signed_root(values))
-        return float(np.abs(self.points - standardised).mean(axis=1).min())
+        return float(cdist(standardised[None], self.points, "cityblock").min() / len(values))

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import chdtrc
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.selection import explained_share
-from reportgen.multivariate import (
-    cramers_v2,
-)
+from reportgen.classify.selection import explained_share, mid_ranks
+from reportgen.multivariate import cramers_v2
 
-SHUFFLES = 1999
+SHUFFLES, MOST_SHUFFLED = 1999, 500
+"""With more samples than that, the chi-squared distribution serves as well."""
 
 
 @dataclass(frozen=True)
@@ -30,8 +29,8 @@ def with_numbers(numbers: Floats, labels: Ints) -> Association | None:
     n_groups = len(np.unique(labels))
     if n_groups < 2 or not np.ptp(numbers):
         return None
-    share = float(explained_share(stats.rankdata(numbers)[:, None], labels)[0])
-    return Association(share, float(stats.chi2.sf(share * (len(labels) - 1), n_groups - 1)))
+    share = float(explained_share(mid_ranks(numbers[:, None]), labels)[0])
+    return Association(share, float(chdtrc(n_groups - 1, share * (len(labels) - 1))))
 
 
 def with_categories(
@@ -42,8 +41,10 @@ def with_categories(
     codes, labels = codes[codes >= 0], np.unique(labels[codes >= 0], return_inverse=True)[1]
     if not len(codes) or not min(codes.max(), labels.max()):
         return None
-    observed = cramers_v2(codes, labels)
-    as_strong = sum(
-        cramers_v2(codes, rng.permutation(labels)) >= observed - 1e-12 for _ in range(SHUFFLES)
-    )
-    return Association(observed, (1 + as_strong) / (1 + SHUFFLES))
+    observed = float(cramers_v2(codes, labels))
+    if len(codes) > MOST_SHUFFLED:
+        chi_squared = observed * len(codes) * min(codes.max(), labels.max())
+        return Association(observed, float(chdtrc(codes.max() * labels.max(), chi_squared)))
+    shuffled = rng.permuted(np.tile(labels, (SHUFFLES, 1)), axis=1)
+    by_chance = np.concatenate([cramers_v2(codes, part) for part in np.array_split(shuffled, 20)])
+    return Association(observed, float(1 + (by_chance >= observed - 1e-12).sum()) / (1 + SHUFFLES))

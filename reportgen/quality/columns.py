@@ -1,6 +1,6 @@
 """The sheet's other columns, by group: age or site can be what a classifier really finds."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.extract.tabulate import MOST_CATEGORIES
 from reportgen.feature_table import FeatureTable
-from reportgen.findings import Finding, count, p_text
+from reportgen.findings import Finding, count, listing, p_text
 from reportgen.quality.association import Association, with_categories, with_numbers
 from reportgen.quality.separation import PROOF_P
 from reportgen.study.study import Study
@@ -58,15 +58,16 @@ def summarise_columns(
 
 
 def column_findings(columns: Sequence[ColumnSummary], study: Study) -> Iterator[Finding]:
+    alike = defaultdict(list)
     for column in columns:
         if column.association and column.association.p < PROOF_P:
-            meaning = (
-                "The test of difference allows for it, but the classifier may still make use of it."
-                if column.name in study.adjust_for
-                else "That could itself change the spectra, and it was not allowed for."
-            )
-            yield Finding(
-                "group_follows_column",
-                f"The groups also differ in {column.name} ({p_text(column.association.p)}). {meaning}",
-                analyst_only=column.name not in study.report_columns,
-            )
+            kind = column.name in study.adjust_for, column.name in study.report_columns
+            alike[kind].append(f"{column.name} ({p_text(column.association.p)})")
+    for (allowed_for, shown), named in alike.items():
+        meaning = (
+            "The tests allow for that, but the classifier may still make use of it."
+            if allowed_for
+            else "That was not allowed for."
+        )
+        message = f"The groups also differ in {listing(named, 8)}. {meaning}"
+        yield Finding("group_follows_column", message, analyst_only=not shown)

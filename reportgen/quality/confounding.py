@@ -161,12 +161,12 @@ def confounding_findings(audit: Confounding) -> Iterator[Finding]:
         )
     for code, found, how, alone in _separations(audit):
         if found.p <= SIGN_P:
-            extent = "partly" if found.strength < STRONG else "largely"
-            extent = "entirely" if found.strength > 0.995 else extent
+            extent = "partly " if found.strength < STRONG else "largely "
+            extent = "" if found.strength > 0.995 else extent
             who = f"The group {found.group} was" if found.group else "The groups were"
             yield Finding(
                 f"group_follows_{code}",
-                f"{who} {extent} measured {alone if found.group else how} ({p_text(found.p)}). "
+                f"{who} {extent}measured {alone if found.group else how} ({p_text(found.p)}). "
                 + (
                     "A change in the instrument or the preparation could pass for a difference."
                     if found.strength >= STRONG

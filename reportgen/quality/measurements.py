@@ -11,10 +11,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.classify.scaling import signed_root
 from reportgen.feature_table import FeatureTable, Replicate
 from reportgen.findings import Finding, count, listing, percent
-from reportgen.multivariate import (
-    principal_axes,
-    standardised_roots,
-)
+from reportgen.multivariate import principal_axes, standardised_roots
 from reportgen.quality.columns import ColumnSummary, summarise_columns
 from reportgen.quality.replicates import (
     Mismatch,
@@ -134,7 +131,7 @@ def quality_findings(quality: Quality, table: FeatureTable) -> Iterator[Finding]
     yield from _about_spectra(
         "outliers",
         [spectra[file] for file in quality.outliers],
-        "The analysis includes {} unlike the rest.",
+        "The analysis includes {} that looked unlike the rest.",
     )
     yield from _about_spectra(
         "saturated",

@@ -8,10 +8,7 @@ from scipy.spatial.distance import cdist
 
 from reportgen.feature_table import FeatureTable, Sample
 from reportgen.findings import Finding, count, listing
-from reportgen.multivariate import (
-    nearest_others,
-    standardised_roots,
-)
+from reportgen.multivariate import nearest_others, standardised_roots
 
 SWAP_RATIO = 1.5
 
@@ -33,16 +30,18 @@ def mismatched_replicates(samples: Sequence[Sample]) -> tuple[Mismatch, ...]:
         return ()
     owners = np.array([i for i, _ in spectra])
     x = standardised_roots(np.array([replicate.measurement.values for _, replicate in spectra]))
-    nearest, between = (column[:, 0] for column in nearest_others(x, owners, 1, np.arange(len(x))))
     within = np.full(len(spectra), np.nan)
     for rows in np.split(np.arange(len(owners)), np.flatnonzero(np.diff(owners)) + 1):
         if len(rows) > 1:
             within[rows] = np.sort(cdist(x[rows], x[rows]), axis=1)[:, 1]
     usual = np.nanmedian(within)
-    swapped = (within > SWAP_RATIO * np.maximum(between, usual)) & (between < SWAP_RATIO * usual)
+    if not len(strays := np.flatnonzero(within > SWAP_RATIO * usual)):
+        return ()
+    nearest, between = (column[:, 0] for column in nearest_others(x, owners, 1, strays))
+    swapped = (within[strays] > SWAP_RATIO * between) & (between < SWAP_RATIO * usual)
     return tuple(
-        Mismatch(spectra[i][1].file, samples[owners[i]].name, samples[owners[nearest[i]]].name)
-        for i in np.flatnonzero(swapped)
+        Mismatch(spectra[row][1].file, samples[owners[row]].name, samples[owners[other]].name)
+        for row, other in zip(strays[swapped], nearest[swapped], strict=True)
     )
 
 

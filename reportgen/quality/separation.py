@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -55,7 +56,9 @@ def _judge(
     strength, group = loneliest(labels)
     if strength >= NEARLY_WHOLE:
         shuffles = (loneliest(rng.permutation(labels))[0] for _ in range(SHUFFLES))
-        p = (1 + sum(found >= strength - 1e-12 for found in shuffles)) / (1 + SHUFFLES)
+        as_lonely = (found for found in shuffles if found >= strength - 1e-12)
+        # Past so many, p can no longer come under the limit.
+        p = (1 + len([*islice(as_lonely, int(SIGN_P * (1 + SHUFFLES)))])) / (1 + SHUFFLES)
         if p <= SIGN_P:
             return Separation(strength, p, True, groups[group] if len(groups) > 2 else None)
     return Separation(overall.strength, overall.p, apart=False)

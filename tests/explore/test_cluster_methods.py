@@ -9,6 +9,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 from scipy.stats.contingency import association, crosstab
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from reportgen.explore.agreement import adjusted_rand, best_jaccard, silhouette
@@ -143,3 +144,19 @@ def test_agreement_is_scored_on_the_samples_with_a_group():
     clusters = np.array([0, 0, 1, 1, 1])
     assert adjusted_rand(clusters, ["a", "a", "b", "b", None]) == 1
     assert adjusted_rand(clusters, ["a", "a", "a", None, None]) is None
+
+
+def test_adjusted_rand_is_scikit_learns():
+    clusters, groups = np.random.default_rng(0).integers(4, size=(2, 50))
+    groups[:25] = clusters[:25]
+    expected = adjusted_rand_score(groups, clusters)
+    assert adjusted_rand(clusters, [f"g{g}" for g in groups]) == pytest.approx(expected)
+
+
+def test_kmeans_ends_where_scikit_learns_does_from_the_same_start():
+    values = np.random.default_rng(0).normal(size=(120, 4))
+    start = hierarchy.fcluster(hierarchy.ward(values), 5, "maxclust")
+    means = np.array([values[start == k].mean(axis=0) for k in range(1, 6)])
+    theirs = KMeans(5, init=means, n_init=1, tol=0).fit(values).labels_
+    (ours,) = partition("kmeans", Points(values), [5], np.random.default_rng(0))
+    assert adjusted_rand_score(theirs, ours) == 1 > adjusted_rand_score(start, ours)
