@@ -23,13 +23,17 @@ def build(results: ClientResults) -> dict[str, Any] | None:
         "found": found,
         "evidence": evidence,
         "accuracy": _accuracy(evidence, results),
-        "by_group": _by_group(found.performance, results),
+        "by_group": by_group(found.performance, results) if len(results.groups) > 2 else None,
         "panel": describe_panel(results),
     }
 
 
 def _recall(group: str, evidence: Sequence[Accuracy], results: ClientResults) -> list[Column]:
-    over = recall_name(group, results).capitalize() if results.reference_group else group
+    over = (
+        recall_name(group, results).capitalize()
+        if results.reference_group
+        else f"Sensitivity for {group}"
+    )
     meaning = f"the share of {group} samples that were called {group}, with its 95 % interval"
     shares = [each.recall.get(group) for each in evidence]
     intervals = [each.recall_intervals.get(group) for each in evidence]
@@ -66,7 +70,7 @@ def _samples(value: float | None) -> str:
     return f"{value:,.1f}" if value else "0"
 
 
-def _by_group(performance: Performance, results: ClientResults) -> Table:
+def by_group(performance: Performance, results: ClientResults) -> Table:
     groups, confusion = results.groups, performance.confusion
     if len(groups) <= MOST_GROUP_COLUMNS:
         counts = list(zip([*groups, "No call"], confusion.T, strict=True))

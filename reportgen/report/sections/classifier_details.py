@@ -9,6 +9,7 @@ from reportgen.classify.reproduction import NewBatch
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.sections import classifier_plots as plots
+from reportgen.report.sections.classifier import by_group
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name
@@ -25,11 +26,14 @@ def build(results: ClientResults) -> dict[str, Any] | None:
     many = len(groups) > MOST_GROUP_COLUMNS
     return {
         "found": found,
+        "by_group": by_group(performance, results) if len(groups) == 2 else None,
         "by_batch": found.new_batch and _by_batch(found.new_batch),
         "confusion_map": plots.confusion_map(performance, groups),
         "curves": plots.curves(performance, groups, found.model.p_diff),
         "leave_one_out": _leave_one_out(found.leave_one_out, groups, per_group=not many),
-        "leave_one_out_by_group": _by_group(found.leave_one_out, groups) if many else None,
+        "leave_one_out_by_group": _leave_one_out_by_group(found.leave_one_out, groups)
+        if many
+        else None,
         "comparison_table": comparison and _comparison(comparison),
         "comparison_figure": comparison and plots.comparison_figure(comparison, performance.chance),
     }
@@ -64,7 +68,7 @@ def _leave_one_out(loo: LeaveOneOut, groups: Sequence[str], per_group: bool) -> 
     )
 
 
-def _by_group(loo: LeaveOneOut, groups: Sequence[str]) -> Table:
+def _leave_one_out_by_group(loo: LeaveOneOut, groups: Sequence[str]) -> Table:
     columns = [
         Column("Group", "the true one", groups),
         Column("Samples", "its size", loo.samples, formats.whole),

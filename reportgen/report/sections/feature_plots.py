@@ -81,7 +81,8 @@ def _close_up(row: Any, results: ClientResults) -> Panel:
 def close_ups(
     figure_id: str, title: str, rows: pd.DataFrame, results: ClientResults
 ) -> Figure | None:
-    if rows.empty:
+    """Return None for peak lists and tables, which hold no peak's shape."""
+    if rows.empty or results.resolved["input"] != "profile":
         return None
     caption = (
         "Each line is a group’s median spectrum, and its band holds the middle half of the "

@@ -29,12 +29,16 @@ def build(results: ClientResults) -> dict[str, Any]:
     rows = found.head(_MOST_MARKERS) if len(found) else markers.leading.head(_WITHOUT_MARKERS)
     drawn = (found if compared else markers.leading).head(MOST_CLOSE_UPS)
     kind = "leading" if compared else "strongest"
+    pictures = plots.close_ups("close-ups", f"The {kind} peaks, close up", drawn, results)
+    if not (pictures or compared):
+        title = "The strongest peaks, sample by sample"
+        pictures = plots.sample_values("close-ups", title, "", drawn, results)
     return {
         "n_features": len(results.features),
         "pairs": _pairs(results.comparison.pairs) if results.comparison else None,
         "markers": _markers(rows, results) if compared else None,
         "volcano": plots.volcano(results) if compared else None,
-        "close_ups": plots.close_ups("close-ups", f"The {kind} peaks, close up", drawn, results),
+        "close_ups": pictures,
     } | targets.build(results)
 
 

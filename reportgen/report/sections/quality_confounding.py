@@ -27,6 +27,7 @@ class TechnicalCheck:
     failed: bool
     accuracy: float | None = None
     association: float | None = None
+    needs_spectra: bool = False
 
     @property
     def warns(self) -> bool:
@@ -50,7 +51,9 @@ def checks(audit: Confounding) -> list[TechnicalCheck]:
     )
     return [
         *(
-            TechnicalCheck(what, made and made.p, failed, accuracy=made and made.balanced_accuracy)
+            TechnicalCheck(
+                what, made and made.p, failed, made and made.balanced_accuracy, needs_spectra=True
+            )
             for what, made, failed in controls
         ),
         *(

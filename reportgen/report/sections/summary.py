@@ -35,6 +35,9 @@ def build(results: ClientResults) -> dict[str, Any]:
     cautions.sort(key=lambda finding: not finding.serious)
     first = _that_fit(cautions)
     checks = quality_confounding.checks(audit) if audit else []
+    if results.resolved["unchecked"]:
+        # That list already names the checks that need raw spectra.
+        checks = [check for check in checks if not check.needs_spectra]
     return {
         "training": counts[counts["set"] == "train"],
         "other_sets": counts[counts["set"] != "train"].groupby("set", sort=False)["samples"].sum(),

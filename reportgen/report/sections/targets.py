@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from reportgen.report.client_view import ClientResults
@@ -11,23 +12,35 @@ from reportgen.report.tables import Column, Table, filled
 
 
 def strongest(results: ClientResults) -> pd.DataFrame:
-    """A row for each target, in its strongest comparison."""
-    table = results.markers.table
+    """A row for each target, in its strongest comparison.
+
+    `absent` marks one that no training sample has, and `nearest_mz` is the closest other feature.
+    """
+    table, features = results.markers.table, results.features
     rows = columns.as_tested(table[table["target"] != ""])
-    return rows.sort_values("p", kind="stable").drop_duplicates("id").sort_values("mz")
+    rows = rows.sort_values("p", kind="stable").drop_duplicates("id").sort_values("mz")
+    values = results.table.training.values[:, [features.ids.index(id_) for id_ in rows["id"]]]
+    others = features.mz[[not target for target in features.targets]]
+    return rows.assign(
+        absent=np.ptp(values, axis=0) == 0,
+        nearest_mz=[
+            min(others, key=lambda other: abs(other - mz), default=None) for mz in rows["mz"]
+        ],
+    )
 
 
 def build(results: ClientResults) -> dict[str, Any]:
     rows = strongest(results)
     if rows.empty:
-        return {"targets": []}
+        return {"targets": [], "absent": []}
     title = "The named peaks"
     return {
+        "absent": list(rows[rows["absent"]].itertuples()),
         "targets": [
             _table(results),
             plots.sample_values("target-values", f"{title}, sample by sample", "", rows, results),
             plots.close_ups("targets", f"{title}, close up", rows, results),
-        ]
+        ],
     }
 
 
