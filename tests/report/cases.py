@@ -1,11 +1,12 @@
 """Simulated studies that between them reach every outcome the report has words for."""
 
 import numpy as np
+import pandas as pd
 
 from reportgen import run
 from reportgen.simulate import write_spectrum
 from reportgen.spectrum import Spectrum
-from tests.studies import QUICK, StudyBuilder, two_groups
+from tests.studies import LDA, QUICK, StudyBuilder, two_groups
 
 MARKUP_GROUP = "<b>腫瘍</b> $x^2$ & <a href='#x'>опухоль</a>"
 FORMULA_GROUP = "=1+1 سليم"
@@ -27,22 +28,49 @@ def complete(folder):
     return study.write('[study]\ntitle = "Cohort 2"\nclient = "A client"\nprevalence = 0.1\n')
 
 
+def _table(folder, effects, settings=QUICK, **columns):
+    """A peak table in which the sample's effect, in SD, raises the peak at m/z 2500."""
+    rng = np.random.default_rng(0)
+    logs = rng.normal(size=(len(effects), 20))
+    logs[:, 5] += effects
+    names = [f"S{i}" for i in range(len(effects))]
+    values = pd.DataFrame(100 * np.exp(0.2 * logs), names, 2000.0 + 100 * np.arange(20))
+    values.rename_axis("sample").round(2).to_csv(folder / "peaks.csv")
+    sheet = {"file": [f"peaks.csv#{name}" for name in names], "sample": names, "subject": names}
+    pd.DataFrame(sheet | columns).to_csv(folder / "samples.csv", index=False)
+    (folder / "study.toml").write_text(settings)
+    return folder
+
+
 def null(folder):
-    """Each disease sample is a control's specimen measured again, so the groups cannot differ."""
-    study = StudyBuilder(folder)
-    for i in range(8):
-        specimen = study.simulator.specimen(study.rng)
-        for group in ("control", "disease"):
-            spectrum = study.simulator.measure(specimen, study.rng)
-            study.add_spectrum(f"{group}{i}", spectrum, group=group, set="train")
-    return study.add(2, "control", labelled=False, set="test").write("")
+    groups, sets = ["control", "disease"] * 10 + [""] * 2, ["train"] * 20 + ["test"] * 2
+    return _table(folder, [0] * 22, group=groups, set=sets)
+
+
+def not_reproduced(folder):
+    """The test samples lack the marker."""
+    groups, sets = ["control", "disease"] * 30, ["train"] * 30 + ["test"] * 30
+    return _table(folder, [0, 6] * 15 + [0] * 30, group=groups, set=sets)
+
+
+def panel(folder):
+    """One marker, two plates, ages that follow the groups, a small group and named peaks."""
+    settings = QUICK + "[features]\ntargets = { SAA = 2500, other = 3000 }\n"
+    return _table(
+        folder,
+        [0, 3] * 24 + [0] * 2,
+        settings + '[classifier]\nmethod = "lda"\nselection = "wilcoxon"\nmax_features = 3\n',
+        group=["control", "disease"] * 24 + ["rare"] * 2,
+        batch=["I", "I", "II", "II"] * 12 + ["I"] * 2,
+        age=[40 + 12 * (i % 2) + i * 7 % 19 for i in range(50)],
+    )
 
 
 def confounded(folder):
     study = two_groups(folder)
     for i, row in enumerate(study.rows):
         row |= {"acquired": f"2026-03-{1 + i:02d} 09:00", "batch": f"plate {1 + i // 8}"}
-    return study.write(QUICK)
+    return study.write(LDA)
 
 
 def tiny(folder):
@@ -54,7 +82,9 @@ def single(folder):
 
 
 def no_groups(folder):
-    return StudyBuilder(folder).add(8, "").add(8, "", 4).write()
+    return (
+        StudyBuilder(folder).add(8, "").add(8, "", 4).write('[clustering]\nmethods = ["kmeans"]\n')
+    )
 
 
 def three_groups(folder):
@@ -80,7 +110,7 @@ def conditions(folder):
 
 def _called_blind(folder):
     study = two_groups(folder, test=3, labelled=False)
-    run(study.write(QUICK), pdf=False)
+    run(study.write(LDA), pdf=False, jobs=1)
     return study
 
 
@@ -126,7 +156,18 @@ def awkward(folder):
 CASES = {
     make.__name__: make
     for make in (
-        *(complete, null, confounded, tiny, single, no_groups, three_groups, six_groups),
+        *(
+            complete,
+            null,
+            not_reproduced,
+            panel,
+            confounded,
+            tiny,
+            single,
+            no_groups,
+            three_groups,
+            six_groups,
+        ),
         *(conditions, blinded, model_changed, awkward),
     )
 }

@@ -11,7 +11,7 @@ from tests.report.cases import CASES
 @pytest.fixture(scope="session")
 def analysed(tmp_path_factory):
     """Return a function that gives the results of a case."""
-    return cache(lambda case: analyse(CASES[case](tmp_path_factory.mktemp(case))))
+    return cache(lambda case: analyse(CASES[case](tmp_path_factory.mktemp(case)), Work(1)))
 
 
 @pytest.fixture(scope="session")

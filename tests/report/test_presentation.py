@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import openpyxl
 import pytest
 from PIL import Image
 from pypdf import PdfReader
@@ -98,3 +99,18 @@ def test_unusable_templates_are_named(tmp_path):
     found = problems(branding={"templates": str(tmp_path)})
     assert "table.html, line 2" in found
     assert "Did you mean 'masthead.html'?" in found
+
+
+def test_a_hidden_section_leaves_no_table_behind(write):
+    folder = write(True, report={"sections": ["preprocessing"]})
+    assert list(PdfReader(folder / "report.pdf").attachments) == ["parameters.csv", "spectra.csv"]
+    sheets = openpyxl.load_workbook(folder / "results.xlsx", read_only=True).sheetnames
+    assert sheets == ["legends", "parameters", "spectra"]
+    assert page(folder).xpath("//@download") == ["parameters.csv", "spectra.csv"]
+
+
+def test_commentary_headings_go_by_name_or_title_and_deeper_ones_stay_put(write):
+    folder = write(commentary="# Summary\n## Markers\nOne.\n# Markers\nTwo.\n# Quality\nThree.")
+    assert "Markers One." in words(folder, "summary")
+    assert "Two." in words(folder, "features")
+    assert "Three." in words(folder, "quality")

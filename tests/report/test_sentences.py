@@ -3,10 +3,13 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from scipy.special import expit
 
 from reportgen.findings import percent
 from reportgen.report.write import write_report
+from reportgen.runs.correction import Correction
 from reportgen.work import Work
 from tests.report.cases import CASES
 from tests.report.reading import page, rows, squeezed, words
@@ -17,7 +20,7 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
     root, text = page(written(case)), words(written(case))
     assert not re.search(r"\b(nan|NaN|inf|NaT|None(?! of| is))\b|<NA>|np\.float", text)
     assert str(tmp_path_factory.getbasetemp()) not in text
-    assert text.count("research use") == text.count("does not identify a protein") == 1
+    assert text.count("research use") == 1
 
     for kind in ("Figure", "Table"):
         numbers = root.xpath(f"//*[@class='caption']/span[starts-with(., '{kind}')]/text()")
@@ -27,40 +30,61 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
     assert {href[1:] for href in root.xpath("//a/@href") if href[0] == "#"} <= set(ids)
 
     summary = words(written(case), "summary")
-    for sentence in (
-        analysed(case).verdict.headline,
-        *(f.message for f in analysed(case).findings),
-    ):
-        assert squeezed(sentence) in summary
+    assert squeezed(analysed(case).verdict.headline) in summary
+    for finding in analysed(case).findings:
+        if finding.analyst_only:
+            assert squeezed(finding.message) not in text
+        else:
+            assert squeezed(finding.message) in (summary if finding.serious else text)
+
+    cited = {int(number) for number in re.findall(r"\[(\d+)\]", words(written(case), "methods"))}
+    assert cited == set(range(1, len(root.xpath("//ol[@class='references']/li")) + 1))
+    assert not re.search(r"[A-Z]\w+ (19|20)\d\d\)", text), "a citation without a reference"
 
 
 @pytest.mark.parametrize(
     ("case", "section", "said", "unsaid"),
     [
-        ("complete", "summary", "Leading markers.", "Unconfirmed"),
-        ("complete", "summary", "the spot ran dry", "raised nothing"),
+        ("complete", "summary", "does not identify a protein", "Unconfirmed"),
+        ("complete", "summary", "Accuracy in held-out batches", "one batch"),
+        ("complete", "summary", "could not check whether", "the spot ran dry"),
         ("complete", "test", "held out, but not blinded", "was blinded"),
         ("complete", "classifier", "positive predictive value", "No working"),
-        ("null", "summary", "None is claimed", "Leading markers"),
-        ("null", "features", "are not markers", "Candidate markers"),
-        ("null", "classifier", "No working classifier", "the classifier reached"),
+        ("complete", "methods", "probabilistic quotient", "internal standard"),
+        ("null", "summary", "None of the 20 peaks is shown to differ", "times as high"),
+        ("null", "features", "These are not markers", "Candidate markers"),
+        ("null", "classifier", "No working classifier", "cut-off"),
         ("null", "test", "no call should be relied on", "called correctly"),
         ("null", "test", "the true groups are awaited", "blinded"),
-        ("confounded", "summary", "possibly technical", "Leading markers"),
-        ("confounded", "quality", "The groups differ technically", "no sign of"),
-        ("confounded", "features", "none can be called a marker", "Candidate markers"),
+        ("null", "quality", "Not checked: raw signal below m/z 10", "no sign"),
+        ("null", "quality", "Without the raw spectra", "No spectrum shows a saturated"),
+        ("null", "methods", "A table of peaks", "SNIP"),
+        ("not_reproduced", "features", "still to be reproduced", "Candidate markers"),
+        ("not_reproduced", "classifier", "do not quote the cross-validated", "No working"),
+        ("panel", "summary", "SAA (m/z 2500.0) differs", "other (m/z 3000.0) differs"),
+        ("panel", "summary", "age alone would give a balanced accuracy", "one batch"),
+        ("panel", "samples", "rare has too few subjects", "cannot be fully separated"),
+        ("panel", "samples", "the batch explains", "excluded"),
+        ("panel", "features", "The tests allow for batch and age", "not adjusted"),
+        ("confounded", "summary", "it may not be biology", "times as high"),
+        ("confounded", "samples", "cannot be fully separated", "the batch explains"),
+        ("confounded", "quality", "may be technical", "There is no sign"),
+        ("confounded", "features", "No peak can be tested fairly", "Candidate markers"),
         ("tiny", "summary", "too few samples", "balanced accuracy"),
         ("tiny", "methods", "Wilcoxon rank-sum", "cross-validation"),
-        ("no_groups", "features", "nothing to compare", "Wilcoxon"),
-        ("no_groups", "summary", "Clusters. The samples", "Markers"),
-        ("three_groups", "classifier", "Recall", "ensitivity"),
-        ("six_groups", "features", "compared with all others", "Each pair"),
+        ("no_groups", "features", "no groups to compare", "q"),
+        ("no_groups", "summary", "stable clusters", "Markers"),
+        ("three_groups", "summary", "sensitivity for late", "held-out"),
+        ("three_groups", "features", "Which groups differ from which", "pooled"),
+        ("six_groups", "features", "compared with all other groups, pooled", "Each pair"),
         ("conditions", "conditions", "CM10 F2 high scored highest", "No condition"),
-        ("conditions", "methods", "maximal cliques", "integral"),
+        ("conditions", "methods", "maximal cliques", "area over its width"),
+        ("blinded", "summary", "Accuracy in the blinded test (5 samples)", "likeliest group"),
+        ("blinded", "summary", "The cross-validated accuracy is for that batch", "held-out"),
         ("blinded", "test", "The test was blinded", "not blinded"),
-        ("blinded", "test", "Labels are awaited for 1 more", "has changed"),
-        ("model_changed", "test", "does not count as a blind test", "The test was blinded"),
-        ("model_changed", "summary", "Since report 001", "Nothing has changed"),
+        ("blinded", "test", "The true groups of 1 more are awaited", "has changed"),
+        ("model_changed", "test", "that is not a blind test", "The test was blinded"),
+        ("model_changed", "summary", "Since report 001", "max_features"),
     ],
 )
 def test_each_outcome_has_its_own_words(case, section, said, unsaid, written):
@@ -69,10 +93,63 @@ def test_each_outcome_has_its_own_words(case, section, said, unsaid, written):
     assert unsaid not in text
 
 
-def test_a_confounded_accuracy_is_still_shown(analysed, written):
-    accuracy = analysed("confounded").classification.performance.balanced_accuracy
-    assert squeezed(f"{percent(accuracy)} balanced accuracy") in words(
-        written("confounded"), "summary"
+def test_the_verdict_comes_first_and_what_could_mislead_directly_beneath(written):
+    first, second, third = page(written("complete")).xpath("//section[1]/*")[1:4]
+    assert first.get("class") == "verdict difference"
+    assert (second.text, third.get("class")) == ("What could mislead", "findings")
+
+
+def test_the_clients_part_comes_before_the_technical_record(written):
+    sections = page(written("complete")).xpath("//section")
+    assert [section.get("id") for section in sections if section.get("class") == "client"] == [
+        *("summary", "samples", "features", "classifier", "test")
+    ]
+    assert not sections[5].get("class")
+
+
+def test_the_first_page_gives_the_figures_of_the_held_out_batches(analysed, written):
+    held_out = analysed("panel").classification.new_batch.performance
+    specificity, sensitivity = map(percent, held_out.recall)
+    no_call = percent(held_out.confusion[:, -1].sum() / 48)
+    summary = words(written("panel"), "summary")
+    for said in (
+        f"{sensitivity} sensitivity for disease",
+        f"{specificity} specificity for control",
+        f"{no_call} no call",
+    ):
+        assert squeezed(said) in summary
+
+
+def test_a_reader_who_applies_the_panel_by_hand_gets_the_models_probabilities(analysed, written):
+    results, text = analysed("panel"), words(written("panel"), "classifier").replace("−", "-")
+    values = results.table.to_frame()
+    score = sum(
+        float(weight.replace("−", "-")) * np.sqrt(values[f"mz{mz}"])
+        for mz, weight in rows(written("panel"), "panel")
+    )
+    cut_off, low, high = map(
+        float, re.search(r"cut-off is (\S+):.*between (\S+) and (\S+) gets", text).groups()
+    )
+    chances = results.classification.model.classifier.probabilities(results.table.values)
+    assert list(expit(score - cut_off)) == pytest.approx(chances[:, 1], abs=0.002)
+    # At the ends of the no-call zone, the two probabilities differ by p-diff.
+    assert expit(np.array([low, high]) - cut_off) == pytest.approx([0.44, 0.56], abs=0.002)
+
+
+def test_with_nothing_significant_there_are_no_close_ups(analysed, written):
+    assert analysed("tiny").markers.significant == 0
+    assert "close up" not in words(written("tiny"))
+    assert "close up" in words(written("complete"), "features")
+
+
+def test_a_correction_and_the_project_stand_above_the_verdict(analysed, tmp_path):
+    results = analysed("null")
+    study = results.settings.study.model_copy(update={"project": "P-14"})
+    settings = results.settings.model_copy(update={"study": study})
+    corrected = replace(results, settings=settings, supersedes=Correction(1, "Two were swapped."))
+    write_report(corrected, tmp_path, pdf=False, work=Work())
+    assert re.search(
+        "Project P-14.*replaces report 001.*Two were swapped.*No difference", words(tmp_path)
     )
 
 
@@ -92,12 +169,13 @@ def test_significant_features_are_unconfirmed_when_the_groups_do_not_separate(an
     write_report(results, tmp_path, pdf=False, work=Work())
     assert "Unconfirmed differences" in words(tmp_path, "summary")
     assert "Candidate markers" not in words(tmp_path)
-    assert len(rows(tmp_path, "markers")) == results.markers.significant
+    assert len(rows(tmp_path, "markers")) == min(results.markers.significant, 10)
 
 
 def test_sections_that_do_not_apply_are_left_out(written):
     assert page(written("no_groups")).xpath("//section/@id") == [
-        *("summary", "preprocessing", "quality", "features", "clustering", "methods", "appendix")
+        *("summary", "samples", "features", "preprocessing", "quality", "feature_details"),
+        *("clustering", "methods", "appendix"),
     ]
 
 

@@ -1,6 +1,7 @@
 import openpyxl
 import pytest
 
+from reportgen.report.client_view import client_tables, client_view
 from tests.report.cases import CASES, FORMULA_GROUP
 
 
@@ -16,8 +17,8 @@ def test_each_table_is_a_sheet_of_real_numbers_under_a_frozen_header(analysed, w
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_legends_explain_every_column(case, analysed, written):
-    legends = list(openpyxl.load_workbook(written(case) / "results.xlsx")["legends"].values)
-    for stem, table in analysed(case).tables().items():
+    legends = list(openpyxl.load_workbook(written(case) / "results.xlsx", True)["legends"].values)
+    for stem, table in client_tables(client_view(analysed(case))).items():
         explained = ", ".join(column or "" for sheet, column, _ in legends if sheet == stem)
         columns = [name for name in table if not (stem == "feature_values" and name[:2] == "mz")]
         assert [name for name in columns if f", {name}," not in f"{explained},"] == [], stem
