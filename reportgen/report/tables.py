@@ -14,7 +14,7 @@ from reportgen.report.lettering import width_em
 
 _PAGE_EM = 65.0
 _PADDING_EM = 1.1
-_NARROWEST_TEXT_EM = 9.0
+_NARROWEST_TEXT_EM, _LONGEST_WORD_EM = 9.0, 22.0
 
 
 @dataclass
@@ -107,7 +107,7 @@ class Table:
         for done, (em, i) in enumerate(texts):
             # By the square root, so that long texts get more room without starving short ones.
             share = room * em**0.5 / sum(other**0.5 for other, _ in texts[done:])
-            widths[i] = min(em, max(_NARROWEST_TEXT_EM, share))
+            widths[i] = min(em, max(_narrowest_em(self.columns[i], rows), share))
             room -= widths[i]
         total = max(_PAGE_EM, sum(widths))
         spare = (total - sum(widths)) / len(widths)
@@ -130,6 +130,13 @@ class Layout:
 
 def _text(value: object) -> str:
     return MISSING if pd.isna(value) else str(value)
+
+
+def _narrowest_em(column: Column, rows: int) -> float:
+    """Text may wrap, but a word of ordinary length stays whole."""
+    words = (width_em(word) for cell in column.cells[:rows] for word in cell.split())
+    whole = [em + _PADDING_EM for em in words if em <= _LONGEST_WORD_EM]
+    return max([_NARROWEST_TEXT_EM, *whole])
 
 
 def _wanted_em(column: Column, rows: int) -> float:

@@ -25,7 +25,10 @@ def complete(folder):
         row |= {"batch": f"plate {i // 2 % 2 + 1}", "age": 40 + i // 2 * 7 % 30}
     study.rows[0]["exclude"] = "the spot ran dry"
     (folder / "commentary.md").write_text("# Summary\nSera came *frozen*.\n# Features\nSee 2863.")
-    return study.write('[study]\ntitle = "Cohort 2"\nclient = "A client"\nprevalence = 0.1\n')
+    return study.write(
+        '[study]\ntitle = "Cohort 2"\nclient = "A client"\nprevalence = 0.1\n'
+        '[comparison]\nmethods = ["lda", "knn"]\n[clustering]\nmethods = ["kmeans", "som"]\n'
+    )
 
 
 def _table(folder, effects, settings=QUICK, **columns):
@@ -66,6 +69,11 @@ def panel(folder):
     )
 
 
+def unordered_groups(folder):
+    """Too many to compare in pairs, and none is the reference."""
+    return _table(folder, [0, 0, 0, 0, 6] * 6, LDA, group=list("ABCDE") * 6)
+
+
 def confounded(folder):
     study = two_groups(folder)
     for i, row in enumerate(study.rows):
@@ -89,14 +97,14 @@ def no_groups(folder):
 
 def three_groups(folder):
     study = StudyBuilder(folder).add(6, "benign").add(6, "early", 2).add(6, "late", 4)
-    return study.add(2, "late", 4, set="test").write(QUICK)
+    return study.add(2, "late", 4, set="test").write(LDA)
 
 
 def six_groups(folder):
     study = StudyBuilder(folder)
     for i in range(6):
         study.add(5, f"strain {i}", 2 * i - 5, batch=f"plate {i % 2}", site="north")
-    return study.add(2, "strain 0", -5, set="test").write(QUICK)
+    return study.add(2, "strain 0", -5, set="test").write(LDA)
 
 
 def conditions(folder):
@@ -150,7 +158,7 @@ def awkward(folder):
         study.rows.append({"file": f"lost{i}.txt", "group": FORMULA_GROUP, "exclude": reason})
     words = "<script>alert(2)</script> ![x](samples.csv) हिन्दी टिप्पणी. " * 30
     (folder / "commentary.md").write_text(f"{words}\n# Conditions\nOnly one.", encoding="utf-8")
-    return study.write(f'[study]\ntitle = "{MARKUP_TITLE}"\nclient = "<u>客户</u>"\n')
+    return study.write(f'[study]\ntitle = "{MARKUP_TITLE}"\nclient = "<u>客户</u>"\n{LDA}')
 
 
 CASES = {
@@ -168,6 +176,6 @@ CASES = {
             three_groups,
             six_groups,
         ),
-        *(conditions, blinded, model_changed, awkward),
+        *(unordered_groups, conditions, blinded, model_changed, awkward),
     )
 }

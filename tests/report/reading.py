@@ -1,12 +1,20 @@
 """Ways to read a written report."""
 
+from functools import cache
+
 import lxml.html
 from pypdf import PdfReader
 
 
 def page(folder):
+    file = folder / "report.html"
+    return _parsed(file, file.stat().st_mtime_ns)
+
+
+@cache
+def _parsed(file, _written_at):
     parser = lxml.html.HTMLParser(huge_tree=True)
-    root = lxml.html.parse(folder / "report.html", parser).getroot()
+    root = lxml.html.parse(file, parser).getroot()
     for hidden in root.xpath("//script | //style"):
         hidden.drop_tree()
     return root

@@ -40,6 +40,7 @@ project = "{project}"
 analyst = "PubAnalyst"
 groups = ["control", "PubGroup"]
 exclude_where = {{ privflagx = "privflaggedx" }}
+adjust_for = []
 [columns]
 subject = "privheaderx"
 [report]

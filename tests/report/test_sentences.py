@@ -76,7 +76,9 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
         ("no_groups", "summary", "stable clusters", "Markers"),
         ("three_groups", "summary", "sensitivity for late", "held-out"),
         ("three_groups", "features", "Which groups differ from which", "pooled"),
-        ("six_groups", "features", "compared with all other groups, pooled", "Each pair"),
+        ("six_groups", "features", "Each group is compared with strain 0", "pooled"),
+        ("unordered_groups", "features", "compared with all other groups, pooled", "Each pair"),
+        ("unordered_groups", "summary", "in E as in the other groups, pooled", "specificity"),
         ("conditions", "conditions", "CM10 F2 high scored highest", "No condition"),
         ("conditions", "methods", "maximal cliques", "area over its width"),
         ("blinded", "summary", "Accuracy in the blinded test (5 samples)", "likeliest group"),
@@ -84,7 +86,7 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
         ("blinded", "test", "The test was blinded", "not blinded"),
         ("blinded", "test", "The true groups of 1 more are awaited", "has changed"),
         ("model_changed", "test", "that is not a blind test", "The test was blinded"),
-        ("model_changed", "summary", "Since report 001", "max_features"),
+        ("model_changed", "summary", "blinded test of an earlier model", "max_features"),
     ],
 )
 def test_each_outcome_has_its_own_words(case, section, said, unsaid, written):
@@ -147,10 +149,12 @@ def test_a_correction_and_the_project_stand_above_the_verdict(analysed, tmp_path
     study = results.settings.study.model_copy(update={"project": "P-14"})
     settings = results.settings.model_copy(update={"study": study})
     corrected = replace(results, settings=settings, supersedes=Correction(1, "Two were swapped."))
+    corrected = replace(corrected, previous_run=1, changes=("The verdict changed.",))
     write_report(corrected, tmp_path, pdf=False, work=Work())
     assert re.search(
         "Project P-14.*replaces report 001.*Two were swapped.*No difference", words(tmp_path)
     )
+    assert "Since report 001. The verdict changed." in words(tmp_path, "summary")
 
 
 def test_a_marker_that_was_planted_lower_in_disease_is_said_to_be_higher_in_control(written):
@@ -180,7 +184,7 @@ def test_sections_that_do_not_apply_are_left_out(written):
 
 
 def test_the_feature_table_holds_the_means_of_the_training_samples(analysed, written):
-    values = analysed("complete").feature_values.query("set == 'train'")
+    values = analysed("complete").table.to_frame().query("set == 'train'")
     for feature, _, control, disease, *_ in rows(written("complete"), "leading-features"):
         means = values.groupby("group")[feature].mean()
         assert float(control.replace("−", "-")) == pytest.approx(means["control"], rel=0.006)

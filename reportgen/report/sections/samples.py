@@ -34,7 +34,7 @@ def _counts(results: ClientResults) -> Table:
         Column("Samples", "specimens taken from them", table["samples"], formats.whole),
         Column("Spectra", "measurements, replicates included", table["spectra"], formats.whole),
     ]
-    return Table("samples", "The samples that were analysed", columns)
+    return Table("samples", "The samples that were analysed", columns, print_rows=24)
 
 
 def _alike_groups(groups: Sequence[str], texts: Sequence[str]) -> list[tuple[str, str]]:
