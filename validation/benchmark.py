@@ -1,9 +1,10 @@
 """Time reportgen and MALDIquant in turn, from the raw files, and print the ratios.
 
-Usage: python -m validation.benchmark [speed] [large] [conditions]    default: speed
-Needs REPORTGEN_DATA, and for `speed` R with MALDIquant and MALDIquantForeign.
+Usage: python -m validation.benchmark [speed] [table] [others] [large] [conditions]
+The default is speed. Needs REPORTGEN_DATA, and for `speed` R with MALDIquant and MALDIquantForeign.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -15,13 +16,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import numpy as np
 import psutil
 
-from reportgen import read_spectra
-from reportgen.simulate import write_sheet, write_spectrum
-from reportgen.spectrum import Spectrum
-from tests.studies import StudyBuilder
+from validation import benchmark_studies as studies
 from validation import public
 
 REPORTGEN = (sys.executable, "-m", "reportgen")
@@ -35,28 +32,6 @@ class Cost(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
-
-
-def jittered_study(scratch: Path, spectra: int) -> Path:
-    """Copy fiedler2009-subset's duplicates with jitter in mass, gain and noise."""
-    source = public.unpack("fiedler2009-subset", scratch)
-    sheet = public.read_sheet(source)
-    originals = [read_spectra(source / file)[0] for file in sheet["file"]]
-    study, rng, rows = scratch / f"study-{spectra}", np.random.default_rng(0), []
-    for i in range(spectra):
-        original, row = originals[i % len(sheet)], sheet.iloc[i % len(sheet)]
-        counts = rng.poisson(original.intensity * rng.lognormal(0, 0.15)).astype(float)
-        file = f"spectra/{i:04d}.txt"
-        write_spectrum(study / file, Spectrum(original.mz * rng.normal(1, 2e-4), counts))
-        rows.append(
-            {
-                "file": file,
-                "sample": f"{row['sample']}x{i // len(sheet):03d}",
-                "group": row["group"],
-            }
-        )
-    write_sheet(study / "samples.csv", rows)
-    return study
 
 
 def cost(command: Command) -> Cost:
@@ -77,7 +52,9 @@ def in_turn(commands: Mapping[str, Command], rounds: int, study: Path) -> dict[s
     costs: dict[str, list[Cost]] = {name: [] for name in commands}
     for _ in range(rounds):
         for name, command in commands.items():
-            shutil.rmtree(study / "reports", ignore_errors=True)
+            shutil.rmtree(study.parent / "archive", ignore_errors=True)
+            if "run" in command:
+                shutil.rmtree(study / "reports", ignore_errors=True)
             costs[name].append(cost(command))
     return {
         name: Cost(median(c.seconds for c in own), max(c.megabytes for c in own))
@@ -89,41 +66,83 @@ def ratio(name: str, ours: Cost, other_name: str, other: Cost) -> str:
     return f"{name}: {ours}; {other_name}: {other}; ratio {ours.seconds / other.seconds:.2f}"
 
 
-def speed(scratch: Path) -> Iterator[str]:
-    def commands(study: Path) -> dict[str, Command]:
-        return {
-            "features": (*REPORTGEN, "features", study),
-            "tuned": (*PEER, study, "tuned"),
-            "run": (*REPORTGEN, "run", study),
-        }
+def _commands(study: Path) -> dict[str, Command]:
+    return {
+        "features": (*REPORTGEN, "features", study),
+        "one core": (*REPORTGEN, "features", study, "--jobs", "1"),
+        "check": (*REPORTGEN, "check", study),
+        "run": (*REPORTGEN, "run", study),
+    }
 
-    study = jittered_study(scratch, 160)
-    extras = {"stock": (*PEER, study, "stock"), "help": (*REPORTGEN, "--help")}
-    small = in_turn(commands(study) | extras, 5, study)
+
+def _against_features(costs: Mapping[str, Cost], size: str) -> Iterator[str]:
+    yield ratio(f"features, {size}", costs["features"], "MALDIquant tuned", costs["tuned"])
+    yield ratio(f"features on one core, {size}", costs["one core"], "on all", costs["features"])
+    yield ratio(f"check, {size}", costs["check"], "features", costs["features"])
+
+
+def speed(scratch: Path) -> Iterator[str]:
+    study = studies.jittered(scratch, 160)
+    extras: dict[str, Command] = {
+        "archive": (*REPORTGEN, "archive", "add", study),
+        "tuned": (*PEER, study, "tuned"),
+        "stock": (*PEER, study, "stock"),
+        "help": (*REPORTGEN, "--help"),
+    }
+    small = in_turn(_commands(study) | extras, 5, study)
     yield f"--help: {small['help']}"
-    yield ratio("features, 160", small["features"], "MALDIquant tuned", small["tuned"])
+    yield from _against_features(small, "160")
+    yield ratio("archive add, 160", small["archive"], "features", small["features"])
     yield ratio("run, 160", small["run"], "MALDIquant stock", small["stock"])
-    study = jittered_study(scratch, 1600)
-    tenfold = in_turn(commands(study), 3, study)
-    yield ratio("features, 1,600", tenfold["features"], "MALDIquant tuned", tenfold["tuned"])
+    study = studies.jittered(scratch, 1600)
+    tenfold = in_turn(_commands(study) | {"tuned": (*PEER, study, "tuned")}, 3, study)
+    yield from _against_features(tenfold, "1,600")
     yield ratio("run, 1,600", tenfold["run"], "run, 160", small["run"])
 
 
+def table(scratch: Path) -> Iterator[str]:
+    small, big = (cost((*REPORTGEN, "run", studies.peak_table(scratch, n))) for n in (2000, 20_000))
+    yield ratio("run, table of 20,000 x 1,000", big, "2,000 x 1,000", small)
+
+
+def others(scratch: Path) -> Iterator[str]:
+    for name, study in {
+        "96 Bruker spectra": public.unpack("species-bruker", scratch),
+        "160 reflector spectra in mzML": studies.reflector_mzml(scratch),
+        "384 peak lists in workbooks": public.unpack("hcc-glycome", scratch),
+        "400 spectra in twenty groups": public.unpack("maldirppa-isolates", scratch),
+    }.items():
+        commands = _commands(study) | {
+            "predict": (
+                *REPORTGEN,
+                "predict",
+                study / "reports/001",
+                study,
+                "--out",
+                scratch / "calls.csv",
+            ),
+            "export": (*REPORTGEN, "export", study, "--out", scratch / f"export-{study.name}"),
+            "archive add": (*REPORTGEN, "archive", "add", study),
+        }
+        for command, spent in in_turn(commands, 1, study).items():
+            yield f"{name}, {command}: {spent}"
+
+
 def large(scratch: Path) -> Iterator[str]:
-    yield f"run, 5,000: {cost((*REPORTGEN, 'run', jittered_study(scratch, 5000)))}"
+    yield f"run, 5,000: {cost((*REPORTGEN, 'run', studies.jittered(scratch, 5000)))}"
 
 
 def conditions(scratch: Path) -> Iterator[str]:
-    names = [f"protocol {i + 1}" for i in range(32)]
-    study = StudyBuilder(scratch, points=14_000, peaks=110)
-    study.add_conditions(30, "control", dict.fromkeys(names, 0.0), replicates=2)
-    study.add_conditions(30, "disease", {n: float(n == names[6]) for n in names}, replicates=2)
-    yield f"run, 32 conditions x 60 samples x 2: {cost((*REPORTGEN, 'run', study.write()))}"
+    study = studies.many_conditions(scratch)
+    yield f"run, 32 conditions x 60 samples x 2: {cost((*REPORTGEN, 'run', study))}"
 
 
 if __name__ == "__main__":
-    for part in (speed, large, conditions):
+    for part in (speed, table, others, large, conditions):
         if part.__name__ in (sys.argv[1:] or ["speed"]):
             with TemporaryDirectory() as folder:
+                profile = Path(folder, "config.toml")
+                profile.write_text(f"[archive]\nfolder = '{Path(folder, 'archive')}'\n")
+                os.environ["REPORTGEN_CONFIG"] = str(profile)
                 for line in part(Path(folder)):
                     print(line, flush=True)
