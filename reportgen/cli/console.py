@@ -9,12 +9,13 @@ from typing import Annotated, Any
 
 import typer
 
-from reportgen.cli.problems import summarise
+from reportgen.cli.problems import merge_findings, summarise
 from reportgen.errors import InputError, RunError
-from reportgen.findings import Finding, count
+from reportgen.findings import Finding, count, listing
 from reportgen.work import Work
 
 EXIT_FAILED, EXIT_BAD_INPUT = 1, 2
+MOST_FILES = 20
 EXPECTED = (InputError, RunError, OSError)
 StudyFolder = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, help="Cores to use; default all.")]
@@ -36,10 +37,10 @@ def say_table(rows: Sequence[Iterable[str]]) -> None:
 
 
 def say_findings(findings: Iterable[Finding]) -> None:
-    for finding in findings:
+    for finding in merge_findings(findings):
         say(f"{'Warning' if finding.serious else 'Note'}: {finding.message}")
-        if finding.code.startswith("excluded") and len(finding.files) > 3:
-            say(f"  {', '.join(finding.files)}")
+        if finding.code.startswith("excluded") and finding.files:
+            say(f"  {listing(finding.files, MOST_FILES)}")
 
 
 def explain(error: Exception) -> int:

@@ -1,11 +1,12 @@
-"""Many problems of one kind as one message, so that the list fits a screen."""
+"""Many problems or findings of one kind as one message, so that the list fits a screen."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, takewhile
 
-from reportgen.findings import listing
+from reportgen.findings import Finding, listing
 
 MOST_IN_FULL = 3
 MOST_PLACES = 12
@@ -49,3 +50,23 @@ def _places(places: Sequence[str]) -> str:
         own = [str(number) for _, number in run]
         spans += [f"{own[0]} to {own[-1]}"] if len(own) > 2 else own
     return f"rows {listing(spans, MOST_PLACES)}"
+
+
+def merge_findings(findings: Iterable[Finding]) -> list[Finding]:
+    """Join findings that begin and end alike, and differ only in what their first sentence names."""
+    by_kind = defaultdict(list)
+    for finding in findings:
+        first, _, rest = finding.message.partition(". ")
+        by_kind[finding.code, finding.serious, rest].append((finding, first.rstrip(".").split(" ")))
+    merged = []
+    for (_, _, rest), alike in by_kind.items():
+        places = zip(*(words[:-1] for _, words in alike), strict=False)
+        start = [words[0] for words in takewhile(lambda words: len(set(words)) == 1, places)]
+        if len(alike) <= MOST_IN_FULL or not start:
+            merged += [finding for finding, _ in alike]
+        else:
+            ends = listing([" ".join(words[len(start) :]) for _, words in alike], MOST_PLACES)
+            files = tuple(file for finding, _ in alike for file in finding.files)
+            message = f"{' '.join(start)} {ends}. {rest}".strip()
+            merged.append(replace(alike[0][0], message=message, files=files))
+    return merged

@@ -21,6 +21,7 @@ from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.readers import survey_folder
 from reportgen.spectrum import Kind
+from reportgen.study.columns import role_of
 from reportgen.study.group_order import in_order, usual_reference
 from reportgen.study.groups import placeholders
 from reportgen.study.locate import relative_name
@@ -37,6 +38,12 @@ class Paperwork:
     plate_map: Path | None = None
     test_globs: Sequence[str] = ()
 
+    def asks_no_more_than(self, sheet: Path) -> bool:
+        """Tell whether the sheet, as it is, has all that these options would bring."""
+        is_the_list = not self.patients or self.patients.resolve() == sheet.resolve()
+        has_groups = role_of(self.group_column or "group") == "group"
+        return is_the_list and has_groups and not (self.plate_map or self.test_globs)
+
 
 def draft_study(folder: Path, paperwork: Paperwork, *, update: bool = False) -> list[str]:
     """Write the files that the folder lacks, or add to its sheet. Return an account of it."""
@@ -47,15 +54,16 @@ def draft_study(folder: Path, paperwork: Paperwork, *, update: bool = False) -> 
     account = Account()
     sheet = find_table(folder, "samples")
     existing = read_existing(sheet) if sheet else None
-    if sheet and not existing:
+    if sheet and not existing and paperwork.asks_no_more_than(sheet):
         add_file_column(sheet, _guesses(folder, paperwork, None, account), account)
     elif existing and update:
         lines = _lines(_guesses(folder, paperwork, existing.kind, account), paperwork, account)
         _describe(add_new_rows(existing, lines, account), account)
     elif sheet:
+        advice = "Add new spectra to it with --update" if existing else "Give it a column 'file'"
         raise InputError(
-            f"{sheet.name} is there already, and is never overwritten. Add new spectra to it with "
-            "--update, or move it away to have a new one drafted."
+            f"{sheet.name} is there already, and is never overwritten. {advice}, or rename it to "
+            "have a new one drafted."
         )
     else:
         lines = _lines(_guesses(folder, paperwork, None, account), paperwork, account)

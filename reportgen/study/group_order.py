@@ -12,6 +12,7 @@ _REFERENCES = (
 )
 _REFERENCES_ALONE = ("pre", "reference", "negative", "neg")
 """Only as a whole name: pre-eclampsia and triple negative are diseases."""
+_RESTS = ("other", "others", "allothers", "rest", "therest")
 _NEGATIONS = {"non", "not", "no", "poor", "like"}
 _STEPS = {
     word: float(step)
@@ -58,6 +59,10 @@ def usual_reference(groups: Collection[str]) -> str | None:
     """Return the group whose name says that it is the control, if just one's does."""
     whole = {"".join(_words(group)): group for group in sorted(groups)}
     if word := next((w for w in (*_REFERENCES, *_REFERENCES_ALONE) if w in whole), None):
+        return whole[word]
+    # Against the rest, or against non-HCC, it is HCC that is looked for.
+    rests = [*_RESTS, *(no + word for no in ("non", "not", "no") for word in whole)]
+    if len(groups) == 2 and (word := next((w for w in rests if w in whole), None)):
         return whole[word]
     # Of WT untreated, WT treated and KO untreated, the first has the most such words.
     scores = {group: _reference_score(group) for group in groups}

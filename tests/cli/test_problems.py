@@ -1,4 +1,5 @@
-from reportgen.cli.problems import summarise
+from reportgen.cli.problems import merge_findings, summarise
+from reportgen.findings import Finding
 from tests.commands import reportgen
 from tests.readers.spectrum_files import write
 
@@ -21,4 +22,13 @@ def test_files_with_one_fault_are_named_together_and_settings_apart():
     assert summarise([*damaged, *settings]) == [
         f"{damaged[0]}\n    The same goes for 3 more: b.csv, c.csv and d.csv.",
         *settings,
+    ]
+
+
+def test_findings_of_one_kind_are_one_sentence():
+    alike = [Finding("column", f"They differ in {name} (p = 0.01). Mind it.") for name in "abcd"]
+    other = Finding("column", "They differ in age (p = 0.01). That was allowed for.")
+    assert [finding.message for finding in merge_findings([*alike, other])] == [
+        "They differ in a (p = 0.01), b (p = 0.01), c (p = 0.01) and d (p = 0.01). Mind it.",
+        other.message,
     ]

@@ -63,9 +63,12 @@ def test_each_exclusion_is_named_everywhere_and_changes_nothing_else(tmp_path, c
     assert (len(spectra), sorted(spectra.dropna().index)) == (10, excluded)
     named = {file for finding in read_results(tmp_path)["findings"] for file in finding["files"]}
     summary = (latest(tmp_path) / "report.html").read_text(encoding="utf-8")
-    for file in excluded:
-        assert file in named
-        assert all(file in text and spectra[file] in text for text in (console, summary))
+    for row in study.rows[6:]:
+        assert row["file"] in named
+        assert row["file"] in console
+        assert all(row["sample"] in text for text in (console, summary))
+    assert all(spectra[file] in text for file in excluded[:2] for text in (console, summary))
+    assert spectra[excluded[3]] == "haemolysed"
     pd.testing.assert_frame_equal(read_table(tmp_path, "feature_values"), clean_values)
 
 

@@ -23,6 +23,9 @@ def with_groups(folder, groups, **files):
         (["Wild-type", "KO"], True),
         (["before", "during", "after"], True),
         (["pre", "post"], True),
+        (["rest", "HCC"], True),
+        (["non-HCC", "HCC"], True),
+        (["HCC", "lung", "other"], False),
         (["Sham", "CLP"], True),
         (["healthy donors", "cancer"], True),
         (["WT untreated", "WT treated", "KO untreated", "KO treated"], True),
@@ -38,7 +41,7 @@ def test_natural_order_and_the_reference(groups, has_reference):
 
 @pytest.mark.parametrize("disease", ["pre-eclampsia", "normal-like", "not healthy", "poor control"])
 def test_a_disease_is_no_reference(disease):
-    assert usual_reference([disease, "other"]) is None
+    assert usual_reference([disease, "basal"]) is None
 
 
 def test_placeholders_are_no_labels(tmp_path):
