@@ -153,7 +153,7 @@ def _duplicates(
     return duplicates
 
 
-def _mixtures(readings: Sequence[Reading]) -> Iterator[str]:
+def mixtures(readings: Sequence[Reading]) -> Iterator[str]:
     """Unlike measurements would pass for a difference between the samples."""
     sorts: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for reading in readings:
@@ -192,7 +192,7 @@ def read_study(study: Study, spool: Spool, work: Work, problems: list[str]) -> R
             findings.append(
                 Finding("table_read", f"{name}: {read.how_read}", (name,), analyst_only=True)
             )
-    problems += _mixtures(readings)
+    problems += mixtures(readings)
     duplicates = _duplicates(readings, study, problems)
     readings.sort(key=lambda reading: (reading.row.sample, reading.intensity_hash))
     return Readings(readings, duplicates, file_hashes, findings)

@@ -34,7 +34,7 @@ def test_an_internal_standard_shows_that_all_other_peaks_doubled(kind):
 
 
 def test_a_standard_that_is_not_there_is_refused(kind):
-    with pytest.raises(InputError, match="standard_mz: .* no peak at m/z 2300.* is at 2(199|200)"):
+    with pytest.raises(InputError, match=r"standard_mz: .* no peak at m/z 2300.* is at 2(199|200)"):
         fitted(two_groups(kind), preprocessing={"normalization": "standard", "standard_mz": 2300})
 
 

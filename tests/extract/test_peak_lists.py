@@ -54,7 +54,9 @@ def test_unlike_organisms_keep_all_but_their_weakest_peaks():
     rng = np.random.default_rng(0)
     species = [PEAKS_MZ * factor for factor in (1, 1.02, 1.04, 1.06)]
     found = fitted([measured("peak_list", rng, HEIGHTS, mz) for mz in species for _ in range(5)])
-    assert_allclose(found.table.features.mz, np.sort(np.array(species)[:, HEIGHTS > 300].ravel()), rtol=5e-4)
+    assert_allclose(
+        found.table.features.mz, np.sort(np.array(species)[:, HEIGHTS > 300].ravel()), rtol=5e-4
+    )
     assert found.fit.parameters["preprocessing.normalization"] == "tic"
 
 

@@ -13,6 +13,7 @@ from reportgen.extract.profiles.peak_width import fit_peak_width, measure_widths
 from reportgen.spectrum import Spectrum
 from reportgen.study.settings import PreprocessingSettings
 from reportgen.windows import Window
+from tests.extract.fitted import fitted, two_groups
 
 DEFAULTS = PreprocessingSettings()
 BACKGROUND, NOISE = map(Window.parse, (DEFAULTS.background_window, DEFAULTS.noise_window))
@@ -138,3 +139,11 @@ def test_camassclass_wants_a_peak_that_is_wide_tall_and_clear_of_the_noise():
     mz = np.arange(600.0)
     assert detect_peaks_by_points(mz, intensity, floor=2, snr=2).mz.tolist() == [100, 500]
     assert detect_peaks_by_points(mz, intensity, floor=8, snr=2).mz.tolist() == [100]
+
+
+def test_a_spectrum_without_a_peak_does_not_narrow_the_range():
+    sound = two_groups("profile", n=2)
+    mz = sound[0].mz[:-60]
+    found = fitted([*sound, Spectrum(mz, 50 + np.arange(len(mz)) % 2.0)]).fit
+    assert found.measured["S004"].code == "no_signal"
+    assert found.parameters["preprocessing.max_mz"] == sound[0].mz[-1]

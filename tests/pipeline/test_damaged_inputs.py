@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 from reportgen import InputError, read_spectra
+from reportgen.inspection import inspect_study
 from reportgen.pipeline import analyse
 from reportgen.simulate import write_spectrum
 from reportgen.spectrum import Spectrum
+from reportgen.work import Work
 from tests.commands import reportgen
 from tests.studies import QUICK, StudyBuilder, codes, latest, read_results, read_table, two_groups
 
@@ -42,13 +44,12 @@ def cut(spectrum):
     ids=["cut short", "all zeros", "no peak"],
 )
 def test_a_damaged_spectrum_is_excluded_and_changes_no_other_row(study, damage, reason):
-    clean = analyse(study.write(QUICK))
+    clean = inspect_study(study.write(QUICK), Work(1))
     study.add_spectrum("A00", damage(measured(study)), group="control", set="train")
-    results = analyse(study.write())
-    excluded = results.spectra.set_index("file")["excluded"]
-    assert reason in excluded.pop("spectra/A00.txt")
-    assert (excluded == "").all()
-    pd.testing.assert_frame_equal(results.table.to_frame(), clean.table.to_frame())
+    found = inspect_study(study.write(), Work(1))
+    (finding,) = (f for f in found.findings if f.files == ("spectra/A00.txt",))
+    assert reason in finding.message and found.excluded == 1
+    pd.testing.assert_frame_equal(found.feature_table, clean.feature_table)
 
 
 def test_an_exclusion_is_named_everywhere(study):
@@ -60,13 +61,10 @@ def test_an_exclusion_is_named_everywhere(study):
     messages = " ".join(f["message"] for f in read_results(folder)["findings"])
     page = (latest(folder) / "report.html").read_text(encoding="utf-8")
     assert len(spectra) == len(study.rows) and spectra["excluded"].count() == 2
-    for file, reason in (
-        ("spectra/short.txt", "range too short"),
-        ("spectra/S001.txt", "haemolysed"),
-    ):
-        assert reason in spectra.loc[file, "excluded"]
-        for text in (printed, messages, page):
-            assert f"{file} ({reason}" in text
+    assert "range too short" in spectra.loc["spectra/short.txt", "excluded"]
+    assert spectra.loc["spectra/S001.txt", "excluded"] == "haemolysed"
+    for text in (printed, messages, page):
+        assert "short (range too short" in text and "excluded 1 spectrum: S001" in text
     assert "7 to use and 2 excluded" in reportgen("check", folder)
 
 
@@ -87,8 +85,8 @@ def test_different_grids_and_ranges_are_analysed_on_the_common_range(study):
         regridded = Spectrum(grid, np.interp(grid, spectrum.mz, spectrum.intensity))
         write_spectrum(study.folder / row["file"], regridded)
     results = analyse(study.write(QUICK))
-    steps = results.extractor.preprocessing
-    assert (steps.min_mz, round(steps.max_mz)) == (2500, 11_999)
+    ends = [round(results.resolved[f"preprocessing.{end}_mz"]) for end in ("min", "max")]
+    assert ends == [2500, 11_999]
     assert (results.spectra["excluded"] == "").all() and "ranges_differ" in codes(results.findings)
     strongest = [r.table.to_frame().iloc[:, 3:].max(axis=1) for r in (results, whole)]
     np.testing.assert_allclose(*strongest, rtol=0.1)
@@ -100,7 +98,7 @@ def test_the_same_intensities_count_once_unless_the_two_disagree(study):
     study.rows.append(study.rows[0] | {"file": "spectra/copy.txt", "sample": "copy"})
     results = analyse(study.write())
     pd.testing.assert_frame_equal(results.table.to_frame(), clean.table.to_frame())
-    assert results.spectra["excluded"].iloc[-1] == "the same intensities as spectra/S001.txt"
+    assert results.spectra["excluded"].iloc[-1] == "the same intensities as S001"
     for change in ({"group": "disease"}, {"group": "control", "set": "test"}):
         study.rows[-1] |= change
         with pytest.raises(
