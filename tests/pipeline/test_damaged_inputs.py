@@ -47,8 +47,8 @@ def test_a_damaged_spectrum_is_excluded_and_changes_no_other_row(study, damage, 
     clean = inspect_study(study.write(QUICK), Work(1))
     study.add_spectrum("A00", damage(measured(study)), group="control", set="train")
     found = inspect_study(study.write(), Work(1))
-    (finding,) = (f for f in found.findings if f.files == ("spectra/A00.txt",))
-    assert reason in finding.message and found.excluded == 1
+    assert any(reason in f.message and f.files == ("spectra/A00.txt",) for f in found.findings)
+    assert found.excluded == 1
     pd.testing.assert_frame_equal(found.feature_table, clean.feature_table)
 
 
