@@ -83,10 +83,10 @@ def _probabilities(test: Scoring) -> list[Column]:
     ]
 
 
-def _note(sample: TestSample, test: Scoring) -> str:
+def _note(sample: TestSample, usual_status: str) -> str:
     call = sample.call
     reason = "too close to call" if call.reason and call.probabilities else call.reason
-    status = _STATUS[sample.status] if sample.status != test.status else ""
+    status = _STATUS[sample.status] if sample.status != usual_status else ""
     return "; ".join(filter(None, [reason, status]))
 
 
@@ -111,6 +111,7 @@ def _calls(test: Scoring) -> Table:
     if any(sample.label for sample in samples):
         outcomes = [s.label and _OUTCOME[outcome(s.call.assigned, s.label)] for s in samples]
         columns.append(Column("Outcome", "the assigned group against the true one", outcomes))
-    if any(notes := [_note(sample, test) for sample in samples]):
+    status = test.status
+    if any(notes := [_note(sample, status) for sample in samples]):
         columns.append(Column("Note", "why a sample has no call, or is counted separately", notes))
     return Table("test", "Calls for the test samples", columns, source="test", print_rows=150)
