@@ -73,8 +73,8 @@ def share(path: Path) -> None:
     """Let those who may write in a folder also write to what we made in it, whatever the umask."""
     with suppress(OSError):  # Only the owner can, and some network drives have no modes.
         parent = path.parent.stat()
-        # A sticky folder, such as /tmp, is one in which people keep their files apart.
-        if parent.st_mode & stat.S_ISVTX:
+        # A folder of ours in /tmp, where everybody keeps their own files, is not everybody's.
+        if path.is_dir() and parent.st_mode & stat.S_ISVTX and parent.st_mode & stat.S_IWOTH:
             return
         rights = 0o7 if path.is_dir() else 0o6
         if parent.st_mode & stat.S_IWOTH:

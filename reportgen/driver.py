@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from reportgen.archive.earlier_runs import EarlierRuns, differ, find_earlier_runs
+from reportgen.archive.other_clients import check_names_no_other_client
 from reportgen.csv_file import csv_bytes
 from reportgen.disk import check_writable
 from reportgen.errors import InputError, RunError
@@ -19,7 +20,7 @@ from reportgen.pipeline import analyse
 from reportgen.report.write import check_presentation, write_report
 from reportgen.results import Results
 from reportgen.results_json import results_file
-from reportgen.runs.changes import result_changes
+from reportgen.runs.changes import changes_for_client
 from reportgen.runs.correction import Correction, correction_from
 from reportgen.runs.notes import NOTES_NAME, notes_bytes
 from reportgen.runs.record import RESULTS_NAME, Run
@@ -63,14 +64,15 @@ def run_study(
         # A run that finished meanwhile may have seen labels, so this one has to start over.
         with suppress(NumberTaken):
             earlier = find_earlier_runs(folder, [])
-            own_checks = [
+            own_checks: list[Check] = [
                 check_report,
                 _check_disk,
                 partial(_check_correction, correction, earlier),
+                partial(check_names_no_other_client, earlier),
             ]
             results = analyse(folder, work, earlier.next_number, [*own_checks, *checks])
             previous = earlier.own[-1] if earlier.own else None
-            results = replace(_compared_with(previous, results), supersedes=correction)
+            results = replace(_with_changes(results, earlier), supersedes=correction)
             with new_run(folder, results.number) as draft:
                 warnings: list[Finding] = []
                 pdf_failure = write_report(results, draft, pdf=pdf, work=work, warnings=warnings)
@@ -95,12 +97,15 @@ def _check_correction(correction: Correction | None, earlier: EarlierRuns, _: St
         raise InputError(f"--supersedes: this study has no run {correction.number}. {had}.")
 
 
-def _compared_with(previous: Run | None, results: Results) -> Results:
-    """Add what the client may be told about the last run: nothing, if it was another client's."""
-    if not previous or differ(previous.results.run.client, results.settings.study.client):
-        return replace(results, previous_run=None, changes=())
-    changes = result_changes(previous.results, results_file(results))
-    return replace(results, previous_run=previous.number, changes=tuple(changes))
+def _with_changes(results: Results, earlier: EarlierRuns) -> Results:
+    """Compare with the last report that this client was sent or, without one, the last run."""
+    client = results.settings.study.client
+    runs = [run for run in earlier.own if not differ(run.results.run.client, client)]
+    if not runs:
+        return results
+    last = ([run for run in runs if earlier.recipients_of(run)] or runs)[-1]
+    changes = changes_for_client(last.results, results_file(results))
+    return replace(results, previous_run=last.number, changes=tuple(changes))
 
 
 def rerun(study_folder: Path, run_number: int, out_folder: Path, work: Work) -> None:

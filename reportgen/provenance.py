@@ -3,6 +3,7 @@
 import platform
 import re
 from contextlib import suppress
+from functools import cache
 from importlib import metadata
 from typing import Any
 
@@ -12,6 +13,7 @@ from reportgen.intake import Intake
 from reportgen.model.fingerprint import METHOD_VERSION
 
 
+@cache
 def versions() -> dict[str, str]:
     found = {"reportgen": reportgen.__version__, "python": platform.python_version()}
     for requirement in metadata.requires("reportgen") or []:
@@ -26,7 +28,7 @@ def provenance(intake: Intake) -> dict[str, Any]:
     study, earlier = intake.study, intake.ledger.earlier
     return {
         "seed": study.settings.study.seed,
-        "versions": versions(),
+        "versions": dict(versions()),
         "method_version": METHOD_VERSION,
         "settings": study.settings.portable(),
         "given_settings": dict(intake.given_settings),

@@ -6,7 +6,7 @@ from typing import Any
 from reportgen.classify.reproduction import NewBatch
 from reportgen.model.classification import Classification
 from reportgen.results import Results
-from reportgen.runs.changes import input_changes, result_changes
+from reportgen.runs.changes import changes_for_analyst
 from reportgen.runs.record import Run
 from reportgen.runs.results_file import FORMAT_VERSION, ResultsFile
 
@@ -90,5 +90,5 @@ def results_file(results: Results, previous: Run | None = None) -> ResultsFile:
     now = ResultsFile.model_validate(_contents(results))
     if not previous:
         return now
-    changes = (*result_changes(previous.results, now), *input_changes(previous.results, now))
+    changes = tuple(changes_for_analyst(previous.results, now))
     return now.model_copy(update={"changes": changes})

@@ -12,7 +12,7 @@ from reportgen.archive.places import BundleName, bundle_names, own_archive
 from reportgen.errors import InputError
 from reportgen.hashing import hash_file
 from reportgen.runs.record import Run, copies, read_run, run_folders
-from reportgen.runs.sent_log import LOG_NAME, Attempt, read_log
+from reportgen.runs.sent_log import LOG_NAME, Attempt, delivered, read_log
 from reportgen.study.config import usable_settings
 
 
@@ -27,6 +27,11 @@ class EarlierRuns:
     next_number: int = 1
     format_1_inputs: frozenset[str] = frozenset()
     """Hashes of the sheets and other files that an earlier release accepted."""
+    attempts: tuple[Attempt, ...] = ()
+    """The lines of the study's sent.jsonl."""
+
+    def recipients_of(self, run: Run) -> set[str]:
+        return set(delivered(attempt for attempt in self.attempts if attempt.concerns(run)))
 
     @property
     def lost(self) -> list[int]:
@@ -160,6 +165,7 @@ def find_earlier_runs(
         other_studies_numbers=tuple(n for n in numbers if n in others),
         deleted=tuple(n for n in numbers if n not in others and n not in traces.folders),
         next_number=next_number,
+        attempts=tuple(traces.attempts),
         format_1_inputs=frozenset(
             sha256
             for run in runs.values()

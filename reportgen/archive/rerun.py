@@ -13,10 +13,10 @@ from reportgen.runs.results_file import ResultsFile, parse_results
 
 TOLERANCE = 1e-6
 METHODS_CHANGED = (
-    "The methods of reportgen have changed since this run, so these differences are expected, and "
-    "nothing is wrong with the bundle. To repeat the run exactly, install the release of reportgen "
-    "that made it."
+    "The bundle is intact, but the rerun differs, because the methods of reportgen have changed "
+    "since the run:"
 )
+_REPEAT = "That is expected. To repeat the run exactly, install the release that made it."
 _SHOWN_PER_FILE = 5
 # These describe the occasion and the folder, which a rerun does not share.
 _OCCASION = {
@@ -44,8 +44,8 @@ class RerunOutcome:
             ]
         found = [f"  {difference}" for difference in self.differences]
         if self.methods_changed:
-            cause = [METHODS_CHANGED, *software]
-        elif software:
+            return [METHODS_CHANGED, *found, *software, _REPEAT]
+        if software:
             cause = [f"{software[0]} Install the recorded versions to repeat it exactly."]
         else:
             cause = [

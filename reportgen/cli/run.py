@@ -1,6 +1,8 @@
 """Commands that run a study to its report."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,13 +32,13 @@ app = typer.Typer()
 NoPdf = Annotated[bool, typer.Option("--no-pdf", help="Write the HTML report only.")]
 
 
-def _check_mail(study: "Study") -> None:
+def _check_mail(is_correction: bool, study: "Study") -> None:
     from reportgen.archive.earlier_runs import find_earlier_runs
     from reportgen.mail.checks import check_mail_settings, check_recipients_are_not_inherited
 
     check_mail_settings(study.settings)
     earlier = find_earlier_runs(study.folder, [])
-    check_recipients_are_not_inherited(study.folder, study.settings, earlier)
+    check_recipients_are_not_inherited(study.settings, earlier, is_correction)
 
 
 def _check_archive(study: "Study") -> None:
@@ -94,7 +96,9 @@ def _run_one(study: Path, wanted: _Wanted) -> tuple[int, str]:
     from reportgen.driver import run_study
     from reportgen.runs.record import read_run
 
-    checks = [_check_archive] * wanted.archive + [_check_mail] * wanted.send
+    checks: list[Callable[[Study], None]] = [_check_archive] if wanted.archive else []
+    if wanted.send:
+        checks.append(partial(_check_mail, bool(wanted.correction)))
     work = work_with_progress(wanted.jobs)
     results, pdf_failure = run_study(study, wanted.pdf, work, checks, wanted.correction)
     written = read_run(results.folder)

@@ -5,8 +5,9 @@ from email.headerregistry import Address
 from functools import partial
 from pathlib import Path
 
-from reportgen.archive.earlier_runs import EarlierRuns, differ
+from reportgen.archive.earlier_runs import EarlierRuns
 from reportgen.archive.edits import added_inputs, settings_edits
+from reportgen.archive.other_clients import other_clients_runs
 from reportgen.archive.sealing import contents_of
 from reportgen.errors import InputError
 from reportgen.hashing import hash_bytes
@@ -14,7 +15,6 @@ from reportgen.mail import smtp_settings
 from reportgen.mail.addresses import parse_address, parse_recipients
 from reportgen.mail.message import check_templates
 from reportgen.runs.record import Run
-from reportgen.runs.sent_log import LOG_NAME, delivered, read_log
 from reportgen.study.settings import Settings
 
 
@@ -54,18 +54,20 @@ def _addresses_of(run: Run) -> Iterator[str]:
 
 
 def check_recipients_are_not_inherited(
-    study_folder: Path, settings: Settings, earlier: EarlierRuns
+    settings: Settings, earlier: EarlierRuns, is_correction: bool
 ) -> None:
     """In a folder copied from another client's study, `[email] to` is easily forgotten."""
-    attempts, _ = read_log(study_folder / LOG_NAME)
-    confirmed = delivered(a for a in attempts if any(map(a.concerns, earlier.own)))
-    present = {a.addr_spec.lower() for a in recipients(settings, ())} - confirmed.keys()
-    for run in reversed(earlier.of_other_studies):
-        theirs = {*_addresses_of(run), *delivered(a for a in attempts if a.concerns(run))}
-        if differ(run.results.run.client, settings.study.client) and present & theirs:
+    theirs = other_clients_runs(earlier, settings.study.client)
+    confirmed = {a for run in earlier.own if run not in theirs for a in earlier.recipients_of(run)}
+    present = {a.addr_spec.lower() for a in recipients(settings, ())} - confirmed
+    for run in reversed(theirs):
+        # The client's name may be the very thing that is corrected.
+        if is_correction and run in earlier.own:
+            continue
+        if inherited := present & {*_addresses_of(run), *earlier.recipients_of(run)}:
             raise InputError(
-                f"study.toml, [email] to still names {', '.join(sorted(present & theirs))}, as it "
-                f"did for another client's study ({run.results.run.client}, run {run.number:03}). "
+                f"study.toml, [email] to still names {', '.join(sorted(inherited))}, as it "
+                f"did for another client ({run.results.run.client}, run {run.number:03}). "
                 "Put the new client's addresses there. If they are right, make the run without "
                 "--send, and name each of them once with `reportgen send STUDY --to ADDRESS`."
             )

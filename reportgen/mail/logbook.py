@@ -84,7 +84,7 @@ class Logbook:
                 last = self.last_sent([address], or_in_doubt=True)
                 if last and is_unchanged(last, self.run):
                     attempts = self.attempts(last)
-                    what = f"report {last.number:03}, from which this one does not differ"
+                    what = f"report {last.number:03}, made from the same data and settings"
             if sent := delivered(attempts).get(key):
                 standing.notes.append(f"{address} already has {what} (sent {sent.time[:10]}).")
             elif tried := in_doubt(attempts).get(key):

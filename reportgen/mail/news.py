@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from reportgen.findings import count
-from reportgen.runs.changes import changed_settings, result_changes
+from reportgen.runs.changes import changed_settings, headline_changes
 from reportgen.runs.record import Run
 from reportgen.runs.results_file import ResultsFile, TestScore
 from reportgen.study.config import SETTINGS_FILE
@@ -37,7 +37,7 @@ def news(run: Run, last_sent: Run | None) -> Iterator[str]:
     if test and test.n and not (last_sent and last_sent.results.test == test):
         yield _test_sentence(test)
     if last_sent:
-        for change in result_changes(last_sent.results, run.results, with_test=False):
+        for change in headline_changes(last_sent.results, run.results):
             yield f"Since report {last_sent.number:03}, {change[0].lower()}{change[1:]}"
 
 

@@ -102,7 +102,7 @@ def send_report(
     pdf, runs = checks.read_pdf(run), find_earlier_runs(study_folder, [])
     checks.check_is_current(study_folder, run, settings, runs)
     if not to:
-        checks.check_recipients_are_not_inherited(study_folder, settings, runs)
+        checks.check_recipients_are_not_inherited(settings, runs, bool(run.results.run.supersedes))
     recipients = checks.recipients(settings, to)
     with sending_lock(study_folder):
         logbook = Logbook(study_folder, run, settings, runs.own)

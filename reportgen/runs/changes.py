@@ -44,17 +44,21 @@ def _files(before: Mapping[str, str], now: Mapping[str, str], noun: str) -> Iter
             yield f"{count(len(names), noun)} {verb}: {listing(sorted(names))}."
 
 
-def _headlines(results: ResultsFile, with_test: bool) -> dict[str, str]:
-    validation, test = results.cross_validation, results.test
-    scored = test and test.correct is not None
-    of_test = {
-        "test status": test.status.replace("_", " ") if test else "none",
-        "test result": f"{test.correct} of {test.n} correct" if test and scored else "none",
-    }
+def _headlines(results: ResultsFile) -> dict[str, str]:
+    validation = results.cross_validation
     return {
         "verdict": results.verdict.replace("_", " "),
         "balanced accuracy": percent(validation.balanced_accuracy) if validation else "none",
-    } | (of_test if with_test else {})
+    }
+
+
+def _test(results: ResultsFile) -> dict[str, str]:
+    test = results.test
+    scored = test and test.correct is not None
+    return {
+        "test status": test.status.replace("_", " ") if test else "none",
+        "test result": f"{test.correct} of {test.n} correct" if test and scored else "none",
+    }
 
 
 def _origins(results: ResultsFile) -> dict[str, str]:
@@ -73,15 +77,26 @@ def _went(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
     ]
 
 
-def result_changes(before: ResultsFile, now: ResultsFile, with_test: bool = True) -> list[str]:
-    """Return what a client may read: these sentences hold nothing that a user typed."""
-    return _went(_headlines(before, with_test), _headlines(now, with_test))
+def headline_changes(before: ResultsFile, now: ResultsFile) -> list[str]:
+    return _went(_headlines(before), _headlines(now))
 
 
-def input_changes(before: ResultsFile, now: ResultsFile) -> list[str]:
-    """Return what only the analyst may read: the software, settings and files."""
+def changes_for_client(before: ResultsFile, now: ResultsFile) -> list[str]:
+    """Return sentences that hold nothing that a user typed."""
+    old, new = _test(before)["test result"], _test(now)["test result"]
+    if old == "none" != new:
+        of_test = [f"The test samples have now been scored: {new}."]
+    else:
+        of_test = _went({"test result": old}, {"test result": new})
+    return [*headline_changes(before, now), *of_test]
+
+
+def changes_for_analyst(before: ResultsFile, now: ResultsFile) -> list[str]:
+    """Return all that changed: the results, the software, the settings and the files."""
     was, is_now = before.provenance, now.provenance
     return [
+        *headline_changes(before, now),
+        *_went(_test(before), _test(now)),
         *_went(_origins(before), _origins(now)),
         *changed_settings(was.settings, is_now.settings).values(),
         *_files(was.inputs, is_now.inputs, "study file"),

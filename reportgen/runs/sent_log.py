@@ -58,7 +58,7 @@ class Attempt(BaseModel):
             recipients=tuple(receipts),
             client=run.results.run.client,
             results_sha256=run.sha256,
-            **more,  # type: ignore[arg-type]
+            **more,
         )
 
     def concerns(self, run: Run) -> bool:

@@ -12,8 +12,9 @@ import pytest
 from reportgen.runs.record import read_run
 from reportgen.runs.sent_log import Attempt, append
 from tests.commands import reportgen
-from tests.studies import LDA, codes, latest, read_results, read_table, two_groups
+from tests.studies import QUICK, codes, latest, read_results, read_table, two_groups
 
+LDA = QUICK + '[classifier]\nmethod = "lda"\nfolds = 2\nselection = "all"\n'
 TEST_SAMPLES = [f"S{i:03d}" for i in range(13, 19)]
 
 
@@ -302,7 +303,11 @@ def test_a_folder_copied_for_another_client_inherits_no_call_and_no_name(study):
     run(study, LDA + '[study]\nclient = "Aardvark Ltd"\n')
     (study.folder / "key.csv").unlink()
     other = two_groups(study.folder, n=6, test=2, labelled=False, seed=1)
-    results = run(other, LDA + '[study]\nclient = "Bison Inc"\n', html=True)
+    other.write(LDA + '[study]\nclient = "Bison Inc"\n')
+    (study.folder / "commentary.md").write_text("# Summary\nAs AARDVARK\nLtd asked.")
+    assert "commentary.md names Aardvark Ltd" in reportgen("run", study.folder, expect=2)
+    (study.folder / "commentary.md").unlink()
+    results = run(other, html=True)
     assert counts(results) == ("awaiting_labels", 4, None, 4) and results["changes"] is None
     assert "runs 001 and 002" in message(results, "other_studies_runs")
     assert "runs 001 and 002" in (latest(study.folder) / "notes.txt").read_text(encoding="utf-8")

@@ -256,6 +256,18 @@ def test_a_folder_copied_for_another_client_crosses_no_mail(study, serve, tmp_pa
     assert A not in bundle.with_suffix(".sent.jsonl").read_text()
 
 
+def test_a_new_client_with_the_old_recipients_is_mailed_only_as_a_correction(study, serve):
+    server = serve()
+    write_settings(study, client="Exemplary Clinic")
+    add_run(study)
+    assert f"still names {A}, {B}" in reportgen("send", study, expect=2)
+    add_run(study, about={"supersedes": 1, "reason": "Your name was misspelt."})
+    reportgen("send", study)
+    revise(study)
+    reportgen("send", study)
+    assert len(server.envelopes) == 2
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
 @pytest.mark.parametrize("shared", [True, False])
 def test_what_a_send_leaves_is_open_to_those_who_share_the_folder(study, shared):
