@@ -36,6 +36,9 @@ def provenance(intake: Intake) -> dict[str, Any]:
         "inputs": dict(study.input_hashes),
         "spectra": dict(sorted(intake.readings.file_hashes.items())),
         "spectra_sha256": hash_json(sorted(intake.readings.file_hashes.values())),
+        "report_columns_sha256": hash_json(
+            [[row.extra.get(column) for column in study.report_columns] for row in study.rows]
+        ),
         "earlier_runs": {run.folder.name: run.sha256 for run in earlier.own},
         "other_studies_runs": earlier.other_studies_numbers,
     }

@@ -64,6 +64,7 @@ def _substance(results: ResultsFile) -> object:
         {name: sha256 for name, sha256 in files.items() if name.startswith("tables/")},
         [finding.message for finding in results.findings if not finding.analyst_only],
         results.provenance.inputs.get("commentary.md"),
+        results.provenance.report_columns_sha256,
     )
 
 
@@ -77,4 +78,4 @@ def is_unchanged(earlier: Run, run: Run) -> bool:
         return True
     # A sheet that was only sorted or saved again has another hash, and gives the same tables.
     same_settings = not changed_settings(old.provenance.settings, new.provenance.settings)
-    return same_settings and _substance(old) == _substance(new)
+    return same_settings and bool(old.run.files) and _substance(old) == _substance(new)

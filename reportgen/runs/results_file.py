@@ -97,6 +97,8 @@ class Provenance(_Part):
     inputs: dict[str, str]
     spectra: dict[str, str]
     spectra_sha256: str = ""
+    report_columns_sha256: str = ""
+    """Of the sheet's cells that the client sees under `[report] columns`."""
     earlier_runs: dict[str, str]
     other_studies_runs: tuple[int, ...] = ()
     """Runs that came with the folder when it was copied from another study."""

@@ -123,7 +123,7 @@ def test_a_dask_cluster_does_the_work_on_the_spectra(tmp_path):
     ):
         spread = library.run(folder, pdf=False)
     names = " ".join(str(task["key"]) for task in stream.data)
-    assert all(step in names for step in ("_survey_file", "clean_or_flaw", "_measure"))
+    assert all(step in names for step in ("_read_and_hash", "_find_peaks", "_measure"))
     pd.testing.assert_frame_equal(spread.feature_values, alone.feature_values, check_exact=True)
 
 

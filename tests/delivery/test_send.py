@@ -10,8 +10,9 @@ from email import message_from_bytes, policy
 
 import pytest
 
+from reportgen.mail.news import is_unchanged
 from reportgen.mail.sending import send_report
-from reportgen.runs.record import read_run
+from reportgen.runs.record import Run, read_run
 from reportgen.study.config import load_settings
 from tests.commands import reportgen
 from tests.delivery.bundles import archived, unzipped
@@ -20,6 +21,7 @@ from tests.delivery.made_up import (
     add_run,
     attempts,
     files_in,
+    results_of,
     revise,
     statuses,
     write_settings,
@@ -188,6 +190,24 @@ def test_an_unchanged_report_goes_only_to_those_who_lack_it(study, serve):
     revise(study)
     reportgen("send", study)
     assert server.recipients == [[A], [B], [A], [A, B]]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"provenance": {"report_columns_sha256": "other"}},
+        {"about": {"files": {"tables/features.csv": "other"}}},
+        {"findings": [{"code": "new", "message": "Something new."}]},
+    ],
+)
+def test_an_edited_sheet_makes_a_new_report_only_if_the_client_would_see_it(change):
+    def run(sheet, about=(), provenance=(), **more):
+        about = {"files": {"tables/features.csv": "same"}} | dict(about)
+        provenance = {"inputs": {"samples.csv": sheet}} | dict(provenance)
+        return Run(None, b"", results_of(1, about, provenance, **more))
+
+    assert is_unchanged(run("first"), run("edited"))
+    assert not is_unchanged(run("first"), run("edited", **change))
 
 
 def test_the_log_beside_the_bundle_remembers_what_the_studys_log_forgot(study, serve):
