@@ -65,7 +65,7 @@ def _contents(results: Results) -> dict[str, Any]:
         },
         "verdict": results.verdict.code,
         "groups": list(results.groups),
-        "adjusted_for": comparison.adjusted_for if comparison else (),
+        "adjusted_for": (comparison or results.markers).adjusted_for,
         "findings": [asdict(finding) for finding in results.findings],
         "model": found and {"method": found.model.method, "fingerprint": found.model.fingerprint},
         "cross_validation": found and _cross_validation(results, found),
