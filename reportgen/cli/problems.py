@@ -53,7 +53,7 @@ def _places(places: Sequence[str]) -> str:
 
 
 def merge_findings(findings: Iterable[Finding]) -> list[Finding]:
-    """Join findings that begin and end alike, and differ only in what their first sentence names."""
+    """Join findings that differ only in what their first sentence names."""
     by_kind = defaultdict(list)
     for finding in findings:
         first, _, rest = finding.message.partition(". ")

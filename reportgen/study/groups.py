@@ -116,8 +116,8 @@ def _doubtful_groups(groups: Collection[str], settings: Settings) -> Iterator[st
             names = ", ".join(f'"{group}"' for group in alike)
             yield (
                 f"Are the groups {listing([*map(repr, alike)])} one group? If so, spell them "
-                f'alike, or write "{min(alike, key=len)}" = [{names}] under [groups] in study.toml. If not, '
-                "list the groups to analyse under [study], as groups = [...]."
+                f'alike, or write "{min(alike, key=len)}" = [{names}] under [groups] in '
+                "study.toml. If not, list the groups to analyse under [study], as groups = [...]."
             )
     numbers = [g for g in groups if number_in(g) is not None and folded(g) not in named]
     if len(numbers) > MOST_NUMBERED_GROUPS and not settings.study.groups:

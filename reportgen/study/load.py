@@ -10,6 +10,7 @@ from reportgen.readers.limits import MB
 from reportgen.study import checks
 from reportgen.study.columns import covariate_of, find_header, role_of
 from reportgen.study.config import SETTINGS_FILE, own_tables, read_settings
+from reportgen.study.format_1 import fitted_to_format_1
 from reportgen.study.groups import choose_groups, merge_findings, merge_problems, merged_groups
 from reportgen.study.labels import read_labels
 from reportgen.study.names import with_names
@@ -46,6 +47,9 @@ def load_study(
         sheet = read_sheet(find_sheet(folder), settings.columns, remarks)
     except InputError as error:
         raise InputError(*problems, *error.problems) from None
+    is_format_1 = remarks.hashes[sheet.path.name] in format_1_sheets
+    if is_format_1:
+        settings = fitted_to_format_1(sheet, settings, called_blind, remarks)
     records = read_records(sheet, settings.columns, remarks)
     listed = read_rows(sheet.path, records, settings, remarks, called_blind)
     faults = [*checks.file_faults(listed), *checks.design_faults(listed)]
@@ -58,7 +62,7 @@ def load_study(
     adjust_for, report_columns = _covariates(settings, records, problems)
     settings = _with_sheet_conditions(folder, settings, listed, problems)
     commentary = _commentary(folder / COMMENTARY_FILE, remarks)
-    if remarks.hashes[sheet.path.name] not in format_1_sheets:
+    if not is_format_1:
         problems += remarks.questions
     elif remarks.questions:
         more = f" There are {count(len(remarks.questions), 'question')} in all."

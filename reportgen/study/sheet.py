@@ -143,8 +143,8 @@ def only_table(tables: Sequence[Sheet]) -> Sheet:
     if others:
         names = listing([repr(each.worksheet) for each in (sheet, *others)])
         raise InputError(
-            f"{sheet.path.name}: the worksheets {names} could each be the one to read. Keep one, and "
-            "hide the others or move them to another workbook."
+            f"{sheet.path.name}: the worksheets {names} could each be the one to read. Keep one, "
+            "and hide the others or move them to another workbook."
         )
     return sheet
 

@@ -77,6 +77,15 @@ def test_a_sheet_that_was_analysed_in_format_1_still_opens(tmp_path):
     assert [(f.code, f.serious) for f in study.findings] == [("open_questions", True)]
 
 
+def test_a_format_1_sheet_is_read_as_before_where_it_would_now_be_refused(tmp_path):
+    sheet = "file,group,set,Mouse\na,EU,train,1\nb,NA,train,2\nc,EU,test,1\n"
+    assert len(problems_of(make_study(tmp_path, sheet))) == 2
+    problems = []
+    study = load_study(tmp_path, problems, (), {hashlib.sha256(sheet.encode()).hexdigest()})
+    assert (problems, study.groups, column(study, "subject")) == ([], ("EU", "NA"), list("abc"))
+    assert "'Mouse' is not the subject and 'NA' is a group" in study.findings[0].message
+
+
 def test_a_bacteriums_order_is_no_run_order(tmp_path):
     (row,) = loaded(make_study(tmp_path, "file,Order\na,Bacillales\n")).rows
     assert (row.order, row.extra) == (None, {"Order": "Bacillales"})

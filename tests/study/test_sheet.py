@@ -148,7 +148,8 @@ def test_a_windows_code_page_is_read_as_typed_and_shown(folder, encoding, groups
 
 def test_an_open_document_sheet_is_read(folder):
     def cell(value):
-        return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+        content = f"<text:p>{value}</text:p>"
+        return f'<table:table-cell office:value-type="string">{content}</table:table-cell>'
 
     rows = "".join(
         f"<table:table-row>{''.join(map(cell, r))}</table:table-row>" for r in (HEADER, *ROWS)
