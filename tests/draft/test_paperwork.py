@@ -63,9 +63,7 @@ def test_an_id_within_a_name_is_never_guessed(tmp_path, files, ids, found):
 
 
 def test_what_does_not_fit_is_named_on_both_sides(tmp_path):
-    patients = (
-        "id,dx,age,sex\nA1,x,50,F\nA1,x,60,F\nA2,x,1,F\nA2,y,1,F\nA3,y,70,M\nA4,y,,\n,y,9,M\n"
-    )
+    patients = "id,dx,age,sex\nA1,x,50,F\nA1,x,60,F\nA2,x,1,F\nA2,y,1,F\nA3,y,70,M\nA4,y,,\n,y,,\n"
     output = joined(tmp_path, ["A1.csv", "A2.csv", "A3.csv", "A5.csv"], patients)
     assert sheet(tmp_path, "sample", "group", "age", "sex") == [
         ("A1", "x", "", "F"),
@@ -124,7 +122,7 @@ LISTED = "plate,position,sample\n{0},A1,a\n{0},A2,b\n{0},B1,QC\n{1},A1,c\n{1},B2
 MAPS = {
     "list": LISTED.format("plate1", "plate10"),
     "numbers": LISTED.format(1, 10).replace("A1", "a01"),
-    "rows and columns": "Plate ID;Row;Column;Sample ID\n1;A;1;a\n;A;2;b\n;B;1;QC\n10;A;1;c\n;B;2;a2\n",
+    "two columns": "Plate ID;Row;Column;Sample ID\n1;A;1;a\n;A;2;b\n;B;1;QC\n10;A;1;c\n;B;2;a2\n",
     "grids": "Plate 1 (Monday)\n,1,2\nA,a,b\nB,QC,empty\n\nPlate 10\n,1,2\nA,c,\nB,-,a2\n",
     "named in the corner": "plate1,1,2\nA,a,b\nB,QC\nplate10,1,2\nA,c\nB,,a2\n",
     "turned": "plate1,A,B\n1,a,QC\n2,b,\nplate10,A,B\n1,c,\n2,,a2\n",
