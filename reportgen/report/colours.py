@@ -21,7 +21,7 @@ _GROUPS = (
     *("#9aa51e", "#14305a", "#f07f3c", "#0f6b4f", "#a99be0", "#7d1638", "#b8935f", "#00889e"),
     *("#c13fb5", "#7fc97f", "#4d5560", "#f2a58e"),
 )
-_OTHERS = ("#00889e", "#e6a817", "#6a3d9a", "#7fc97f", "#e58bb4", "#5c4a1e", "#a99be0", "#f07f3c")
+_OTHERS = ("#0f6b4f", "#c13fb5", "#7fc97f", "#14305a", "#f07f3c", "#a99be0", "#7d1638", "#b8935f")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def group_styles(groups: Sequence[str]) -> dict[str, Style]:
 
 
 def other_styles(names: Sequence[str]) -> dict[str, Style]:
-    """Styles for batches, clusters and methods, which must not pass for the first two groups."""
+    """Styles for batches, clusters and methods, which must not pass for the first eight groups."""
     return _styles(names, _OTHERS)
 
 

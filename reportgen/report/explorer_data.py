@@ -9,7 +9,7 @@ import pandas as pd
 
 from reportgen.arrays import Floats
 from reportgen.contrasts import MOST_GROUPS_IN_PAIRS
-from reportgen.extract.pictures import Gel, Trace
+from reportgen.extract.pictures import Gel, Trace, evenly
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import GREY, INK, Style, group_styles
@@ -21,6 +21,8 @@ Json = dict[str, Any]
 
 MOST_NUMBERS = 800_000
 """For all features together. Beyond it, the page carries the leading ones."""
+MOST_PEAKS = 500_000
+"""For all spectra together; only a wide peak table has so many."""
 _CLOSE_UP_POINTS = 25
 _NUMBERS_PER_COMPARISON = 10
 """The room that one line of statistics takes, counted in numbers."""
@@ -126,12 +128,14 @@ def _statistics(rows: pd.DataFrame) -> dict[tuple[str, str, str], str]:
 
 def _spectra(gel: Gel) -> Json:
     traces, lanes = gel.traces, dict(zip(gel.files, gel.lanes, strict=True))
+    most_peaks = max(1, *(len(trace.peaks_mz) for trace in traces.by_file.values()))
+    carried = evenly(list(traces.by_file.items()), max(1, MOST_PEAKS // most_peaks))
     grids = {"mz": traces.mz, "backgroundMz": traces.background_mz}
     return {
         "total": gel.of_spectra + len(traces.by_file) - len(gel.files),
         "items": [
             {"key": name, "label": name, "lane": lanes.get(name, "blank")} | _trace(trace)
-            for name, trace in traces.by_file.items()
+            for name, trace in carried
         ],
         "range": [float(gel.mz[0]), float(gel.mz[-1])],
     } | {name: pack_numbers(mz, exact=True) for name, mz in grids.items() if mz is not None}

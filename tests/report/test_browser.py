@@ -145,6 +145,20 @@ def test_automatic_dark_mode_leaves_the_plots_readable(page):
     assert shades.min() < 80
 
 
+def test_labels_that_would_collide_in_a_narrow_plot_give_way_to_the_leading_one(page):
+    plot = drawn(page.locator("#figure-volcano .plot"))
+    labels = plot.locator(".annotation text:visible")
+    first, *others = labels.all_text_contents()
+    assert others
+    # Stretching both axes brings all points together, as a narrow screen does.
+    far = {"xaxis.range": [-1000, 1000], "yaxis.range": [-1000, 1000]}
+    plot.evaluate("(plot, far) => { Plotly.relayout(plot, far) }", far)
+    expect(labels).not_to_have_count(1 + len(others))
+    assert labels.all_text_contents()[0] == first
+    plot.press("0")
+    expect(labels).to_have_count(1 + len(others))
+
+
 def test_the_gel_zooms_to_single_peaks_and_opens_the_spectrum_of_a_row(page, analysed):
     gel = analysed("complete").gel
     plot = drawn(page.locator("#figure-gel .plot"))
@@ -259,15 +273,6 @@ def test_on_a_phone_names_stay_text_and_nothing_covers_the_data(browser, written
         assert "<b>腫瘍" in gel.locator(".yaxislayer-above").text_content()
         tools, data = (gel.locator(part).bounding_box() for part in (".modebar", ".nsewdrag"))
         assert tools["y"] + tools["height"] <= data["y"]
-
-        labels = drawn(page.locator("#figure-volcano .plot")).locator(".annotation text:visible")
-        boxes = [label.bounding_box() for label in labels.all()]
-        assert boxes
-        for n, one in enumerate(boxes):
-            assert 0 < one["x"] < 390 - one["width"]
-            for other in boxes[:n]:
-                apart = abs(one["x"] - other["x"]) >= min(one["width"], other["width"])
-                assert apart or abs(one["y"] - other["y"]) >= 10
 
         for title in ("Look at a feature", "Look at a spectrum"):
             page.get_by_role("link", name=title).click()

@@ -125,6 +125,16 @@ def test_labels_cover_neither_each_other_nor_a_dot_and_the_first_always_shows():
         assert one[2] <= other[0] or other[2] <= one[0] or one[3] <= other[1] or other[3] <= one[1]
 
 
+def test_a_crowd_of_dots_is_thinned_in_print_but_keeps_its_outlier():
+    x, y = np.random.default_rng(0).normal(2, 0.1, (2, 20_000))
+    x[-1] = y[-1] = 9
+    panel = Panel(Axis("", 0, 10), Axis("", 0, 10), [Dots(x, y, Style("#123456"), size=3)])
+    path = etree.fromstring(static.draw(panel, 600, 200).svg).find("*[@stroke='#123456']").get("d")
+    frame = Frame.of(panel, 600, 200)
+    assert path.count("M") < 200
+    assert f"M{frame.x(9):.1f} {frame.y(9):.1f}h" in path
+
+
 def test_a_hundred_groups_each_have_their_own_colour_and_symbol():
     assert len(set(group_styles([str(n) for n in range(100)]).values())) == 100
 

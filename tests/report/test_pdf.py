@@ -20,13 +20,18 @@ from reportgen.work import Work
 from tests.report.reading import page, pdf_pages, rows, squeezed
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def folder(written):
     return written("complete", pdf=True)
 
 
-def test_the_text_holds_every_number_of_every_table_on_the_screen(folder):
-    text = "".join(pdf_pages(folder)).replace(" ", "")
+@pytest.fixture(scope="module")
+def pages(folder):
+    return pdf_pages(folder)
+
+
+def test_the_text_holds_every_number_of_every_table_on_the_screen(folder, pages):
+    text = "".join(pages).replace(" ", "")
     tables = [
         name.removeprefix("table-") for name in page(folder).xpath("//main//div[table]/../@id")
     ]
@@ -36,15 +41,15 @@ def test_the_text_holds_every_number_of_every_table_on_the_screen(folder):
             assert "".join(row).replace(" ", "") in text, table
 
 
-def test_the_leave_one_out_numbers_are_those_of_the_csv(folder, analysed):
-    text = " ".join(pdf_pages(folder))
+def test_the_leave_one_out_numbers_are_those_of_the_csv(pages, analysed):
+    text = " ".join(pages)
     order = ["k", "errors", "errors_control", "errors_disease", "misses"]
     for row in analysed("complete").tables()["loo"][order].to_numpy():
         assert " ".join(map(str, row)) in text
 
 
-def test_contents_bookmarks_and_page_numbers_agree(folder):
-    reader, pages = PdfReader(folder / "report.pdf"), pdf_pages(folder)
+def test_contents_bookmarks_and_page_numbers_agree(folder, pages):
+    reader = PdfReader(folder / "report.pdf")
     marks = [mark for mark in reader.outline if not isinstance(mark, list)]
     assert len(marks) == len(page(folder).xpath("//section"))
     [contents] = [text for text in pages if "Contents" in text]
@@ -65,12 +70,12 @@ def test_it_is_pdf_a_with_the_tables_attached_and_the_model_left_out(folder, ana
     assert dict(reader.attachments) == {f"{n}.csv": [csv_bytes(t)] for n, t in tables.items()}
 
 
-def test_figures_are_vectors_but_for_gels_and_heat_maps(folder):
+def test_figures_are_vectors_but_for_gels_and_heat_maps(folder, pages):
     pictures = {
         image.data for sheet in PdfReader(folder / "report.pdf").pages[:4] for image in sheet.images
     }
     assert len(pictures) <= 4
-    assert "Intensity" in " ".join(pdf_pages(folder)[:4])
+    assert "Intensity" in " ".join(pages[:4])
 
 
 def test_a_crowded_first_page_keeps_its_most_serious_finding(written, analysed):
@@ -82,7 +87,7 @@ def test_a_crowded_first_page_keeps_its_most_serious_finding(written, analysed):
     assert re.match("[ -~]{12,40}", squeezed(findings[0].message))[0] in first
     rest = "".join([first, *others]).replace(" ", "")
     assert "Analyst’scommentary" in rest
-    assert "Сыворотка" in rest
+    assert "опухоль" in rest
 
 
 def test_a_long_table_is_capped_with_a_pointer_on_letter_paper(analysed, tmp_path):

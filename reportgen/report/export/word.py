@@ -3,6 +3,7 @@
 from base64 import b64decode
 from dataclasses import replace
 from io import BytesIO
+from typing import Any
 
 from docx.shared import Inches, Pt
 from docx.text.paragraph import Paragraph
@@ -115,9 +116,8 @@ class _Writer:
             own.add_lvlOverride(0).add_startOverride(int(element.get("start", 1)))
             for paragraph in self.document.paragraphs[first:]:
                 if paragraph.style and paragraph.style.name == "List Number":
-                    paragraph._p.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = (
-                        own.numId
-                    )
+                    properties: Any = paragraph._p.get_or_add_pPr()
+                    properties.get_or_add_numPr().get_or_add_numId().val = own.numId
 
     def _key_figures(self, element: Element) -> None:
         if not len(element):

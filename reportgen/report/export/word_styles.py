@@ -7,11 +7,10 @@ from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Inches, Mm, Pt, RGBColor
 
 from reportgen.report.colours import INK, rgb
-from reportgen.report.export.saved_page import SavedPage
+from reportgen.report.export.saved_page import Element, SavedPage
 from reportgen.report.figures.standalone import WIDTH_INCHES
 from reportgen.report.formats import shorten
 
@@ -20,7 +19,7 @@ _QUIET = "#565e68"
 _MOST_PROPERTY_LETTERS = 255
 
 
-def tag(name: str, **attributes: str) -> BaseOxmlElement:
+def tag(name: str, **attributes: str) -> Element:
     """For what python-docx has no call."""
     return OxmlElement(f"w:{name}", {qn(f"w:{key}"): value for key, value in attributes.items()})
 

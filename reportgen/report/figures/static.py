@@ -29,6 +29,7 @@ from reportgen.report.figures.geometry import thin
 from reportgen.report.lettering import fit
 
 _TICK_PX = 3
+_MOST_DOTS = 1000
 _CORNERS = {
     "diamond": ((0, -0.65), (0.65, 0), (0, 0.65), (-0.65, 0)),
     "triangle-up": ((0, -0.65), (0.6, 0.45), (-0.6, 0.45)),
@@ -67,7 +68,7 @@ class Drawing:
 
 
 def draw(panel: Panel, width: int, height: int, detail: int = 1) -> Drawing:
-    """`detail` multiplies the points of long lines and the columns of a gel."""
+    """`detail` multiplies the points of long lines, the columns of a gel and the crowded dots."""
     frame = Frame.of(panel, width, height)
     letterings, pointers = list(_letterings(frame)), ""
     for _, _, text, label in frame.point_labels():
@@ -125,7 +126,7 @@ def _mark(mark: Mark, frame: Frame, detail: int) -> str:
             path = _path(frame, *mark.outline())
             return f'<path d="{path}z" fill="{mark.colour}" fill-opacity="{mark.opacity}"/>'
         case Dots():
-            return symbols(frame.pixels(mark), mark.style, mark.size)
+            return symbols(_visible(frame.pixels(mark), mark.size / detail), mark.style, mark.size)
         case Cells():
             rows, columns = mark.values.shape
             return _picture(raster.cells_picture(mark), frame, (-0.5, columns - 0.5), rows)
@@ -141,6 +142,13 @@ def _path(frame: Frame, x: Floats, y: Floats) -> str:
     pens = np.where(np.r_[False, drawn[:-1]], "L", "M")[drawn]
     steps = zip(pens, frame.x(x[drawn]).tolist(), frame.y(y[drawn]).tolist(), strict=True)
     return "".join(f"{pen}{left:.1f} {top:.1f}" for pen, left, top in steps)
+
+
+def _visible(places: Floats, cell_px: float) -> Floats:
+    """Of very many dots, keep one in each cell: the others would lie beneath it."""
+    if len(places) <= _MOST_DOTS:
+        return places
+    return places[np.unique(places // cell_px, axis=0, return_index=True)[1]]
 
 
 def symbols(places: Floats, style: Style, size: float) -> str:
