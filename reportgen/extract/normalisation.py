@@ -39,6 +39,8 @@ class Normalisation:
     method: Method
     columns: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     medians: Floats = field(default_factory=lambda: np.empty(0))
+    slack: float = 0.0
+    """A quotient this close to 1 is not applied: for a table that was normalised already."""
 
     def parameters(self, settings: PreprocessingSettings) -> dict[str, object]:
         standard_mz = settings.standard_mz if self.method == "standard" else None
@@ -57,7 +59,7 @@ class Normalisation:
             if not (quotient > 0 and features.have_peak(measured.peaks_mz)[column]):
                 reason = f"no peak of the internal standard at m/z {features.mz[column]:.1f}"
                 return Exclusion("no_standard", reason)
-        if not quotient > 0:
+        if not quotient > 0 or abs(quotient - 1) < self.slack:
             return measured
         values = measured.values / quotient
         if self.method == "standard":
@@ -81,13 +83,12 @@ def fit_normalisation(
     if settings.normalization not in ("pqn", "standard"):
         return Normalisation(settings.normalization)
     training = training[:: 1 + len(training) // MOST_SPECTRA]
-    # Where most spectra have no peak, the median is noise.
-    found = np.mean([features.have_peak(measured.peaks_mz) for measured in training], axis=0)
-    shared = np.flatnonzero(found > 0.5)
+    values = np.array([measured.values for measured in training])
     medians = np.zeros(len(features))
-    if len(shared):
-        medians[shared] = np.nanmedian([measured.values[shared] for measured in training], axis=0)
-    shared = np.flatnonzero(medians > 0)
+    if (known := np.mean(np.isnan(values), axis=0) < 0.5).any():
+        medians[known] = np.nanmedian(values[:, known], axis=0)
+    found = np.mean([features.have_peak(measured.peaks_mz) for measured in training], axis=0)
+    shared = np.flatnonzero((found > 0.5) & (medians > 0))
 
     if settings.normalization == "standard" and settings.standard_mz:
         column = feature_at(features, settings.standard_mz)
@@ -103,9 +104,12 @@ def fit_normalisation(
         )
         findings.append(Finding("normalised_by_total", message))
         return Normalisation("tic")
-    stronger = np.argsort(medians, kind="stable")[len(features) // 4 :]
-    stronger = np.intersect1d(stronger, shared)
-    return Normalisation("pqn", stronger, medians[stronger])
+    columns = np.flatnonzero(medians > 0)
+    columns = np.sort(columns[np.argsort(medians[columns], kind="stable")[len(columns) // 4 :]])
+    # Among unlike organisms most features are noise in any one spectrum, and must not scale it.
+    if len(shared) < len(columns) / 4:
+        columns = shared
+    return Normalisation("pqn", columns, medians[columns])
 
 
 def _no_standard(standard_mz: float, shared_mz: Floats) -> str:

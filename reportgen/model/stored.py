@@ -95,6 +95,7 @@ class StoredNormalisation(Part):
     method: Method
     columns: Indices
     medians: Numbers
+    slack: float = 0.0
 
 
 class StoredProfileExtractor(Part):

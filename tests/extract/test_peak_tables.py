@@ -52,6 +52,15 @@ def test_logarithms_are_not_divided_and_are_undone_when_their_base_is_named():
         fitted(table(intensities()), preprocessing={"table_scale": "log2"})
 
 
+def test_a_normalised_table_stays_as_it_is_but_a_new_row_on_another_scale_does_not():
+    gains = np.geomspace(0.5, 2, 30)[:, None]
+    once = fitted(table(intensities() * gains)).table.values
+    twice = fitted(table(once))
+    assert_array_equal(twice.table.values, once)
+    (louder,) = table(once[:1] * 3)
+    assert_allclose(twice.fit.extractor.measure(louder).values, once[0], rtol=0.05)
+
+
 @pytest.mark.parametrize("missing", [0, np.nan])
 def test_a_missing_peak_is_the_same_as_a_zero_or_a_blank(missing):
     values = np.array([[4, 8, 0], [6, 0, 0], [2, 6, 5], [0, 0, 0]], float)

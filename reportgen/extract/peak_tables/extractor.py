@@ -36,7 +36,7 @@ class PeakTableExtractor:
     features: Features
     scale: Scale
     median_sum: float
-    """Of the training rows, to which every normalisation first scales: the table keeps its unit."""
+    """Of the training rows; `median_tic` scales to it."""
     normalisation: Normalisation
     is_rare: Mask
     """By feature: most training rows lack it, so a new table need not have its column."""
@@ -44,7 +44,7 @@ class PeakTableExtractor:
     """By feature, the value of a missing peak."""
 
     def unnormalised(self, spectrum: Spectrum) -> Measurement | Exclusion:
-        """Measure on the scale of the whole signal, with NaN for a missing peak."""
+        """Measure up to the first step of normalisation, with NaN for a missing peak."""
         cells = spectrum.intensity
         if not np.array_equal(spectrum.mz, self.features.mz):
             columns, matched = match_columns(self.features, spectrum.mz)
@@ -65,7 +65,8 @@ class PeakTableExtractor:
         method = self.normalisation.method
         if method != "none" and total <= 0:
             return Exclusion("no_signal", "its total is not positive, so it cannot be normalised")
-        first_step = "median_tic" if method in ("pqn", "standard") else method
+        # A quotient needs no first step, and without one the table keeps its unit.
+        first_step = "none" if method in ("pqn", "standard") else method
         factor = total_factor(first_step, total, total, self.median_sum)
         peaks_mz = self.features.mz if peaks == len(values) else self.features.mz[found]
         return Measurement(factor * values, factor, peaks_mz, peaks)

@@ -1,7 +1,6 @@
 """Fitting a PeakTableExtractor on training rows, without their labels."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +10,7 @@ from reportgen.errors import InputError
 from reportgen.extract.extractor import WITHOUT_RAW_SPECTRA, Fit, none_usable
 from reportgen.extract.normalisation import MOST_SPECTRA, Method, Normalisation, fit_normalisation
 from reportgen.extract.peak_pictures import PeakDetails
+from reportgen.extract.peak_tables.columns import shared_columns, with_target_names
 from reportgen.extract.peak_tables.extractor import PeakTableExtractor, cell_values, match_columns
 from reportgen.extract.peak_tables.scale import (
     BASES,
@@ -18,11 +18,11 @@ from reportgen.extract.peak_tables.scale import (
     Scale,
     have_one_total,
     judge_scale,
+    slack_if_normalised,
 )
 from reportgen.extract.reading import Reading
-from reportgen.extract.targets import feature_at, joined_names
 from reportgen.features import Features
-from reportgen.findings import Finding, count, listing
+from reportgen.findings import Finding
 from reportgen.measurement import Exclusion, Measurement
 from reportgen.study.settings import PreprocessingSettings, Settings
 from reportgen.work import Work
@@ -43,58 +43,6 @@ _NAME_THE_SCALE = (
     'If they are logarithms, set preprocessing.table_scale to "log2", "log10" or "ln", and they '
     'will be undone. If they are intensities, set it to "linear".'
 )
-
-
-def _left_out(mz: Floats, why: str) -> Finding:
-    names = listing([f"{each:.1f}" for each in mz], 3)
-    message = f"Left out, {count(len(mz), 'peak')} of the table (m/z {names}): {why}."
-    return Finding("columns_left_out", message)
-
-
-def _shared_columns(
-    training: Sequence[Reading], settings: Settings, tolerance: float, findings: list[Finding]
-) -> Features:
-    """Return the columns in range that all training tables have: a gap would follow the file."""
-    tables = {reading.mz_hash: reading.spooled.load().mz for reading in training}
-    rows = Counter(reading.mz_hash for reading in training)
-    mz = tables[max(sorted(rows), key=rows.__getitem__)]
-    gaps = np.diff(mz, prepend=-np.inf, append=np.inf)
-    width_da = np.minimum(2 * tolerance * mz, np.minimum(gaps[1:], gaps[:-1]))
-    columns = Features("table", mz, width_da)
-    columns = columns.where(np.all([match_columns(columns, t)[1] for t in tables.values()], axis=0))
-    if not len(columns):
-        raise InputError(
-            "The training tables have no m/z in common. Export all samples in one table, or raise "
-            "features.tolerance."
-        )
-    unshared = [np.delete(own, match_columns(columns, own)[0]) for own in tables.values()]
-    if len(lost := np.unique(np.concatenate(unshared))):
-        findings.append(_left_out(lost, "not all training tables have a column there"))
-    low, high = settings.preprocessing.min_mz, settings.preprocessing.max_mz
-    low, high = 0 if low == "auto" else low, np.inf if high == "auto" else high
-    if not (within := (columns.mz >= low) & (columns.mz <= high)).any():
-        raise InputError(
-            f"The table's columns run from m/z {columns.mz[0]:.1f} to {columns.mz[-1]:.1f}, and "
-            "none lies between preprocessing.min_mz and max_mz. Correct those."
-        )
-    return columns.where(within)
-
-
-def _named(columns: Features, targets: Mapping[str, float]) -> Features:
-    names, problems = list(columns.targets), []
-    for name, mz in sorted(targets.items()):
-        if (at := feature_at(columns, mz)) is None:
-            problems.append(
-                f"features.targets: the table has no column for {name} (m/z {mz:g}). Its range is "
-                f"m/z {columns.mz[0]:.1f} to {columns.mz[-1]:.1f}, and the nearest column is at "
-                f"{columns.mz[np.abs(columns.mz - mz).argmin()]:.1f}. Correct the target's m/z, or "
-                "take it out."
-            )
-        else:
-            names[at] = joined_names(names[at], name)
-    if problems:
-        raise InputError(*problems)
-    return replace(columns, targets=tuple(names))
 
 
 def _scale(cells: Floats, settings: PreprocessingSettings, findings: list[Finding]) -> Scale:
@@ -130,6 +78,26 @@ def _method(features: Features, wanted: Method, findings: list[Finding]) -> Meth
     return wanted if features.linear else "none"
 
 
+def _normalisation(
+    training: Sequence[Measurement],
+    features: Features,
+    settings: PreprocessingSettings,
+    findings: list[Finding],
+) -> Normalisation:
+    found = fit_normalisation(training, features, settings, findings)
+    values = np.array([measured.values for measured in training])
+    # Rows of one total still need their quotients, if a tall marker has pressed the others down.
+    if found.method != "pqn" or have_one_total(values):
+        return found
+    if slack := slack_if_normalised(values[:, found.columns] / found.medians):
+        message = (
+            "The table's rows are on one scale already, so a row was normalised only if it was "
+            f"off by more than {100 * slack:.2g}\u00a0%."
+        )
+        findings.append(Finding("normalised_already", message))
+    return replace(found, slack=slack)
+
+
 def _stand_ins(training: Sequence[Measurement], is_rare: Mask, linear: bool) -> Floats:
     """Half of each column's smallest value; of logarithms, the smallest itself.
 
@@ -148,8 +116,8 @@ def fit_peak_tables(
 ) -> Fit:
     findings: list[Finding] = []
     tolerance = TOLERANCE if settings.features.tolerance == "auto" else settings.features.tolerance
-    features = _shared_columns(training, settings, tolerance, findings)
-    features = _named(features, settings.features.targets)
+    features = shared_columns(training, settings, tolerance, findings)
+    features = with_target_names(features, settings.features.targets)
     some = [reading.spooled.load() for reading in training[:: 1 + len(training) // MOST_SPECTRA]]
     cells = np.array([row.intensity[match_columns(features, row.mz)[0]] for row in some])
     scale = _scale(cells, settings.preprocessing, findings)
@@ -169,7 +137,7 @@ def fit_peak_tables(
     )
     if usable := [m for m in map(extractor.unnormalised, some) if isinstance(m, Measurement)]:
         wanted = settings.preprocessing.model_copy(update={"normalization": method})
-        normalisation = fit_normalisation(usable, features, wanted, findings)
+        normalisation = _normalisation(usable, features, wanted, findings)
         extractor = replace(extractor, normalisation=normalisation)
     readings = {reading.row.file: reading for reading in (*training, *others)}
     measured = {

@@ -15,6 +15,8 @@ HIGHEST_LOGARITHM = 40
 """No intensity reaches 2 to this power."""
 LEAST_ROWS, LEAST_COLUMNS = 6, 5
 STEADY_SPREAD, SKEWED = 0.1, 0.45
+MAD_TO_ERROR_OF_MEDIAN, NINE_IN_TEN_SDS = 1.86, 1.645
+"""For a normal distribution."""
 
 
 def judge_scale(values: Floats) -> Scale:
@@ -38,6 +40,19 @@ def judge_scale(values: Floats) -> Scale:
     if strong < 3 * weak:
         return "logged" if np.median(spread / level) < STEADY_SPREAD else "linear"
     return "logged" if np.polyfit(np.log(level), np.log(spread), 1)[0] < 0.4 else "linear"
+
+
+def slack_if_normalised(ratios: Floats) -> float:
+    """Return 0 unless the rows agree in scale as well as their median ratios can tell.
+
+    Dividing by those would then only add their error; the slack is three times that error.
+    """
+    ratios = ratios[(ratios > 0).any(axis=1)]
+    quotients = np.nanmedian(ratios, axis=1, keepdims=True)
+    deviation = np.nanmedian(np.abs(ratios - quotients))
+    error = MAD_TO_ERROR_OF_MEDIAN * deviation / np.sqrt(ratios.shape[1])
+    agree = np.quantile(np.abs(quotients - 1), 0.9) < NINE_IN_TEN_SDS * error
+    return float(3 * error) if agree and len(ratios) >= LEAST_ROWS else 0.0
 
 
 def have_one_total(values: Floats) -> bool:
