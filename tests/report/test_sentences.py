@@ -20,7 +20,7 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
     root, text = page(written(case)), words(written(case))
     assert not re.search(r"\b(nan|NaN|inf|NaT|None(?! of| is))\b|<NA>|np\.float", text)
     assert str(tmp_path_factory.getbasetemp()) not in text
-    assert text.count("research use") == 1
+    assert text.count("research use") == text.count("does not identify a protein") == 1
 
     for kind in ("Figure", "Table"):
         numbers = root.xpath(f"//*[@class='caption']/span[starts-with(., '{kind}')]/text()")
@@ -45,7 +45,7 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
 @pytest.mark.parametrize(
     ("case", "section", "said", "unsaid"),
     [
-        ("complete", "summary", "does not identify a protein", "Unconfirmed"),
+        ("complete", "summary", "times as high in disease", "Unconfirmed"),
         ("complete", "summary", "Accuracy in held-out batches", "one batch"),
         ("complete", "summary", "could not check whether", "the spot ran dry"),
         ("complete", "test", "held out, but not blinded", "was blinded"),
@@ -55,7 +55,7 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
         ("null", "features", "These are not markers", "Candidate markers"),
         ("null", "classifier", "No working classifier", "cut-off"),
         ("null", "test", "no call should be relied on", "called correctly"),
-        ("null", "test", "the true groups are awaited", "blinded"),
+        ("null", "test", "2 test samples are awaited. Of those, 2 got no call", "blinded"),
         ("null", "quality", "Not checked: raw signal below m/z 10", "no sign"),
         ("null", "quality", "Without the raw spectra", "No spectrum shows a saturated"),
         ("null", "methods", "A table of peaks", "SNIP"),

@@ -23,8 +23,8 @@ from reportgen.report.sections import (
 from reportgen.report.sections.feature_columns import as_tested
 from reportgen.report.sections.panel import describe_panel
 
-_ROUTINE = ("outliers", "saturated", "not_aligned", "repaired")
-"""Findings that belong to the lab's record, unless they are serious."""
+_ROUTINE = ("outliers", "saturated", "not_aligned", "repaired", "run_order_unknown")
+"""Unless serious, these are left to the technical record. The last is among `unchecked` too."""
 _CAUTION_LETTERS = 1100
 """So much fits between the verdict and the key figures, with both still on the first page."""
 
@@ -32,7 +32,7 @@ _CAUTION_LETTERS = 1100
 def build(results: ClientResults) -> dict[str, Any]:
     counts, audit = results.counts, results.confounding
     cautions = [f for f in results.findings if f.serious or f.code not in _ROUTINE]
-    cautions.sort(key=lambda finding: not finding.serious)
+    cautions.sort(key=lambda finding: (not finding.serious, finding.code != "group_follows_column"))
     first = _that_fit(cautions)
     checks = quality_confounding.checks(audit) if audit else []
     if results.resolved["unchecked"]:

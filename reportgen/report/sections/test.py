@@ -4,9 +4,11 @@ from collections import Counter
 from typing import Any
 
 from reportgen.blinding.scoring import Scoring, Tally
+from reportgen.findings import count
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.tables import Column, Table
+from reportgen.study.study import UNDEFINED
 
 
 def build(results: ClientResults) -> dict[str, Any] | None:
@@ -15,12 +17,18 @@ def build(results: ClientResults) -> dict[str, Any] | None:
         return None
     return {
         "test": test,
-        "awaited_calls": dict(
-            Counter(sample.call.assigned for sample in test.awaiting).most_common()
-        ),
+        "awaited_calls": _awaited_calls(test),
         "only_software_changed": any(sample.only_software_changed for sample in test.samples),
         "score": _score(test) if test.tally.n else None,
     }
+
+
+def _awaited_calls(test: Scoring) -> list[str]:
+    calls = Counter(sample.call.assigned for sample in test.awaiting)
+    return [
+        f"{n:,} got no call" if group == UNDEFINED else f"{count(n, 'was', 'were')} called {group}"
+        for group, n in calls.most_common()
+    ]
 
 
 def tally_columns(tallies: list[Tally]) -> list[Column]:
