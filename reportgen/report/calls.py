@@ -14,7 +14,7 @@ from reportgen.report.page import branded
 from reportgen.report.pdf import Printer
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name
-from reportgen.report.workbook import Sheet, workbook_bytes
+from reportgen.report.workbook import WorkbookSheet, workbook_bytes
 from reportgen.study.settings import BrandingSettings, Settings
 from reportgen.study.study import UNDEFINED
 
@@ -60,8 +60,10 @@ def calls_workbook(predictions: Predictions, model: Model) -> bytes:
         "fingerprint": model.fingerprint,
     }
     sheets = [
-        Sheet("calls", TITLE, _client_rows(predictions, model), legend),
-        Sheet("model", "The model", pd.DataFrame(about.items(), columns=["item", "value"]), {}),
+        WorkbookSheet("calls", TITLE, _client_rows(predictions, model), legend),
+        WorkbookSheet(
+            "model", "The model", pd.DataFrame(about.items(), columns=["item", "value"]), {}
+        ),
     ]
     return workbook_bytes(TITLE, sheets, legends_first=False)
 

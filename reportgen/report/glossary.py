@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 import pandas as pd
 
 from reportgen.report.tables import Table
-from reportgen.report.workbook import Sheet
+from reportgen.report.workbook import WorkbookSheet
 
 _TITLES = {
     "parameters": "The settings, as really used",
@@ -151,12 +151,12 @@ def _legend(stem: str, columns: Sequence[str]) -> dict[str, str]:
     }
 
 
-def sheets(tables: Mapping[str, pd.DataFrame], shown: Sequence[Table]) -> list[Sheet]:
+def sheets(tables: Mapping[str, pd.DataFrame], shown: Sequence[Table]) -> list[WorkbookSheet]:
     """A sheet for each full table, then for each table that only the report has."""
     return [
         *(
-            Sheet(stem, _TITLES.get(stem, stem), frame, _legend(stem, frame.columns))
+            WorkbookSheet(stem, _TITLES.get(stem, stem), frame, _legend(stem, frame.columns))
             for stem, frame in tables.items()
         ),
-        *(Sheet(t.id, t.title, t.frame(), t.legend()) for t in shown if not t.source),
+        *(WorkbookSheet(t.id, t.title, t.frame(), t.legend()) for t in shown if not t.source),
     ]

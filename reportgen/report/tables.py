@@ -98,7 +98,7 @@ class Table:
                 series.append(pd.Series(values, name=column.name))
         return pd.concat(series, axis=1)
 
-    def layout(self, rows: int) -> "Layout":
+    def layout(self, rows: int) -> "PaperLayout":
         """Numbers never wrap. Text gives way first, and then the font."""
         wanted = [_wanted_em(column, rows) for column in self.columns]
         widths = list(wanted)
@@ -111,7 +111,7 @@ class Table:
             room -= widths[i]
         total = max(_PAGE_EM, sum(widths))
         spare = (total - sum(widths)) / len(widths)
-        return Layout(
+        return PaperLayout(
             [round(100 * (em + spare) / total, 2) for em in widths],
             _PAGE_EM / total,
             rows * max(math.ceil(em / given) for em, given in zip(wanted, widths, strict=True)),
@@ -119,7 +119,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Layout:
+class PaperLayout:
     """How a table is set on paper."""
 
     percents: list[float]

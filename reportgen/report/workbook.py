@@ -16,14 +16,16 @@ _MOST_COLUMNS = 16_384
 
 
 @dataclass(frozen=True)
-class Sheet:
+class WorkbookSheet:
     name: str
     title: str
     frame: pd.DataFrame
     legend: Mapping[str, str]
 
 
-def workbook_bytes(title: str, sheets: Sequence[Sheet], legends_first: bool = True) -> bytes:
+def workbook_bytes(
+    title: str, sheets: Sequence[WorkbookSheet], legends_first: bool = True
+) -> bytes:
     buffer = BytesIO()
     with xlsxwriter.Workbook(buffer, {"constant_memory": True}) as book:
         book.set_properties({"title": title})
@@ -39,7 +41,7 @@ def workbook_bytes(title: str, sheets: Sequence[Sheet], legends_first: bool = Tr
     return buffer.getvalue()
 
 
-def _legends(sheets: Sequence[Sheet]) -> pd.DataFrame:
+def _legends(sheets: Sequence[WorkbookSheet]) -> pd.DataFrame:
     rows = [
         (sheet.name, *entry)
         for sheet in sheets
@@ -51,7 +53,7 @@ def _legends(sheets: Sequence[Sheet]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["sheet", "column", "meaning"])
 
 
-def _within_limits(sheet: Sheet) -> pd.DataFrame:
+def _within_limits(sheet: WorkbookSheet) -> pd.DataFrame:
     if sheet.frame.size <= _MOST_CELLS and sheet.frame.shape[1] <= _MOST_COLUMNS:
         return sheet.frame
     return pd.DataFrame({"note": ["Too large for a workbook. The laboratory can send it as CSV."]})

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from reportgen.findings import listing
-from reportgen.quality.confounding import Confounding
-from reportgen.quality.separation import SIGN_P
+from reportgen.quality.confounding import Confounding, Control
+from reportgen.quality.separation import SIGN_P, Separation
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import group_styles
@@ -40,26 +40,22 @@ class TechnicalCheck:
         return "technical difference" if self.failed else "a caution" if self.warns else "no sign"
 
 
+def _of_signal(what: str, made: Control | None, failed: bool) -> TechnicalCheck:
+    p, accuracy = (made.p, made.balanced_accuracy) if made else (None, None)
+    return TechnicalCheck(what, p, failed, accuracy, needs_spectra=True)
+
+
+def _of_design(what: str, made: Separation | None, failed: bool) -> TechnicalCheck:
+    p, strength = (made.p, made.strength) if made else (None, None)
+    return TechnicalCheck(what, p, failed, association=strength)
+
+
 def checks(audit: Confounding) -> list[TechnicalCheck]:
-    controls = (
-        ("raw signal below m/z\u00a010", audit.low_mass, audit.low_mass_differs),
-        ("raw signal strength", audit.totals, False),
-    )
-    separations = (
-        ("order of measurement", audit.time, audit.apart_in_time),
-        ("batch", audit.batch, audit.apart_in_batch),
-    )
     return [
-        *(
-            TechnicalCheck(
-                what, made and made.p, failed, made and made.balanced_accuracy, needs_spectra=True
-            )
-            for what, made, failed in controls
-        ),
-        *(
-            TechnicalCheck(what, made and made.p, failed, association=made and made.strength)
-            for what, made, failed in separations
-        ),
+        _of_signal("raw signal below m/z\u00a010", audit.low_mass, audit.low_mass_differs),
+        _of_signal("raw signal strength", audit.totals, failed=False),
+        _of_design("order of measurement", audit.time, audit.apart_in_time),
+        _of_design("batch", audit.batch, audit.apart_in_batch),
     ]
 
 
