@@ -142,6 +142,19 @@ def test_a_report_in_one_part_gives_the_sections_that_answer_the_client(tmp_path
     assert [p.text for p in document.paragraphs[:-1]] == ["summary", "features", "methods"]
 
 
+def test_commentary_keeps_its_paragraphs_lists_and_emphasis(tmp_path):
+    words = "<p>Sera came <em>frozen</em> .</p><ol><li>one<ul><li>inner</li></ul></li></ol>"
+    aside = f'<aside class="commentary"><p class="label">Analyst</p>{words}</aside>'
+    *paragraphs, _ = word_of(tmp_path, f'<section class="client">{aside}</section>').paragraphs
+    assert [(p.style.name, p.text) for p in paragraphs] == [
+        ("Heading 3", "Analyst"),
+        ("Commentary", "Sera came frozen ."),
+        ("List Number", "one"),
+        ("List Bullet", "inner"),
+    ]
+    assert [run.text for run in paragraphs[1].runs if run.italic] == ["frozen"]
+
+
 def test_a_wide_table_goes_on_below_and_a_long_one_says_where_the_rest_is(tmp_path):
     head = "".join(f"<th>group{n}</th>" for n in range(70))
     wide = (

@@ -25,11 +25,7 @@ from reportgen.report.figures.raster import svg_to_png
 from reportgen.report.figures.standalone import WIDTH_INCHES, figure_png, figure_svg
 
 _HEADINGS = {"h1": "Title", "h2": "Heading 1", "h3": "Heading 2", "h4": "Heading 3"}
-_BLOCKS = {
-    *_HEADINGS,
-    *("p", "div", "section", "header", "blockquote", "pre", "figure", "table", "img"),
-    *("ul", "ol", "li", "dl", "dt", "dd"),
-}
+_INLINE = ("a", "b", "bdi", "br", "code", "em", "i", "small", "span", "strong", "sub", "sup", "u")
 _UNSEEN = ("script", "style", "nav")
 _FONT_SWITCHES = {
     **dict.fromkeys(("b", "strong", "dt"), "bold"),
@@ -40,6 +36,7 @@ _FONT_SWITCHES = {
 _DPI = 300
 _TALLEST_PICTURE_PX = 700
 _MOST_ROWS = 150
+"""For a table that does not say how many rows the PDF shows."""
 _LOGO_INCHES = (2.2, 0.55)
 
 
@@ -86,7 +83,7 @@ class _Writer:
         """Each stretch of words between the element's blocks becomes a paragraph."""
         pieces = [(element.text or "", _switches(element, set()))]
         for child in element:
-            if child.tag in _BLOCKS:
+            if child.tag not in _INLINE:
                 self._paragraph(pieces, style, element)
                 self.block(child, style)
                 pieces = []
@@ -131,7 +128,10 @@ class _Writer:
             cell.add_paragraph(whole.removeprefix(number).strip(), "Table Text")
 
     def _captioned_table(self, element: Element) -> None:
-        table, most = element.findall(".//table")[0], _MOST_ROWS
+        table, most = (
+            element.findall(".//table")[0],
+            int(element.get("data-print-rows", _MOST_ROWS)),
+        )
         self.document.add_paragraph(heading(element), "Caption")
         add_table(self.document, table, most)
         pieces = [
@@ -156,6 +156,8 @@ class _Writer:
             png = BytesIO(figure_png(figure_svg(part), _DPI))
             picture = paragraph.add_run().add_picture(png, width=Inches(WIDTH_INCHES))
             picture._inline.docPr.set("descr", figure.title)
+            # Without these, LibreOffice pushes the picture into the margin.
+            picture._inline.attrib.update({"distL": "0", "distR": "0"})
         paragraph.paragraph_format.keep_with_next = True
         self.document.add_paragraph(figure.caption, "Legend")
 
@@ -175,6 +177,8 @@ class _Writer:
 def _style_of(element: Element, outer: str) -> str:
     if outer == "Verdict" or has_class(element, "verdict") or has_class(element, "correction"):
         return "Verdict"
+    if has_class(element, "commentary"):
+        return "Commentary"
     if any(has_class(element, name) for name in ("small", "legend", "byline", "facility")):
         return "Legend"
     return "Heading 3" if has_class(element, "label") else _HEADINGS.get(str(element.tag), outer)

@@ -58,6 +58,7 @@ def _add_styles(document: Document, accent: str) -> None:
         "Legend": (8.5, 3, 10, _QUIET, False),
         "Table Text": (8.5, 1.5, 1.5, INK, False),
         "Key Figure": (18, 4, 0, INK, True),
+        "Commentary": (10.5, 0, 6, INK, False),
         "Verdict": (10.5, 0, 6, INK, False),
     }
     for name, (size, before, after, colour, bold) in looks.items():
@@ -78,4 +79,5 @@ def _add_styles(document: Document, accent: str) -> None:
             Pt(after),
             1.05,
         )
+    document.styles["Commentary"].paragraph_format.left_indent = Mm(6)
     document.styles["Caption"].paragraph_format.keep_with_next = True
