@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.classify.adjustment import BATCH, RUN_ORDER
+from reportgen.classify.metrics import cross_validation_interval
 from reportgen.classify.performance import Performance
 from reportgen.classify.sample_size import NextStudy
 from reportgen.comparison.setup import too_few
@@ -35,7 +36,7 @@ def _size(plan: NextStudy) -> str:
     subjects = f"About {plan.subjects_per_group:,} subjects " + (
         "measured in every group" if plan.paired else "in each group"
     )
-    chance = f"would give a chance of {percent(plan.power)}"
+    chance = f"would give an {percent(plan.power)} chance"
     if plan.observed_effect_sd is None:
         return (
             f"{subjects} {chance} of finding a peak that differs by {plan.effect_sd:.2g} standard "
@@ -102,8 +103,9 @@ def _test_of_difference(evidence: Evidence) -> str:
     if not found.test.testable:
         return f"Once {allowed_for or 'the design'} is allowed for, nothing is left to compare."
     p = p_text(found.test.p) + f", allowing for {allowed_for}" * bool(allowed_for)
+    if found.test.differ and evidence.code == "confounded":
+        return f"The difference is more than chance ({p_text(found.test.p)}), but it may not be biology."
     if found.test.differ:
-        p = p_text(found.test.p) if evidence.code == "confounded" else p
         return f"The difference is unlikely to be chance ({p})."
     if found.unadjusted.differ:
         return (
@@ -149,6 +151,13 @@ def _weaknesses(evidence: Evidence) -> list[str]:
     return [reason for reason, applies in reasons.items() if applies]
 
 
+def _highest_accuracy(found: Performance) -> float:
+    """An accuracy below guessing is bad luck, and rules out no more than guessing would."""
+    if found.balanced_accuracy >= found.chance:
+        return found.interval[1]
+    return cross_validation_interval(found.chance, found.subjects)[1]
+
+
 def _confounded(evidence: Evidence) -> tuple[str, str]:
     named, causes = _named(evidence.groups), evidence.confounding.causes
     confounders = evidence.comparison.confounders
@@ -172,10 +181,11 @@ def decide(evidence: Evidence, plan: NextStudy) -> Verdict:
     sentences, weaknesses = [*_accuracies(evidence), _test_of_difference(evidence)], []
     if code == "confounded":
         headline, advice = _confounded(evidence)
-        sentences.append("These figures do not show that the groups differ biologically.")
+        if not evidence.comparison.test.differ:
+            sentences.append("So the accuracy does not show a biological difference.")
     elif code == "no_difference":
         headline = f"No difference was detected between the {named}."
-        highest = percent(evidence.cross_validation.interval[1])
+        highest = percent(_highest_accuracy(evidence.cross_validation))
         sentences.insert(0, sentences.pop())
         sentences.append(f"A difference may still exist: an accuracy up to {highest} is possible.")
         advice = "Do not use these spectra to call new samples."

@@ -29,7 +29,8 @@ def test_a_sound_difference_names_the_planted_markers(tmp_path):
 def test_no_difference_gives_the_upper_end(tmp_path):
     results = analyse(two_groups(tmp_path, effect=0).write(QUICK))
     assert results.verdict.code == "no_difference"
-    upper = results.classification.performance.interval[1]
+    # Guessing on 8 + 8 subjects has Wilson's interval for 4 of 8, which ends at 78 %.
+    upper = max(results.classification.performance.interval[1], 0.785 - 1e-3)
     assert f"up to {100 * upper:.0f}" in results.verdict.evidence
 
 
