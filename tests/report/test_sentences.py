@@ -55,7 +55,7 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
         ("null", "features", "These are not markers", "Candidate markers"),
         ("null", "classifier", "No working classifier", "cut-off"),
         ("null", "test", "no call should be relied on", "called correctly"),
-        ("null", "test", "2 test samples are awaited. Of those, 2 got no call", "blinded"),
+        ("null", "test", "The true groups of 2 test samples are awaited", "blinded"),
         ("null", "quality", "Not checked: raw signal below m/z 10", "no sign"),
         ("null", "quality", "Without the raw spectra", "No spectrum shows a saturated"),
         ("null", "methods", "A table of peaks", "SNIP"),
