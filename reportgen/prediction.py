@@ -72,7 +72,7 @@ def _reason_to_skip(row: Row, model: Model) -> str | None:
 def _rows(paths: Sequence[Path], model: Model, notes: list[str]) -> tuple[list[Row], int]:
     """Return the rows to call, and how many others there are."""
     sheet = _sheet(paths[0]) if len(paths) == 1 else None
-    rows = sheet_rows(sheet) if sheet else rows_for_paths(paths)
+    rows = sheet_rows(sheet) if sheet else rows_for_paths(paths, model.extractor.kind, notes)
     if sheet and paths[0].is_dir():
         notes += [finding.message for finding in unlisted_spectra(paths[0], rows)]
     by_reason = rows_by(lambda row: _reason_to_skip(row, model), rows)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,8 @@ WITHOUT_RAW_SPECTRA: dict[str, Any] = {
 
 
 class Extractor(Protocol):
+    kind: ClassVar[Kind]
+
     @property
     def features(self) -> Features: ...
 
