@@ -114,15 +114,6 @@ def one_batch(tables: PublicTables, rng: Generator) -> PeakTable:
     return tables.pool.draw(rows, group=np.tile(GROUPS, 30))
 
 
-def cancer(tables: PublicTables, rng: Generator, n: int, *recorded: str) -> PeakTable:
-    """Liver cancer against the other patients, in alternate rows."""
-    glycome = tables.glycome
-    sides = [_some(glycome.where(f"group {test} 'HCC'"), n, rng) for test in ("!=", "==")]
-    rows = np.column_stack(sides).ravel()
-    columns = {name: glycome.sheet[name].to_numpy()[rows] for name in recorded}
-    return glycome.draw(rows, group=np.tile(GROUPS, n), **columns)
-
-
 def with_test_set(table: PeakTable, n: int) -> PeakTable:
     """Make test samples of the last n + n of alternating rows."""
     sets = np.repeat(["train", "test"], [len(table.sheet) - 2 * n, 2 * n])

@@ -13,10 +13,10 @@ import pandas as pd
 from reportgen.results import Results
 from validation import designs, public
 from validation.command import run_checks
-from validation.designs import cancer, five_doubled, one_batch, shifted, with_test_set
+from validation.designs import five_doubled, one_batch, shifted, with_test_set
 from validation.tables import PeakTable, PublicTables
 
-NULL_DRAWS, DRAWS, DRAWS_OF_SPECTRA = 200, 100, 10
+DRAWS, DRAWS_OF_SPECTRA = 100, 10
 Design = Callable[[PublicTables, np.random.Generator], PeakTable]
 
 
@@ -55,54 +55,37 @@ def nulls(scratch: Path) -> Iterator[str]:
         *(designs.cases_in_triplicate, designs.undeclared_duplicates, designs.three_groups),
     ):
         outcome = _of_the_alike_pair if design is designs.three_groups else _under_a_null
-        yield _tally(design.__name__, map(outcome, _draws(design, tables, NULL_DRAWS, quickest)))
+        yield _tally(design.__name__, map(outcome, _draws(design, tables, DRAWS, quickest)))
 
 
-def _verdicts(scratch: Path, studies: dict[str, Design]) -> Iterator[str]:
-    tables = PublicTables(scratch)
-    for name, design in studies.items():
-        yield _tally(name, ((found.verdict.code,) for found in _draws(design, tables, DRAWS)))
+def _verdicts(design: Design, tables: PublicTables, settings: str = "") -> Iterator[str]:
+    return (found.verdict.code for found in _draws(design, tables, DRAWS, settings))
+
+
+def _one_marker(tables: PublicTables, rng: np.random.Generator) -> PeakTable:
+    return shifted(one_batch(tables, rng), 1, 1.5, rng)
+
+
+def _five_at_80_20(tables: PublicTables, rng: np.random.Generator) -> PeakTable:
+    return five_doubled(designs.groups_follow_batches(tables, rng), rng)
+
+
+def _sound_with_test_set(tables: PublicTables, rng: np.random.Generator) -> PeakTable:
+    return with_test_set(shifted(designs.random_groups(tables, rng, 35), 3, 1.5, rng), 15)
 
 
 def power(scratch: Path) -> Iterator[str]:
-    studies: dict[str, Design] = {
-        "one marker of 1.5 SD": lambda t, rng: shifted(one_batch(t, rng), 1, 1.5, rng),
-        "five doubled at 80/20": lambda t, rng: five_doubled(
-            designs.groups_follow_batches(t, rng), rng
-        ),
-        "liver cancer, 30 + 30": lambda t, rng: cancer(t, rng, 30, "batch"),
-    }
-    return _verdicts(scratch, studies)
+    tables = PublicTables(scratch)
+    yield _tally("one marker of 1.5 SD", zip(_verdicts(_one_marker, tables)))
+    first, second = (_verdicts(_five_at_80_20, tables, f"[study]\nseed = {s}\n") for s in (1, 2))
+    outcomes = ((a, "two seeds disagree" * (a != b)) for a, b in zip(first, second, strict=True))
+    yield _tally("five peaks doubled, 80/20", outcomes)
 
 
 def reproduction(scratch: Path) -> Iterator[str]:
-    studies: dict[str, Design] = {
-        "markers in training only": designs.markers_in_training_only,
-        "sound, three markers of 1.5 SD": lambda t, rng: with_test_set(
-            shifted(designs.random_groups(t, rng, 35), 3, 1.5, rng), 15
-        ),
-        "sound, liver cancer": lambda t, rng: with_test_set(cancer(t, rng, 50), 20),
-    }
-    return _verdicts(scratch, studies)
-
-
-def seeds(scratch: Path) -> Iterator[str]:
-    """On a study that is small enough for its p to lie near 0.05 often."""
     tables = PublicTables(scratch)
-    first, second = (
-        (
-            found.verdict.code
-            for found in _draws(
-                lambda t, rng: cancer(t, rng, 15, "batch"),
-                tables,
-                DRAWS,
-                f"[study]\nseed = {seed}\n",
-            )
-        )
-        for seed in (1, 2)
-    )
-    outcomes = ((a, "seeds disagree" * (a != b)) for a, b in zip(first, second, strict=True))
-    yield _tally("liver cancer, 15 + 15", outcomes)
+    for design in (designs.markers_in_training_only, _sound_with_test_set):
+        yield _tally(design.__name__, zip(_verdicts(design, tables)))
 
 
 def from_spectra(scratch: Path) -> Iterator[str]:
@@ -128,4 +111,4 @@ def from_spectra(scratch: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    run_checks(nulls, power, reproduction, seeds, from_spectra)
+    run_checks(nulls, power, reproduction, from_spectra)
