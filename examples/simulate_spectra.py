@@ -13,8 +13,9 @@ from reportgen.simulate import Simulator, write_spectrum
 
 study = Path(sys.argv[1])
 sheet = pd.read_csv(study / "samples.csv")
-if (study / "client_labels.csv").exists():
-    truth = pd.read_csv(study / "client_labels.csv", index_col="Patient ID")["Diagnosis"]
+# Beside the study and not in it, where they would count as seen.
+if (labels := study.resolve().with_name(f"{study.resolve().name}_labels.csv")).exists():
+    truth = pd.read_csv(labels, index_col="Patient ID")["Diagnosis"]
     sheet["group"] = sheet["group"].fillna(sheet["sample"].map(truth))
 if "condition" not in sheet:
     sheet["condition"] = ""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import pandas as pd
@@ -117,38 +118,38 @@ class Scoring:
     groups: tuple[str, ...]
     fingerprint: str
 
-    @property
+    @cached_property
     def called_groups(self) -> list[str]:
         """The present groups, and any others that the calls of record chose among."""
         others = (group for sample in self.samples for group in sample.call.probabilities)
         return list(dict.fromkeys([*self.groups, *others]))
 
-    @property
+    @cached_property
     def headline(self) -> list[TestSample]:
         """The samples behind the status. Those never called blind cannot dilute a blind score."""
         labelled = [sample for sample in self.samples if sample.label]
         return [sample for sample in labelled if sample.history.of_record] or labelled
 
-    @property
+    @cached_property
     def status(self) -> Status:
         found = {sample.status for sample in self.headline}
         order: tuple[Status, ...] = ("model_changed", "blinded", "held_out")
         return next((status for status in order if status in found), "awaiting_labels")
 
-    @property
+    @cached_property
     def awaiting(self) -> list[TestSample]:
         return [sample for sample in self.samples if sample.status == "awaiting_labels"]
 
-    @property
+    @cached_property
     def tally(self) -> Tally:
         return Tally.of((sample.call, sample.label) for sample in self.headline)
 
-    @property
+    @cached_property
     def present_tally(self) -> Tally:
         """The present model on the headline's samples; not blind under `model_changed`."""
         return Tally.of((sample.present, sample.specimen.label) for sample in self.headline)
 
-    @property
+    @cached_property
     def by_group(self) -> Mapping[str, Tally]:
         scored = self.headline
         found = {sample.label for sample in scored if sample.label}

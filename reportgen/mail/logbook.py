@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from email.headerregistry import Address
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
 
 from reportgen.archive.places import bundle_names, bundle_path, copy_beside, log_beside
 from reportgen.disk import share, writing_to
+from reportgen.errors import RunError
 from reportgen.mail.news import is_unchanged
 from reportgen.mail.outcome import ASK_THEM
 from reportgen.runs import sent_log
@@ -105,8 +107,14 @@ class Logbook:
     def add(self, attempt: Attempt) -> None:
         """Write to both logs, even if one fails: they may lie on different disks."""
         self._attempts.append(attempt)
-        try:
-            sent_log.append(self._log, [attempt])
-        finally:
-            if self.bundle.exists():
-                copy_beside(self.bundle, self.run, self._attempts)
+        writes = [partial(sent_log.append, self._log, [attempt])]
+        if self.bundle.exists():
+            writes.append(partial(copy_beside, self.bundle, self.run, self._attempts))
+        failures = []
+        for write in writes:
+            try:
+                write()
+            except RunError as error:
+                failures.append(error)
+        if failures:
+            raise failures[0]

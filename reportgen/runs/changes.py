@@ -47,7 +47,7 @@ def _files(before: Mapping[str, str], now: Mapping[str, str], noun: str) -> Iter
 def _headlines(results: ResultsFile) -> dict[str, str]:
     validation = results.cross_validation
     return {
-        "verdict": results.verdict.replace("_", " "),
+        "verdict": f"“{results.verdict.replace('_', ' ')}”",
         "balanced accuracy": percent(validation.balanced_accuracy) if validation else "none",
     }
 

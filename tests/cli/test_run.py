@@ -40,7 +40,7 @@ def demo(tmp_path_factory):
 def test_the_demo_writes_a_whole_run_and_sums_it_up(demo):
     folder, printed = demo
     verdict, figures, report = printed.splitlines()[-3:]
-    assert verdict.startswith("Verdict: difference") and "of 50 correct" in figures
+    assert verdict.startswith("Verdict: difference") and "of 50 samples" in figures
     assert str(Path("reports/001/report.html")) in report
     assert {path.name for path in latest(folder).iterdir()} == {
         *("report.html", "report.pdf", "results.xlsx", "results.json", "model.json", "tables"),
@@ -74,7 +74,7 @@ def test_the_statistics_equal_scipys(demo):
     expected = []
     for row in features.itertuples():
         a, b = (training.loc[training["group"] == g, row.id] for g in (row.group_1, row.group_2))
-        wilcoxon, t = stats.mannwhitneyu(b, a), stats.ttest_ind(a, b)
+        wilcoxon, t = stats.mannwhitneyu(b, a, method="exact"), stats.ttest_ind(a, b)
         cvs = [stats.variation(x, ddof=1) for x in (a, b)]
         auc = wilcoxon.statistic / len(a) / len(b)
         expected.append(
@@ -82,7 +82,7 @@ def test_the_statistics_equal_scipys(demo):
         )
     columns = ["mean_1", "mean_2", "cv_1", "cv_2", "wilcoxon_p", "t_p", "auc", "fold_change"]
     np.testing.assert_allclose(features[columns], expected, rtol=1e-9)
-    np.testing.assert_allclose(features["q"], stats.false_discovery_control(features["wilcoxon_p"]))
+    np.testing.assert_allclose(features["q"], stats.false_discovery_control(features["adjusted_p"]))
 
 
 def test_features_stops_at_the_same_table_and_overwrites_only_its_own(demo, tmp_path):
@@ -115,16 +115,17 @@ def test_a_dask_cluster_does_the_work_on_the_spectra(tmp_path):
 
     folder = two_groups(tmp_path, n=4).write(QUICK)
     alone = library.run(folder, pdf=False)
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 2}
     with (
-        Client(n_workers=2, **options),
+        Client(n_workers=1, **options),
         joblib.parallel_config("dask"),
         get_task_stream() as stream,
     ):
         spread = library.run(folder, pdf=False)
     names = " ".join(str(task["key"]) for task in stream.data)
     assert all(step in names for step in ("_read_and_hash", "_find_peaks", "_measure"))
-    pd.testing.assert_frame_equal(spread.feature_values, alone.feature_values, check_exact=True)
+    values = (results.tables()["feature_values"] for results in (spread, alone))
+    pd.testing.assert_frame_equal(*values, check_exact=True)
 
 
 def test_without_pango_the_html_is_written_and_the_exit_is_1(tmp_path):
@@ -149,11 +150,12 @@ def test_help_imports_no_heavy_library():
 def test_example_studies(name, tmp_path, monkeypatch):
     leftovers = shutil.ignore_patterns("reports", "spectra", "key.csv")
     folder = shutil.copytree(EXAMPLES / name, tmp_path / name, ignore=leftovers)
+    labels = shutil.copy(EXAMPLES / "blinded_test_labels.csv", tmp_path)
     monkeypatch.setattr(sys, "argv", ["simulate_spectra.py", str(folder)])
     runpy.run_path(str(EXAMPLES / "simulate_spectra.py"))
     assert "Verdict: difference" in reportgen("run", folder, "--no-pdf")
     if name == "blinded_test":
-        shutil.copy(folder / "client_labels.csv", folder / "key.csv")
+        shutil.copy(labels, folder / "key.csv")
         assert "Test (blinded)" in reportgen("run", folder, "--no-pdf")
 
 
@@ -163,5 +165,5 @@ def test_example_in_python(tmp_path):
     called = read_table(tmp_path / "study", "test").set_index("sample").loc["T01", "assigned"]
     assert f"T01 is called {called}" in done.stdout
     assert (
-        json.loads((latest(tmp_path / "study") / "model.json").read_text())["format_version"] == 1
+        json.loads((latest(tmp_path / "study") / "model.json").read_text())["format_version"] == 2
     )

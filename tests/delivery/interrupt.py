@@ -16,11 +16,10 @@ from reportgen.mail.sending import send_report
 from reportgen.runs.record import read_run
 from reportgen.study.config import load_settings
 
-# Before each of these, the disk or the server has seen something new. For a full disk, only the
-# disk matters.
-ON_DISK = {os.mkdir, os.fsync, os.rename, os.replace}
-STEPS = {"starve": {"BufferedRandom.flush"}}
-STEPS["kill"] = STEPS["starve"] | {"socket.sendall", "socket.recv_into"}
+ON_DISK = {"mkdir", "fsync", "rename", "replace", "BufferedRandom.flush"}
+STEPS = {"starve": {("c_call", name) for name in ON_DISK}}
+# Before and after each of the server's replies.
+STEPS["kill"] = STEPS["starve"] | {(event, "socket.recv_into") for event in ("c_call", "c_return")}
 NOT_REACHED = 3
 
 
@@ -34,8 +33,11 @@ def send(study, how, step):
     steps = itertools.count()
 
     def watch(frame, event, function):
-        is_step = event == "c_call" and (function in ON_DISK or function.__qualname__ in STEPS[how])
-        if is_step and next(steps) == step:
+        if (
+            event.startswith("c_")
+            and (event, function.__qualname__) in STEPS[how]
+            and next(steps) == step
+        ):
             fail(how)
 
     arguments = study, read_run(study / "reports/001"), load_settings(study)

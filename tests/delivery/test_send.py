@@ -251,7 +251,7 @@ def test_the_email_says_what_is_new_to_its_recipients(study, serve):
         "The blinded test is scored: 11 of 20 samples were called correctly, and 1 got no call."
     )
     assert result in second and result in to_newcomer
-    assert "Since report 002, the verdict went from difference to not reproduced." in second
+    assert "Since report 002, the verdict went from “difference” to “not reproduced”." in second
     assert "002" not in to_newcomer
 
 
