@@ -12,7 +12,7 @@ from reportgen.report.write import write_report
 from reportgen.runs.correction import Correction
 from reportgen.work import Work
 from tests.report.cases import CASES
-from tests.report.reading import page, rows, squeezed, words
+from tests.report.reading import page, pdf_pages, rows, squeezed, words
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -107,6 +107,9 @@ def test_the_clients_part_comes_before_the_technical_record(written):
         *("summary", "samples", "features", "classifier", "test")
     ]
     assert not sections[5].get("class")
+    pages = pdf_pages(written("complete", pdf=True))
+    assert ["The results end here" in text for text in pages].index(True) <= 5
+    assert re.search("What could mislead.*sensitivity.*specificity.*no call", pages[0])
 
 
 def test_the_first_page_gives_the_figures_of_the_held_out_batches(analysed, written):

@@ -10,6 +10,7 @@ from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.sections import classifier_plots as plots
 from reportgen.report.sections.classifier import by_group
+from reportgen.report.sections.panel import describe_panel
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name
@@ -27,6 +28,7 @@ def build(results: ClientResults) -> dict[str, Any] | None:
     return {
         "found": found,
         "by_group": by_group(performance, results) if len(groups) == 2 else None,
+        "panel": describe_panel(results),
         "by_batch": found.new_batch and _by_batch(found.new_batch),
         "confusion_map": plots.confusion_map(performance, groups),
         "curves": plots.curves(performance, groups, found.model.p_diff),

@@ -11,7 +11,7 @@ from reportgen.report.client_view import ClientResults
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
 from reportgen.report.tables import Column, Table
 
-_MOST_PEAKS = 30
+_MOST_PEAKS, _SMALL_PANEL = 30, 10
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,12 @@ class PeakPanel:
     weights: Table | None = None
     """None for nearest neighbours, which have no weights."""
     cut_offs: tuple[float, float, float] | None = None
-    """With two groups: the score that parts them, between the two that bound a no call."""
+    """With two groups: the cut-off, between the lowest and highest score with no call."""
+
+    @property
+    def is_small(self) -> bool:
+        """A larger panel's weights are left to the technical record."""
+        return len(self.mz) <= _SMALL_PANEL
 
 
 def describe_panel(results: ClientResults) -> PeakPanel | None:
