@@ -1,6 +1,5 @@
 """The client's two questions: do the groups differ, and can new samples be told apart?"""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.blinding.calling import Tested, call_test_samples
@@ -10,6 +9,7 @@ from reportgen.comparison.setup import Setup
 from reportgen.extract.extraction import Extraction
 from reportgen.intake import Intake
 from reportgen.model.classification import Classification, classification
+from reportgen.model.drift import Drift, measure_drift
 from reportgen.model.training import Validation
 from reportgen.quality.confounding import Confounding, audit_confounding
 from reportgen.randomness import stage_rng
@@ -26,10 +26,13 @@ class Answer:
     next_study: NextStudy | None = None
     comparison: GroupComparison | None = None
     classification: Classification | None = None
+    drift: Drift | None = None
+    """Of the test samples."""
 
 
-def describe_only(intake: Intake, setup: Setup, best: Extraction, groups: Sequence[str]) -> Answer:
-    """Answer for a study that is too small for a classifier, or has nothing to compare."""
+def no_answer(intake: Intake, setup: Setup, best: Extraction) -> Answer:
+    """For a study that is too small for a classifier, or has nothing to compare."""
+    groups = setup.groups_in(best)
     study, training, table = intake.study, best.table.training, setup.to_test[best.condition]
     tested = call_test_samples(study, intake.readings, intake.ledger, best, None)
     if len(groups) < 2:
@@ -50,6 +53,8 @@ def answer(intake: Intake, setup: Setup, validation: Validation, work: Work) -> 
     audit = audit_confounding(training, groups, tables[best.condition], raw, rng)
     found = classification(validation, groups, study, work)
     tested = call_test_samples(study, intake.readings, intake.ledger, best, found.model)
+    tests = best.table.in_sets("test")
+    drift = measure_drift(found.model.novelty, tests.values, tests.batches)
 
     evidence = Evidence(
         training.subjects_by_group(groups),
@@ -61,4 +66,4 @@ def answer(intake: Intake, setup: Setup, validation: Validation, work: Work) -> 
     )
     plan = next_study(tables[best.condition], differ=evidence.code == "difference")
     found = replace(found, model=replace(found.model, verdict=evidence.code))
-    return Answer(decide(evidence, plan), tested, audit, plan, comparison, found)
+    return Answer(decide(evidence, plan), tested, audit, plan, comparison, found, drift)

@@ -6,19 +6,22 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import contextmanager
 from itertools import starmap
-from typing import Any, TypeVar
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar, cast
 
 from joblib.parallel import get_active_backend
 
 from reportgen.errors import RunError
 
 T = TypeVar("T")
+_STOPPED = "A process of this run was stopped, perhaps for lack of memory. Try again with --jobs 1."
 _inherited: dict[str, Any] = {}
 """In a forked process, the step and its tasks."""
 
@@ -37,10 +40,14 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _start(step: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> None:
-    _inherited.update(step=step, tasks=tasks)
+def _leave_signals_to_the_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _start(step: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> None:
+    _inherited.update(step=step, tasks=tasks)
+    _leave_signals_to_the_parent()
 
 
 def _run(first: int, batch: int) -> list[Any]:
@@ -72,9 +79,44 @@ def forked(
         submit()
         yield results()
     except BrokenProcessPool:
-        raise RunError(
-            "A process that worked on the spectra was stopped, perhaps for lack of memory. Try "
-            "again with --jobs 1."
-        ) from None
+        raise RunError(_STOPPED) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _answer(step: Callable[[], object], pipe: Connection) -> None:
+    _leave_signals_to_the_parent()
+    try:
+        pipe.send((step(), None))
+    except Exception as error:
+        error.add_note(traceback.format_exc())
+        pipe.send((None, error))
+
+
+@contextmanager
+def in_a_fork(step: Callable[[], T]) -> Iterator[Callable[[], T]]:
+    """Start one step, and give a function that waits for its result.
+
+    A pool would not do, since its thread forbids the parent any further fork.
+    """
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    process = context.Process(target=_answer, args=(step, sender), daemon=True)
+    with sender:
+        process.start()
+
+    def result() -> T:
+        try:
+            value, error = receiver.recv()
+        except EOFError:
+            raise RunError(_STOPPED) from None
+        if error:
+            raise error
+        return cast(T, value)
+
+    try:
+        yield result
+    finally:
+        process.kill()
+        process.join()
+        receiver.close()

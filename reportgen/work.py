@@ -1,6 +1,7 @@
 """How long stages are spread over cores and shown to the user."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from itertools import starmap
 from typing import Any, TypeVar
@@ -23,6 +24,16 @@ class Work:
 
     def track(self, items: Iterable[T], description: str, total: int) -> Iterable[T]:
         return self.tracker(items, description, total) if self.tracker else items
+
+    def meanwhile(self, step: Callable[[], T]) -> AbstractContextManager[Callable[[], T]]:
+        """Give a function for the step's result, which another core works out if it can."""
+        from joblib import cpu_count
+
+        from reportgen.forks import in_a_fork, may_fork
+
+        return (
+            in_a_fork(step) if (self.jobs or cpu_count()) > 1 and may_fork() else nullcontext(step)
+        )
 
     def map(
         self,

@@ -35,6 +35,7 @@ class Setup:
     conditions: Sequence[Extraction]
     """Each with its fair table, less the groups that were set aside."""
     groups: tuple[str, ...]
+    reference: str | None
     set_aside: Mapping[str, int]
     """The subjects of each group that is described but too small to compare."""
     adjust_for: tuple[str, ...]
@@ -51,6 +52,14 @@ class Setup:
     @cached_property
     def to_test(self) -> Mapping[str, LabelledTable]:
         return {name: with_equal_samples(table) for name, table in self.to_classify.items()}
+
+    def groups_in(self, extraction: Extraction) -> tuple[str, ...]:
+        """A condition too small to classify may lack some of the groups."""
+        subjects = extraction.table.training.subjects_by_group(self.groups)
+        return tuple(group for group, n in subjects.items() if n)
+
+    def reference_in(self, extraction: Extraction) -> str | None:
+        return self.reference if self.reference in self.groups_in(extraction) else None
 
     def findings(self) -> Iterator[Finding]:
         if self.set_aside:
@@ -81,6 +90,7 @@ def set_up(extractions: Sequence[Extraction], study: Study) -> Setup:
     return Setup(
         [each for each in conditions if len(each.table.training)],
         groups,
+        study.reference_group,
         small,
         study.adjust_for,
         fair,

@@ -1,0 +1,141 @@
+"""Gathering what the stages found into one Results."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from reportgen.answer import Answer
+from reportgen.blinding.caveats import caveat_findings
+from reportgen.blinding.record_findings import earlier_verdicts
+from reportgen.comparison.fairness import fairness_findings
+from reportgen.comparison.setup import Setup
+from reportgen.conditions import (
+    ConditionResult,
+    failure_findings,
+    rival_findings,
+)
+from reportgen.description import Description
+from reportgen.extract.exclusions import exclusion_findings, exclusions
+from reportgen.extract.extraction import Extraction
+from reportgen.extract.sheet_tables import counts_table, spectra_table
+from reportgen.findings import Finding
+from reportgen.intake import Intake
+from reportgen.markers.table import Markers, marker_findings
+from reportgen.measurement import Exclusion
+from reportgen.model.classification import classifier_findings
+from reportgen.model.drift import drift_findings
+from reportgen.model.training import Validation
+from reportgen.parameters import parameters_table
+from reportgen.provenance import provenance
+from reportgen.quality.columns import column_findings
+from reportgen.quality.confounding import confounding_findings
+from reportgen.results import Results
+from reportgen.runs.record import run_folder
+
+
+@dataclass(frozen=True, eq=False)
+class Stages:
+    intake: Intake
+    extractions: Sequence[Extraction]
+    failed: Mapping[str, str]
+    """Why each other condition could not be measured."""
+    setup: Setup
+    validation: Validation | None
+    ranked: tuple[ConditionResult, ...]
+    best: Extraction
+    answer: Answer
+    markers: Markers
+    description: Description
+
+
+def _findings(stages: Stages, excluded: Mapping[str, Exclusion]) -> Iterator[Finding]:
+    """Yield them in the order in which they matter to a reader."""
+    intake, best, found = stages.intake, stages.best, stages.answer
+    study, scoring = intake.study, found.tested.scoring
+    if found.confounding:
+        yield from confounding_findings(found.confounding)
+    yield from earlier_verdicts(intake.ledger, found.verdict.code)
+    yield from fairness_findings(stages.setup.fair, best.condition, study.adjust_for)
+    if scoring:
+        yield from caveat_findings(scoring, best.table.training.samples)
+    yield from drift_findings(found.drift)
+    yield from found.tested.findings
+    yield from stages.setup.findings()
+    yield from exclusion_findings(study, intake.readings, excluded)
+    yield from marker_findings(stages.markers, best.settings.classifier.panel_mz)
+    if found.classification and stages.validation:
+        yield from classifier_findings(found.classification, study)
+        yield from rival_findings(
+            stages.ranked, stages.validation, found.classification.model, study
+        )
+    yield from failure_findings(stages.ranked)
+    yield from study.findings
+    yield from column_findings(stages.description.quality.columns, study)
+    yield from stages.description.findings
+    yield from best.fit.findings
+
+
+def collect_results(stages: Stages) -> Results:
+    intake, setup, best = stages.intake, stages.setup, stages.best
+    study, found, shown = intake.study, stages.answer, stages.description
+    table, classified = setup.fair.tables[best.condition], found.classification
+    groups, reference = setup.groups_in(best), setup.reference_in(best)
+    excluded = exclusions(study, intake.readings, stages.extractions, stages.failed)
+    optional = {
+        "comparison": classified and classified.comparison,
+        "clustering": shown.clustering,
+        "semi_supervised": shown.semi_supervised,
+    }
+    spectra = spectra_table(study, intake.readings, stages.extractions, excluded)
+    return Results(
+        number=intake.number,
+        created=datetime.now().astimezone(),
+        folder=run_folder(study.folder, intake.number),
+        title=study.settings.study.title or study.folder.resolve().name,
+        settings=best.settings,
+        commentary=study.commentary,
+        condition=best.condition,
+        groups=groups,
+        set_aside=setup.set_aside,
+        reference_group=reference,
+        counts=counts_table(table, (*groups, *setup.set_aside)),
+        verdict=found.verdict,
+        findings=tuple(
+            sorted(_findings(stages, excluded), key=lambda finding: not finding.serious)
+        ),
+        parameters=parameters_table(
+            best,
+            groups,
+            reference,
+            classified,
+            study.adjust_for,
+            found.comparison and found.comparison.test.shuffles,
+            {name for name in optional if optional[name]},
+        ),
+        spectra=spectra.assign(
+            distance=spectra["file"].map(shown.quality.distance).astype(float),
+            outlier=spectra["file"].isin(shown.quality.outliers),
+        ),
+        extractor=best.fit.extractor,
+        resolved=best.fit.parameters,
+        table=table,
+        example=shown.example,
+        gel=shown.gel,
+        profiles=shown.profiles,
+        quality=shown.quality,
+        confounding=found.confounding,
+        comparison=found.comparison,
+        next_study=found.next_study,
+        most_replicates=setup.fair.most_replicates[best.condition],
+        twin_sets=len(setup.fair.twins),
+        markers=stages.markers,
+        classification=classified,
+        test=found.tested.scoring,
+        test_drift=found.drift,
+        conditions=stages.ranked,
+        clustering=shown.clustering,
+        semi_supervised=shown.semi_supervised,
+        report_columns=study.report_columns,
+        blinding_record=found.tested.record,
+        provenance=provenance(intake),
+    )
