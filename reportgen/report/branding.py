@@ -63,8 +63,8 @@ def _svg_uri(content: bytes) -> str:
         picture.set("image-rendering", "optimizeSpeed")
         if style := picture.get("style"):
             picture.set("style", re.sub("image-rendering[^;]*;?", "", style))
-        for name, link in picture.items():
-            if str(name).endswith("href") and link.startswith("data:"):
+        for name in map(str, picture.attrib):
+            if name.endswith("href") and (link := picture.get(name, "")).startswith("data:"):
                 inner, is_svg = urlopen(link).read(), link.startswith("data:image/svg")
                 picture.set(name, _svg_uri(inner) if is_svg else _bitmap_uri(inner, (900, 900)))
     return data_uri(etree.tostring(svg.getroottree()), "image/svg+xml")

@@ -44,7 +44,7 @@ def svg_to_png(svg: bytes, width_px: int) -> bytes:
     etree.strip_elements(root, etree.Entity, with_tail=False)
     for picture in root.iter("{*}image", "{*}feImage"):
         for name, link in picture.items():
-            if str(name).endswith("href") and not link.startswith("data:"):
+            if str(name).endswith("href") and not str(link).startswith("data:"):
                 del picture.attrib[name]
     text = etree.tostring(root, encoding="unicode")
     return bytes(resvg_py.svg_to_bytes(svg_string=text, width=width_px, dpi=96, **_GENERIC_FONTS))
