@@ -65,16 +65,18 @@ def write_report(
     view = client_view(results)
     page, tables = Page(view), client_tables(view)
     csv_files = {stem: csv_bytes(t) for stem, t in tables.items() if t.size <= _MOST_CSV_CELLS}
-    steps = [partial(_write_screen, page, tables, csv_files, view.title, folder)]
-    if pdf:
-        steps.append(partial(_write_pdf, page, list(tables), csv_files, folder, warnings))
-    try:
-        with branding.blaming(results.settings.branding.templates):
-            for step in work.track(steps, "Writing the report", len(steps)):
-                step()
-    except RunError as error:
-        return str(error)
-    return None
+    blame, failure = partial(branding.blaming, results.settings.branding.templates), None
+    screen = blame()(partial(_write_screen, page, tables, csv_files, view.title, folder))
+    # The PDF stays in this process: Pango has threads of its own, which a fork would lack.
+    with work.meanwhile(screen) as finish_screen:
+        try:
+            for _ in work.track(range(pdf), "Writing the report", 1):
+                with blame():
+                    _write_pdf(page, list(tables), csv_files, folder, warnings)
+        except RunError as error:
+            failure = str(error)
+        finish_screen()
+    return failure
 
 
 def _write_screen(
