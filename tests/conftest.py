@@ -1,9 +1,13 @@
+import json
 import os
 import shutil
 from pathlib import Path
 
 import pytest
+import trustme
 from hypothesis import settings
+
+from tests.mail_server import PASSWORD, USER, MailServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -33,6 +37,47 @@ def public_data(tmp_path_factory):
         return folder / name
 
     return unpack
+
+
+@pytest.fixture
+def profile(tmp_path, monkeypatch):
+    """Return a function that writes the facility profile; None leaves a setting out."""
+
+    def write(**sections):
+        lines = []
+        for name, values in sections.items():
+            lines += [f"[{name}]"]
+            lines += [f"{k} = {json.dumps(v)}" for k, v in values.items() if v is not None]
+        (tmp_path / "profile.toml").write_text("\n".join(lines))
+        monkeypatch.setenv("REPORTGEN_CONFIG", str(tmp_path / "profile.toml"))
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture
+def serve(tmp_path, profile, monkeypatch, authority):
+    """Return a function that starts a mail server and points the profile at it."""
+    servers = []
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("REPORTGEN_SMTP_PASSWORD", PASSWORD)
+
+    def start(security="starttls", certified_as="127.0.0.1", smtp=None, **options):
+        server = MailServer(security, authority.issue_cert(certified_as), **options)
+        server.controller.start()
+        servers.append(server)
+        usual = {"host": "127.0.0.1", "port": server.port, "security": security, "user": USER}
+        server.settings = usual | {"ca_file": str(tmp_path / "ca.pem")} | (smtp or {})
+        profile(smtp=server.settings)
+        return server
+
+    yield start
+    for server in servers:
+        server.controller.stop()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -133,7 +133,9 @@ def test_a_plate_makes_no_marker_and_leaves_the_fold_change(fold):
     assert np.median(found["adjusted_fold_change"]) == pytest.approx(fold, rel=0.02)
     low, high = found["adjusted_fold_change_low"], found["adjusted_fold_change_high"]
     assert np.mean((low < fold) & (fold < high)) == pytest.approx(0.95, abs=0.025)
-    assert np.mean(found["q"] < 0.05) == pytest.approx(float(fold > 1), abs=0.1 if fold > 1 else 0.002)
+    assert np.mean(found["q"] < 0.05) == pytest.approx(
+        float(fold > 1), abs=0.1 if fold > 1 else 0.002
+    )
 
 
 def test_groups_that_are_their_plates_have_no_adjusted_figures():

@@ -9,7 +9,7 @@ from reportgen.archive.earlier_runs import EarlierRuns
 from reportgen.blinding.basis import Basis
 from reportgen.blinding.record_findings import earlier_verdicts
 from reportgen.runs.record import Run
-from tests.delivery.made_up import results_of
+from tests.made_up_runs import results_of
 
 
 def trained_on(number, verdict, spectra=range(10)):

@@ -12,7 +12,7 @@ from reportgen.mail.addresses import parse_address
 from reportgen.mail.message import compose
 from reportgen.runs.record import Run
 from reportgen.study.settings import BrandingSettings
-from tests.delivery.made_up import results_of
+from tests.made_up_runs import results_of
 
 PIECES = [
     "\r\n",

@@ -14,9 +14,9 @@ from reportgen.archive import bag, restoring
 from reportgen.archive.bundle import verify_bundle
 from reportgen.errors import RunError
 from reportgen.hashing import hash_bytes, hash_file
+from tests.bundles import archived, resealed, rezipped, unzipped
 from tests.commands import reportgen
-from tests.delivery.bundles import archived, resealed, rezipped, unzipped
-from tests.delivery.made_up import add_run, files_in, make_study, revise, write_settings
+from tests.made_up_runs import add_run, files_in, make_study, revise, write_settings
 
 
 def test_a_bundle_is_a_valid_bag_of_what_the_run_used(study, tmp_path):
@@ -254,7 +254,8 @@ def test_restore_writes_nowhere_but_its_destination(study, tmp_path, escape):
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_stored_bundle_and_log_still_open_and_prevent_a_second_mail(tmp_path, serve, version):
     # Each was written from the made-up study by the release of its format. Never write them again.
-    stored, back, server = Path(__file__).with_name(f"format_{version}"), tmp_path / "back", serve()
+    stored = Path(__file__).parents[1] / f"stored/bundles/format_{version}"
+    back, server = tmp_path / "back", serve()
     (bundle,) = stored.glob("*.zip")
     (row,) = listed(stored)
     assert row["fingerprint"] == "f1e2d3c4" and row["sent"].endswith("to a@example.org")

@@ -9,9 +9,9 @@ import pytest
 from reportgen.archive.contents import Contents
 from reportgen.runs.record import read_run
 from reportgen.study.settings import Settings
+from tests.bundles import archived, resealed, unzipped
 from tests.commands import reportgen
-from tests.delivery.bundles import archived, resealed, unzipped
-from tests.delivery.made_up import files_in
+from tests.made_up_runs import files_in
 from tests.studies import QUICK, latest, read_results, two_groups
 
 BRIEF = QUICK + '[classifier]\nmethod = "lda"\n[report]\nsections = ["summary"]\n'

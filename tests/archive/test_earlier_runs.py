@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from reportgen.archive.earlier_runs import find_earlier_runs
+from tests.bundles import archived
 from tests.commands import reportgen
-from tests.delivery.bundles import archived
-from tests.delivery.made_up import add_run, make_study, write_settings, write_spectra
+from tests.made_up_runs import add_run, make_study, write_settings, write_spectra
 
 
 def found(study):

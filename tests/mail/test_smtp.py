@@ -7,8 +7,8 @@ import pytest
 from reportgen.mail.smtp_settings import tls_context
 from reportgen.study.settings import SmtpSettings
 from tests.commands import reportgen
-from tests.delivery.made_up import HEADLINE, RECIPIENTS, add_run, attempts, files_in, statuses
-from tests.delivery.mail_server import PASSWORD, TOKEN, USER, free_port
+from tests.made_up_runs import HEADLINE, RECIPIENTS, add_run, attempts, files_in, statuses
+from tests.mail_server import PASSWORD, TOKEN, USER, free_port
 
 A, B = RECIPIENTS
 

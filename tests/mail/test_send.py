@@ -14,9 +14,9 @@ from reportgen.mail.news import is_unchanged
 from reportgen.mail.sending import send_report
 from reportgen.runs.record import Run, read_run
 from reportgen.study.config import load_settings
+from tests.bundles import archived, unzipped
 from tests.commands import reportgen
-from tests.delivery.bundles import archived, unzipped
-from tests.delivery.made_up import (
+from tests.made_up_runs import (
     RECIPIENTS,
     add_run,
     attempts,

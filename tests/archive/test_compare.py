@@ -3,7 +3,7 @@ import json
 import pytest
 
 from reportgen.archive.rerun import compare_runs
-from tests.delivery.made_up import results_of
+from tests.made_up_runs import results_of
 
 
 def write(folder, row="007,1,0.75,2000", accuracy=0.9, numpy="2.1", **more):
