@@ -15,6 +15,7 @@ from reportgen.conditions import (
     rival_findings,
 )
 from reportgen.description import Description
+from reportgen.explore.clustering_results import Clustering
 from reportgen.extract.exclusions import exclusion_findings, exclusions
 from reportgen.extract.extraction import Extraction
 from reportgen.extract.sheet_tables import counts_table, spectra_table
@@ -46,6 +47,7 @@ class Stages:
     answer: Answer
     markers: Markers
     description: Description
+    clustering: Clustering | None
 
 
 def _findings(stages: Stages, excluded: Mapping[str, Exclusion]) -> Iterator[Finding]:
@@ -83,7 +85,7 @@ def collect_results(stages: Stages) -> Results:
     excluded = exclusions(study, intake.readings, stages.extractions, stages.failed)
     optional = {
         "comparison": classified and classified.comparison,
-        "clustering": shown.clustering,
+        "clustering": stages.clustering,
         "semi_supervised": shown.semi_supervised,
     }
     spectra = spectra_table(study, intake.readings, stages.extractions, excluded)
@@ -133,7 +135,7 @@ def collect_results(stages: Stages) -> Results:
         test=found.tested.scoring,
         test_drift=found.drift,
         conditions=stages.ranked,
-        clustering=shown.clustering,
+        clustering=stages.clustering,
         semi_supervised=shown.semi_supervised,
         report_columns=study.report_columns,
         blinding_record=found.tested.record,

@@ -1,12 +1,11 @@
-"""What the samples look like, whatever the verdict: pictures, quality and structure."""
+"""What the samples look like, whatever the verdict: pictures, quality and likeness."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.comparison.setup import Setup
-from reportgen.explore.clustering_results import Clustering
 from reportgen.explore.semi_supervised_results import SemiSupervised
-from reportgen.explore.stages import cluster, learn_semi_supervised
+from reportgen.explore.stages import learn_semi_supervised
 from reportgen.extract.extraction import Extraction
 from reportgen.extract.pictures import Example, Gel, Profiles
 from reportgen.findings import Finding
@@ -20,7 +19,6 @@ class Description:
     gel: Gel
     profiles: Profiles
     quality: Quality
-    clustering: Clustering | None
     semi_supervised: SemiSupervised | None
     findings: Sequence[Finding]
 
@@ -37,7 +35,6 @@ def describe(setup: Setup, best: Extraction) -> Description:
         gel=details.gel(table, described),
         profiles=details.profiles(best.table, groups, reference),
         quality=quality,
-        clustering=cluster(table, best.settings),
         semi_supervised=semi_supervised,
         findings=[*quality_findings(quality, table), *not_learned],
     )

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import starmap
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar, cast
@@ -84,8 +84,7 @@ def forked(
         pool.shutdown(cancel_futures=True)
 
 
-def _answer(step: Callable[[], object], pipe: Connection) -> None:
-    _leave_signals_to_the_parent()
+def _reply(pipe: Connection, step: Callable[[], object]) -> None:
     try:
         pipe.send((step(), None))
     except Exception as error:
@@ -93,30 +92,47 @@ def _answer(step: Callable[[], object], pipe: Connection) -> None:
         pipe.send((None, error))
 
 
-@contextmanager
-def in_a_fork(step: Callable[[], T]) -> Iterator[Callable[[], T]]:
-    """Start one step, and give a function that waits for its result.
+def _serve(pipe: Connection, first: Callable[[], object]) -> None:
+    _leave_signals_to_the_parent()
+    _reply(pipe, first)
+    while True:
+        _reply(pipe, pipe.recv())
+
+
+class Assistant:
+    """One fork, which starts on a first step at once and then takes others in turn.
 
     A pool would not do, since its thread forbids the parent any further fork.
     """
-    context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
-    process = context.Process(target=_answer, args=(step, sender), daemon=True)
-    with sender:
-        process.start()
 
-    def result() -> T:
+    def __init__(self, first: Callable[[], object]) -> None:
+        context = multiprocessing.get_context("fork")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(theirs, first), daemon=True)
+        self._is_busy = True
+        with theirs:
+            self._process.start()
+
+    def result(self) -> Any:
+        """Wait for the step that was given last."""
         try:
-            value, error = receiver.recv()
-        except EOFError:
+            value, error = self._pipe.recv()
+        except (EOFError, OSError):
             raise RunError(_STOPPED) from None
+        self._is_busy = False
         if error:
             raise error
-        return cast(T, value)
+        return value
 
-    try:
-        yield result
-    finally:
-        process.kill()
-        process.join()
-        receiver.close()
+    def do(self, step: Callable[[], T]) -> T:
+        if self._is_busy:
+            self.result()
+        with suppress(OSError):  # If the fork is gone, waiting for it says so.
+            self._pipe.send(step)
+        self._is_busy = True
+        return cast(T, self.result())
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._pipe.close()

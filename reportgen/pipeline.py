@@ -14,6 +14,7 @@ from reportgen.conditions import (
     richest,
 )
 from reportgen.description import describe
+from reportgen.explore.stages import cluster
 from reportgen.extract.extraction import extract_study
 from reportgen.intake import Check, Intake, take_in
 from reportgen.markers.table import find_markers
@@ -46,7 +47,12 @@ def _run_stages(intake: Intake, work: Work) -> Stages:
     trained = validation.winner if validation else None
     best = trained.extraction if trained else richest(setup.conditions)
     groups, reference = setup.groups_in(best), setup.reference_in(best)
-    with work.meanwhile(partial(describe, setup, best)) as description:
+    with (
+        work.meanwhile(partial(describe, setup, best)) as description,
+        work.meanwhile(
+            partial(cluster, setup.fair.tables[best.condition], best.settings)
+        ) as clusters,
+    ):
         found = (
             answer(intake, setup, validation, work)
             if validation
@@ -64,4 +70,5 @@ def _run_stages(intake: Intake, work: Work) -> Stages:
             found,
             markers,
             description(),
+            clusters(),
         )

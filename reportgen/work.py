@@ -1,10 +1,13 @@
 """How long stages are spread over cores and shown to the user."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from itertools import starmap
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from reportgen.forks import Assistant
 
 TASKS_PER_FORK = 10
 """Fewer are done before a process has started."""
@@ -21,19 +24,61 @@ class Work:
     """Cores to use; None takes them all. Results never depend on it."""
     tracker: Tracker | None = None
     """Wraps (items, description, total) in a progress bar."""
+    assistant: "Assistant | None" = None
 
     def track(self, items: Iterable[T], description: str, total: int) -> Iterable[T]:
         return self.tracker(items, description, total) if self.tracker else items
 
-    def meanwhile(self, step: Callable[[], T]) -> AbstractContextManager[Callable[[], T]]:
-        """Give a function for the step's result, which another core works out if it can."""
+    def _has_a_core_to_spare(self) -> bool:
         from joblib import cpu_count
 
-        from reportgen.forks import in_a_fork, may_fork
+        from reportgen.forks import may_fork
 
-        return (
-            in_a_fork(step) if (self.jobs or cpu_count()) > 1 and may_fork() else nullcontext(step)
+        return (self.jobs or cpu_count()) > 1 and may_fork()
+
+    @contextmanager
+    def meanwhile(self, step: Callable[[], T]) -> Iterator[Callable[[], T]]:
+        """Give a function for the step's result, which another core works out if it can."""
+        from reportgen.forks import Assistant
+
+        if not self._has_a_core_to_spare():
+            yield step
+            return
+        with closing(Assistant(step)) as assistant:
+            yield assistant.result
+
+    @contextmanager
+    def loading(self, libraries: Callable[[], object]) -> Iterator["Work"]:
+        """Let another core load slow libraries, and later do the steps that need them."""
+        from reportgen.forks import Assistant
+
+        if not self._has_a_core_to_spare():
+            yield self
+            return
+        with closing(Assistant(libraries)) as assistant:
+            yield replace(self, assistant=assistant)
+
+    def with_libraries(self, step: Callable[[], T], description: str) -> T:
+        """Do a step wherever the slow libraries are loaded. It must be fit to be pickled."""
+        (result,) = (
+            self.assistant.do(step) if self.assistant else step()
+            for _ in self.track([step], description, 1)
         )
+        return result
+
+    def map_in_forks(
+        self, step: Callable[..., T], tasks: Sequence[tuple[Any, ...]], description: str
+    ) -> Iterator[T]:
+        """Like `map`, for steps that are mostly Python, which threads would only slow down."""
+        from joblib import cpu_count
+
+        from reportgen.forks import forked
+
+        if not self._has_a_core_to_spare():
+            yield from self.track(starmap(step, tasks), description, len(tasks))
+            return
+        with forked(step, tasks, min(self.jobs or cpu_count(), len(tasks)), 1) as results:
+            yield from self.track(results, description, len(tasks))
 
     def map(
         self,

@@ -1,38 +1,39 @@
-import os
+"""Forks need a process without threads, which a test's own is not."""
+
 import subprocess
 import sys
 
 import pytest
 
-from reportgen.work import Work
-
-IN_FORKS = """
+SCRIPT = """
 import os
-from reportgen import InputError, RunError
+from functools import partial
+
+from reportgen.errors import InputError, RunError
 from reportgen.work import Work
 
-def refuse(i):
+def refuse():
     raise InputError("one", "two")
 
-done = list(Work(2).map(lambda i: (i * i, os.getpid()), zip(range(50)), "", batch=4))
-print([square for square, _ in done] == [i * i for i in range(50)])
-print(os.getpid() not in {pid for _, pid in done})
-for step in (refuse, os._exit):
-    try:
-        list(Work(2).map(step, zip(range(50)), ""))
-    except (InputError, RunError) as error:
-        print(error.args[-1][:9])
+work = Work(jobs=2)
+with work.meanwhile(os.getpid) as other:
+    assert other() != os.getpid()
+with Work(jobs=1).meanwhile(os.getpid) as same:
+    assert same() == os.getpid()
+assert list(work.map_in_forks(pow, [(n, 2) for n in range(9)], "")) == [n * n for n in range(9)]
+
+with work.loading(partial(os.environ.update, LOADED="yes")) as helped:
+    assert helped.with_libraries(partial(os.getenv, "LOADED"), "") == "yes"
+    assert "LOADED" not in os.environ
+    for step, expected in ((refuse, InputError), (partial(os._exit, 1), RunError), (int, RunError)):
+        try:
+            helped.with_libraries(step, "")
+        except expected as error:
+            print(str(error).split()[0])
 """
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_few_tasks_are_done_in_order_in_this_process(jobs):
-    done = Work(jobs).map(lambda i: (i, os.getpid()), zip(range(5)), "")
-    assert list(done) == [(i, os.getpid()) for i in range(5)]
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
-def test_many_tasks_are_done_in_order_in_forks_whose_failures_are_told():
-    # In a new process, since one with threads never forks.
-    done = subprocess.run([sys.executable, "-c", IN_FORKS], capture_output=True, text=True)
-    assert (done.stdout.splitlines(), done.stderr) == (["True", "True", "two", "A process"], "")
+def test_forks_give_back_results_and_errors_and_their_end_is_noticed():
+    done = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True)
+    assert (done.stdout.split(), done.stderr) == (["one", "A", "A"], "")

@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.comparison import ON_ALL_FEATURES, make_estimator
+from reportgen.classify.rivals import ON_ALL_FEATURES, make_estimator
 from reportgen.classify.scaling import signed_root
 from reportgen.explore.clustering import cluster_samples
 from reportgen.explore.hidden_labels import Trial, performance

@@ -9,7 +9,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.classify.classifier import Recipe
 from reportgen.classify.cohort import Candidate, Cohort
 from reportgen.classify.splitters import BySubject, Split
-from reportgen.classify.tuning import tune
+from reportgen.classify.tuning import Tuned, inner_splits, tune_on
 from reportgen.work import Work
 
 MOST_TRAINED = 3000
@@ -43,6 +43,19 @@ def _repeats(subjects: int) -> int:
     return 5 if subjects <= 400 else 2 if subjects <= 2000 else 1
 
 
+def _fold(
+    candidates: Sequence[Candidate], inner: Cohort, splits: Sequence[Split], held_out: Ints
+) -> list[tuple[Tuned, Floats, Ints]]:
+    """Return each candidate's choice, calls of the held-out samples, and leading features."""
+    found = []
+    for candidate in candidates:
+        choice, training = tune_on(candidate, inner, splits), candidate.training(inner)
+        classifier = training.fit(choice.recipe, choice.sharpness)
+        calls = classifier.probabilities(candidate.values[candidate.among(held_out)])
+        found.append((choice, calls, training.leading_columns(choice.recipe.selection)))
+    return found
+
+
 def cross_validate(
     candidates: Sequence[Candidate],
     cohort: Cohort,
@@ -56,20 +69,23 @@ def cross_validate(
     probabilities = np.full((len(candidates), *winner.shape, cohort.n_groups), np.nan)
     recipes: list[list[Recipe]] = [[] for _ in candidates]
     selected = [np.zeros(candidate.values.shape[1]) for candidate in candidates]
-    trained_on = None
-
-    for split in work.track(splits, "Cross-validating", len(splits)):
+    trained_on, folds = None, []
+    # All that is random is drawn here, so that the number of cores changes nothing.
+    for split in splits:
         inner = cohort.on(split.training)
         if inner.n_subjects > MOST_TRAINED:
             inner, trained_on = inner.subsampled(MOST_TRAINED, rng), MOST_TRAINED
-        tuned = tune(candidates, inner, rng)
-        winner[split.repeat, split.held_out] = max(range(len(tuned)), key=lambda i: tuned[i].merit)
-        for i, (candidate, choice) in enumerate(zip(candidates, tuned, strict=True)):
-            training = candidate.training(inner)
-            classifier = training.fit(choice.recipe, choice.sharpness)
-            own = candidate.among(split.held_out)
-            probabilities[i, split.repeat, own] = classifier.probabilities(candidate.values[own])
+        folds.append((candidates, inner, inner_splits(inner, rng), split.held_out))
+
+    for split, found in zip(
+        splits, work.map_in_forks(_fold, folds, "Cross-validating"), strict=True
+    ):
+        winner[split.repeat, split.held_out] = max(
+            range(len(found)), key=lambda i: found[i][0].merit
+        )
+        for i, (choice, calls, leading) in enumerate(found):
+            probabilities[i, split.repeat, candidates[i].among(split.held_out)] = calls
             recipes[i].append(choice.recipe)
-            selected[i][training.leading_columns(choice.recipe.selection)] += 1
+            selected[i][leading] += 1
     shares = [n / len(splits) for n in selected]
     return CrossValidation(splits, probabilities, winner, recipes, shares, trained_on)

@@ -39,7 +39,7 @@ def preferred(recipes: Sequence[Recipe], recall: Floats, group_sizes: Floats) ->
     return best if accuracy[best] - accuracy[0] > LEAD_IN_ERRORS * error else 0
 
 
-def _tune(candidate: Candidate, cohort: Cohort, splits: Sequence[Split]) -> Tuned:
+def tune_on(candidate: Candidate, cohort: Cohort, splits: Sequence[Split]) -> Tuned:
     first = candidate.recipes[0]
     if first.method == "knn" and len(candidate.recipes) > 1:
         k = leave_one_out(candidate, cohort, first.selection).best_k
@@ -63,9 +63,12 @@ def _tune(candidate: Candidate, cohort: Cohort, splits: Sequence[Split]) -> Tune
     return Tuned(recipe, sharpness, (float(np.nanmean(recall[choice])), float(confidence)))
 
 
+def inner_splits(cohort: Cohort, rng: np.random.Generator) -> list[Split]:
+    splits = list(BySubject(3 if cohort.is_small else 1).split(cohort, rng))
+    return splits[:1] if cohort.n_subjects > SUBJECTS_FOR_ONE_FOLD else splits
+
+
 def tune(candidates: Sequence[Candidate], cohort: Cohort, rng: np.random.Generator) -> list[Tuned]:
     """Tune each candidate, all on the same folds."""
-    splits = list(BySubject(3 if cohort.is_small else 1).split(cohort, rng))
-    if cohort.n_subjects > SUBJECTS_FOR_ONE_FOLD:
-        splits = splits[:1]
-    return [_tune(candidate, cohort, splits) for candidate in candidates]
+    splits = inner_splits(cohort, rng)
+    return [tune_on(candidate, cohort, splits) for candidate in candidates]

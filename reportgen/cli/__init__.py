@@ -1,5 +1,8 @@
 """The command line. Each command imports what it needs, so that `--help` is quick."""
 
+import gc
+import os
+
 import typer
 
 from reportgen.cli import deliver, export, features, predict, prepare, run
@@ -13,3 +16,16 @@ app = typer.Typer(
 )
 for commands in (prepare, run, features, predict, export, deliver):
     app.add_typer(commands.app)
+
+
+def main() -> None:
+    """Set the process up for one command, and run it."""
+    # The analysis uses one thread for linear algebra, so more would only be started to idle.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and layout make millions of objects that all stay alive. Searching them for garbage
+    # as often as usual, and once more on leaving, takes a tenth of a run.
+    gc.set_threshold(100_000, 50)
+    try:
+        app(prog_name="reportgen")
+    finally:
+        gc.freeze()

@@ -1,7 +1,7 @@
 """Commands that stop before the report."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,17 +16,27 @@ from reportgen.cli.console import (
 from reportgen.cli.out_file import check_out, write_table
 from reportgen.findings import count
 
+if TYPE_CHECKING:
+    from reportgen.study.study import Study
+
 app = typer.Typer()
+
+
+def _check_report(study: "Study") -> None:
+    """Load the report's code only where the analyst gave it something that could be wrong."""
+    if study.commentary or study.settings.branding.logo or study.settings.branding.templates:
+        from reportgen.driver import check_report
+
+        check_report(study)
 
 
 @app.command()
 def check(study: StudyFolder, jobs: Jobs = None) -> None:
     """Read everything and list every problem, without a report."""
-    from reportgen.driver import check_report
     from reportgen.inspection import inspect_study
 
     with exit_on_failure():
-        found = inspect_study(study, work_with_progress(jobs), [check_report])
+        found = inspect_study(study, work_with_progress(jobs), [_check_report])
     say_findings(found.findings)
     say(
         f"Ready to run. The sheet lists {count(found.listed, 'spectrum', 'spectra')}: "

@@ -1,8 +1,11 @@
 """Commands that run a study to its report."""
 
+import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,6 +24,7 @@ from reportgen.cli.console import (
 )
 from reportgen.errors import InputError, RunError
 from reportgen.runs.correction import Correction, correction_from
+from reportgen.work import Work
 
 if TYPE_CHECKING:
     from reportgen.runs.record import Run
@@ -58,7 +62,25 @@ class _Wanted:
     send: bool
     again: bool
     correction: Correction | None
-    jobs: int | None
+    work: Work
+
+
+def _load_slow_libraries(pdf: bool) -> None:
+    from reportgen.report.pdf import print_pdf
+
+    import_module("reportgen.classify.rivals")
+    # Without Pango this fails again, with advice, when the PDF is due.
+    with suppress(RunError):
+        if pdf:
+            print_pdf("<p>Fonts", {})
+
+
+def _work(jobs: int | None, pdf: bool) -> AbstractContextManager[Work]:
+    """While one core loads the analysis, another can load scikit-learn and WeasyPrint."""
+    work = work_with_progress(jobs)
+    if {"reportgen.driver", "weasyprint"} & sys.modules.keys():
+        return nullcontext(work)
+    return work.loading(partial(_load_slow_libraries, pdf))
 
 
 def _say_changes(run: "Run") -> None:
@@ -99,8 +121,7 @@ def _run_one(study: Path, wanted: _Wanted) -> tuple[int, str]:
     checks: list[Callable[[Study], None]] = [_check_archive] if wanted.archive else []
     if wanted.send:
         checks.append(partial(_check_mail, bool(wanted.correction)))
-    work = work_with_progress(wanted.jobs)
-    results, pdf_failure = run_study(study, wanted.pdf, work, checks, wanted.correction)
+    results, pdf_failure = run_study(study, wanted.pdf, wanted.work, checks, wanted.correction)
     written = read_run(results.folder)
     _say_changes(written)
     say_findings(results.findings)
@@ -141,7 +162,14 @@ def run(
             raise InputError("--again is about sending, so it needs --send.")
         if (correction := correction_from(supersedes, reason)) and len(studies) > 1:
             raise InputError("--supersedes names a run of one study, so give only that study.")
-    wanted = _Wanted(not no_pdf, archive or send, send, again, correction, jobs)
+    with _work(jobs, not no_pdf) as work:
+        code = _run_all(
+            studies, _Wanted(not no_pdf, archive or send, send, again, correction, work)
+        )
+    raise typer.Exit(code)
+
+
+def _run_all(studies: list[Path], wanted: _Wanted) -> int:
     outcomes = []
     for study in studies:
         if len(studies) > 1:
@@ -162,7 +190,7 @@ def run(
         say_table([("study", "result", "details"), *rows])
     # Exit 2 promises that nothing was written, so it needs every study to have been refused.
     codes = {code for code, _ in outcomes}
-    raise typer.Exit(codes.pop() if len(codes) == 1 else EXIT_FAILED)
+    return codes.pop() if len(codes) == 1 else EXIT_FAILED
 
 
 @app.command()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from reportgen.classify.comparison import Comparison, compare_classifiers
 from reportgen.classify.leave_one_out import LeaveOneOut, leave_one_out
@@ -59,7 +60,7 @@ def _lock(validation: Validation, groups: tuple[str, ...], study: Study) -> Mode
         novelty=NoveltyCheck.fit(training.values, training.labels(groups), training.subjects),
         classifier=validation.winner.classifier,
         p_diff=extraction.settings.classifier.p_diff,
-        verdict="",  # Decided once the test samples are scored.,
+        verdict="",  # Decided once the test samples are scored.
     )
 
 
@@ -74,8 +75,16 @@ def classification(
     comparison = None
     if settings.comparison.enabled:
         rng = stage_rng(study.settings.study.seed, "comparison")
-        comparison = compare_classifiers(
-            candidate, cohort, validation.nested.splits, settings.comparison, rng, work
+        comparison = work.with_libraries(
+            partial(
+                compare_classifiers,
+                candidate,
+                cohort,
+                validation.nested.splits,
+                settings.comparison,
+                rng,
+            ),
+            "Comparing classifiers",
         )
     diagnostic = study.reference_group == groups[0] and len(groups) == 2
     return Classification(

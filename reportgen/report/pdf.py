@@ -69,6 +69,12 @@ class Printer:
             return bytes(document.write_pdf(pdf_variant="pdf/a-3b", attachments=files))
 
 
+def print_pdf(html: str, attachments: Mapping[str, bytes]) -> tuple[bytes, list[Finding]]:
+    """Return the PDF, and what the analyst should know about it."""
+    printer = Printer()
+    return printer.pdf(html, attachments), printer.warnings
+
+
 def _font_warning(letters: Sequence[str]) -> Finding:
     named = listing([f"{letter} (U+{ord(letter):04X})" for letter in letters])
     return Finding(

@@ -15,7 +15,7 @@ from reportgen.report.client_view import client_tables, client_view
 from reportgen.report.commentary import passages
 from reportgen.report.glossary import sheets
 from reportgen.report.page import Page
-from reportgen.report.pdf import Printer
+from reportgen.report.pdf import print_pdf
 from reportgen.report.sections import SECTIONS, TITLES
 from reportgen.report.workbook import workbook_bytes
 from reportgen.results import Results
@@ -67,12 +67,11 @@ def write_report(
     csv_files = {stem: csv_bytes(t) for stem, t in tables.items() if t.size <= _MOST_CSV_CELLS}
     blame, failure = partial(branding.blaming, results.settings.branding.templates), None
     screen = blame()(partial(_write_screen, page, tables, csv_files, view.title, folder))
-    # The PDF stays in this process: Pango has threads of its own, which a fork would lack.
     with work.meanwhile(screen) as finish_screen:
         try:
-            for _ in work.track(range(pdf), "Writing the report", 1):
+            if pdf:
                 with blame():
-                    _write_pdf(page, list(tables), csv_files, folder, warnings)
+                    warnings += _write_pdf(page, list(tables), csv_files, folder, work)
         except RunError as error:
             failure = str(error)
         finish_screen()
@@ -96,14 +95,14 @@ def _write_pdf(
     stems: list[str],
     csv_files: Mapping[str, bytes],
     folder: Path,
-    warnings: list[Finding],
-) -> None:
-    printer = Printer()
+    work: Work,
+) -> list[Finding]:
     attached = attachments(csv_files)
     html = page.paper(attached, [stem for stem in stems if stem not in attached])
     files = {f"{stem}.csv": content for stem, content in attached.items()}
-    (folder / "report.pdf").write_bytes(printer.pdf(html, files))
-    warnings += printer.warnings
+    content, warnings = work.with_libraries(partial(print_pdf, html, files), "Laying out the PDF")
+    (folder / "report.pdf").write_bytes(content)
+    return warnings
 
 
 def attachments(csv_files: Mapping[str, bytes]) -> dict[str, bytes]:

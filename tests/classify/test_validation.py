@@ -157,7 +157,7 @@ def test_every_compared_method_finds_a_plain_signal(reduction):
         ComparisonSettings(reduction=reduction),
     )
     found = compare_classifiers(
-        candidate, COHORT, list(BySubject(2).split(COHORT, rng)), settings, rng, Work()
+        candidate, COHORT, list(BySubject(2).split(COHORT, rng)), settings, rng
     )
     assert len(found.scores) == 8
     assert min(score.balanced_accuracy for score in found.scores) >= 0.85
@@ -174,7 +174,7 @@ def test_the_comparison_tells_a_real_lead_from_noise():
         ComparisonSettings(methods=("lda", "svm", "knn")),
     )
     found = compare_classifiers(
-        Candidate.of(values), cohort, list(BySubject(3).split(cohort, rng)), settings, rng, Work()
+        Candidate.of(values), cohort, list(BySubject(3).split(cohort, rng)), settings, rng
     )
     close = {score.method: score.within_noise_of_best for score in found.scores}
     assert close == {"svm": True, "knn": True, "lda": False}
