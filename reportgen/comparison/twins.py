@@ -17,7 +17,7 @@ USUAL_SPOTS, MOST_SPOTS = 4, 12
 CLEAR_GAP = 3.0
 """Twins lie apart from everyone else by this many times the usual gap between neighbours."""
 MIN_SETS, MIN_SHARE_OF_TWINS = 3, 0.15
-MOST_SCREENED = 400
+MOST_SCREENED, MOST_ROUNDS = 400, 5
 _REPLICATE_MARK = re.compile(
     r"(.+?)(?:(?P<plain>\s*\(\d{1,2}\)|[ _.-]*(?:rep(?:licate)?|dup|spot)[ _.-]?\d{1,2})"
     r"|(?<=\d)[ _.-]+[rt]?\d|(?<=\d)[ _.-]?[a-d])(?:\.[a-z]{2,5}){0,2}",
@@ -69,7 +69,6 @@ class _Circles:
         self._circle: dict[int, frozenset[int]] = {}
         self._gap: dict[int, float] = {}
         self._usual_gap = 0.0
-        self.nearest: dict[int, int] = {}
 
     def _survey(self, wanted: Iterable[int]) -> None:
         if not (rows := sorted(set(wanted) - self._circle.keys())):
@@ -82,7 +81,7 @@ class _Circles:
         gaps[ranks >= self._largest[rows, None]] = 0
         for row, own, others in zip(rows, gaps, nearest.tolist(), strict=True):
             self._circle[row] = frozenset([row, *others[: own.argmax() + 1]])
-            self._gap[row], self.nearest[row] = own.max(), others[0]
+            self._gap[row] = own.max()
 
     def closed(self, rows: Sequence[int]) -> set[frozenset[int]]:
         """Return those circles of these rows that all their members share, behind a clear gap."""
@@ -91,6 +90,14 @@ class _Circles:
         circles = {self._circle[row] for row in rows if self._gap[row] > clear}
         self._survey(row for circle in circles for row in circle)
         return {c for c in circles if all(self._circle[r] == c and self._gap[r] > clear for r in c)}
+
+    def mutual_pairs(self, rows: Ints) -> set[frozenset[int]]:
+        """Return the pairs that are each other's nearest among these rows."""
+        if len(np.unique(self._subjects[rows])) < 2:
+            return set()
+        own = np.arange(len(rows))
+        nearest = nearest_others(self._x[rows], self._subjects[rows], 1, own)[0][:, 0]
+        return {frozenset(rows[[i, nearest[i]]].tolist()) for i in own[nearest[nearest] == own]}
 
 
 def twins_by_likeness(table: FeatureTable) -> Twins:
@@ -108,10 +115,17 @@ def twins_by_likeness(table: FeatureTable) -> Twins:
     if len(clear) < MIN_SETS or share < MIN_SHARE_OF_TWINS:
         return []
     # Where many twins are clear, the noisier ones are among the remaining nearest pairs.
-    clear = in_one_group(circles.closed(range(len(table))))
-    taken, nearest = frozenset().union(*clear), circles.nearest
-    pairs = {frozenset(pair) for pair in nearest.items() if nearest[pair[1]] == pair[0]}
-    found = clear + in_one_group(pair for pair in pairs if taken.isdisjoint(pair))
+    rows = np.arange(len(table))
+    found = in_one_group(circles.closed(range(len(table))))
+    taken = frozenset().union(*found)
+    found += in_one_group(pair for pair in circles.mutual_pairs(rows) if taken.isdisjoint(pair))
+    # Where most samples have a twin, so have the rest, though a stranger may lie nearer.
+    if sum(map(len, found)) > len(table) / 2:
+        groups = np.array([sample.group or "" for sample in table.samples])
+        for _ in range(MOST_ROUNDS):
+            rest = np.setdiff1d(rows, list(frozenset().union(*found)))
+            for group in np.unique(groups[rest]):
+                found += circles.mutual_pairs(rest[groups[rest] == group])
     return [[table.samples[row] for row in own] for own in sorted(map(sorted, found))]
 
 
