@@ -7,8 +7,10 @@ BIN = $(VENV)/bin
 demo: $(VENV)/.product
 	$(BIN)/reportgen demo
 
+# Compiles first, for the processes that tests start: Python may be set to keep no bytecode.
 test: $(VENV)/.tools
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/python -m compileall -q reportgen
+	$(BIN)/pytest -n auto --dist loadgroup
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check .

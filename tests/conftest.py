@@ -1,14 +1,19 @@
+import gc
 import json
 import os
 import shutil
 from pathlib import Path
 
+import jinja2
 import pytest
 import trustme
 from hypothesis import settings
 
+from tests.commands import ONE_CORE
 from tests.mail_server import PASSWORD, USER, MailServer
 
+# Before numpy is imported.
+os.environ.update(ONE_CORE)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -22,6 +27,18 @@ def _no_facility_profile(tmp_path_factory):
         patch.setenv("REPORTGEN_CONFIG", str(profile))
         patch.delenv("REPORTGEN_SMTP_PASSWORD", raising=False)
         patch.delenv("REPORTGEN_SMTP_TOKEN", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _templates_compiled_once(tmp_path_factory):
+    """Compiling them is half the time of a small report. One that differs is compiled anew."""
+    from reportgen.report import branding
+
+    cache = jinja2.FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+    plain = branding.environment
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(branding, "environment", lambda own: plain(own).overlay(bytecode_cache=cache))
         yield
 
 
@@ -78,6 +95,16 @@ def serve(tmp_path, profile, monkeypatch, authority):
     yield start
     for server in servers:
         server.controller.stop()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a run go to one worker: those of a file, and all that read the cases."""
+    for item in items:
+        group = "cases" if "analysed" in item.fixturenames else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}.{group}"))
+    # The garbage collector need not search the imported libraries again and again.
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

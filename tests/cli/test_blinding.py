@@ -2,16 +2,14 @@
 
 import copy
 import shutil
-from contextlib import nullcontext
 from pathlib import Path
-from unittest import mock
 
 import pandas as pd
 import pytest
 
 from reportgen.runs.record import read_run
 from reportgen.runs.sent_log import Attempt, append
-from tests.commands import reportgen
+from tests.commands import reportgen, run_without_report
 from tests.studies import QUICK, codes, latest, read_results, read_table, two_groups
 
 LDA = QUICK + '[classifier]\nmethod = "lda"\nfolds = 2\nselection = "all"\n'
@@ -20,8 +18,10 @@ TEST_SAMPLES = [f"S{i:03d}" for i in range(13, 19)]
 
 def run(study, settings=None, html=False):
     """Run the study. Most tests here are about the record, and need no report."""
-    with nullcontext() if html else mock.patch("reportgen.driver.write_report", return_value=None):
-        reportgen("run", study.write(settings), "--no-pdf", "--jobs", 1)
+    if html:
+        reportgen("run", study.write(settings), "--no-pdf")
+    else:
+        run_without_report(study.write(settings))
     return read_results(study.folder)
 
 
@@ -288,8 +288,7 @@ def test_calls_made_blind_before_an_upgrade_stay_the_headline(tmp_path):
     stored = read_table(folder, "test")[columns]
     key = "sample,group\nS013,control\nS014,control\nS015,disease\nS016,disease\n"
     for status in ("awaiting_labels", "model_changed"):
-        with mock.patch("reportgen.driver.write_report", return_value=None):
-            reportgen("run", folder, "--no-pdf", "--jobs", 1)
+        run_without_report(folder)
         results, table = read_results(folder), read_table(folder, "test")
         assert results["test"]["status"] == status and set(table["called_in_run"]) == {1}
         pd.testing.assert_frame_equal(table[columns], stored)

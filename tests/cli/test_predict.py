@@ -18,8 +18,8 @@ from reportgen.report.calls import calls_workbook
 from reportgen.simulate import Simulator, write_sheet, write_spectrum
 from reportgen.spectrum import Spectrum
 from reportgen.work import Work
-from tests.commands import reportgen
-from tests.studies import QUICK, codes, latest, read_table, two_groups
+from tests.commands import reportgen, run_without_report
+from tests.studies import LDA, QUICK, codes, latest, read_table, two_groups
 
 COLUMNS = ["sample", "assigned", "p_control", "p_disease"]
 
@@ -32,7 +32,7 @@ def predict(model, *paths, out):
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     study = two_groups(tmp_path_factory.mktemp("trained"), test=1)
-    reportgen("run", study.write(QUICK), "--no-pdf")
+    run_without_report(study.write(QUICK))
     return latest(study.folder) / "model.json"
 
 
@@ -48,7 +48,7 @@ def model(tmp_path_factory):
 )
 def test_the_model_alone_gives_exactly_the_calls_of_the_run(tmp_path, settings):
     study = two_groups(tmp_path / "study", n=6, test=2, effect=1.5, replicates=2, points=12_000)
-    reportgen("run", study.write(QUICK + settings), "--no-pdf")
+    run_without_report(study.write(QUICK + settings))
     expected = read_table(study.folder, "test")[COLUMNS]
     new = tmp_path / "new"
     new.mkdir()
@@ -155,7 +155,7 @@ def test_a_test_batch_that_has_drifted_is_noted(tmp_path):
     for i in range(12):
         spectrum = study.simulator.measure(study.simulator.specimen(study.rng) * tilt, study.rng)
         study.add_spectrum(f"later{i}", spectrum, set="test")
-    assert "test_drift" in codes(analyse(study.write(QUICK)).findings)
+    assert "test_drift" in codes(analyse(study.write(LDA)).findings)
 
 
 @pytest.mark.parametrize(

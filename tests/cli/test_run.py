@@ -14,7 +14,7 @@ import pytest
 from scipy import stats
 
 import reportgen as library
-from tests.commands import reportgen
+from tests.commands import ONE_CORE, reportgen, run_without_report
 from tests.studies import QUICK, latest, read_results, read_table, two_groups
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -32,7 +32,8 @@ def python(*arguments, **options):
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cwd")
-    done = python("-m", "reportgen", "demo", cwd=folder)
+    as_users_have_it = {name: value for name, value in os.environ.items() if name not in ONE_CORE}
+    done = python("-m", "reportgen", "demo", cwd=folder, env=as_users_have_it)
     assert (done.returncode, done.stderr) == (0, "")
     return folder / "demo", done.stdout
 
@@ -107,10 +108,10 @@ def test_the_demo_leaves_other_folders_alone(tmp_path):
 
 def test_neither_row_order_nor_cores_change_a_table(tmp_path):
     study = two_groups(tmp_path, n=6, test=2, effect=1, replicates=2)
-    reportgen("run", study.write(), "--no-pdf", "--jobs", 1)
+    run_without_report(study.write(), "--jobs", 1)
     first = tables(tmp_path)
     random.Random(0).shuffle(study.rows)
-    reportgen("run", study.write(), "--no-pdf", "--jobs", 3)
+    run_without_report(study.write(), "--jobs", 3)
     assert tables(tmp_path) == first
     assert read_results(tmp_path)["changes"] == ["1 study file changed: samples.csv."]
 
@@ -152,7 +153,10 @@ def test_help_imports_no_heavy_library():
 
 
 @pytest.mark.parametrize("name", sorted(path.parent.name for path in EXAMPLES.glob("*/study.toml")))
-def test_example_studies(name, tmp_path, monkeypatch):
+def test_example_studies(name, tmp_path, monkeypatch, profile):
+    if name in ("two_groups", "blinded_test"):
+        # On studies of this design, the demo has run the optional sections.
+        profile(comparison={"enabled": False}, clustering={"enabled": False})
     leftovers = shutil.ignore_patterns("reports", "spectra", "key.csv")
     folder = shutil.copytree(EXAMPLES / name, tmp_path / name, ignore=leftovers)
     labels = shutil.copy(EXAMPLES / "blinded_test_labels.csv", tmp_path)
@@ -164,11 +168,12 @@ def test_example_studies(name, tmp_path, monkeypatch):
         assert "Test (blinded)" in reportgen("run", folder, "--no-pdf")
 
 
-def test_example_in_python(tmp_path):
-    done = python(EXAMPLES / "from_python.py", tmp_path / "study")
-    assert done.returncode == 0, done.stderr
+def test_example_in_python(tmp_path, monkeypatch, capsys, profile):
+    profile(comparison={"enabled": False}, clustering={"enabled": False})
+    monkeypatch.setattr(sys, "argv", ["from_python.py", str(tmp_path / "study")])
+    runpy.run_path(str(EXAMPLES / "from_python.py"), run_name="__main__")
     called = read_table(tmp_path / "study", "test").set_index("sample").loc["T01", "assigned"]
-    assert f"T01 is called {called}" in done.stdout
+    assert f"T01 is called {called}" in capsys.readouterr().out
     assert (
         json.loads((latest(tmp_path / "study") / "model.json").read_text())["format_version"] == 2
     )

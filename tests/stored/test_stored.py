@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import reportgen as library
+from reportgen.model.fingerprint import METHOD_VERSION
 from tests.commands import reportgen
 from tests.studies import codes, read_results, read_table
 
@@ -32,6 +33,13 @@ def test_the_stored_run_is_still_the_record_of_its_blind_calls(study):
     (study / "key.csv").write_text(key)
     reportgen("run", study, "--no-pdf")
     second = read_results(study)
-    assert (second["test"]["status"], second["test"]["correct"]) == ("blinded", 4)
-    assert second["model"] == first["model"] and "spectra_changed" not in codes(second["findings"])
+    found = codes(second["findings"])
+    if first["provenance"].get("method_version", 1) == METHOD_VERSION:
+        assert second["test"]["status"] == "blinded" and "software_changed" not in found
+        assert second["model"]["fingerprint"] == first["model"]["fingerprint"]
+    else:
+        # Newer methods train another model, and the stored calls remain the ones that count.
+        assert second["test"]["status"] == "model_changed" and "software_changed" in found
+    assert second["test"]["correct"] == 4
+    assert found.isdisjoint({"spectra_changed", "model_changed", "runs_edited", "runs_missing"})
     pd.testing.assert_frame_equal(read_table(study, "test")[CALLS], stored)
