@@ -55,7 +55,9 @@ def nulls(scratch: Path) -> Iterator[str]:
         *(designs.cases_in_triplicate, designs.undeclared_duplicates, designs.three_groups),
     ):
         outcome = _of_the_alike_pair if design is designs.three_groups else _under_a_null
-        yield _tally(design.__name__, map(outcome, _draws(design, tables, DRAWS, quickest)))
+        # The duplicates' rate lies nearest to the bound, and so gets more draws.
+        n = 3 * DRAWS if design is designs.undeclared_duplicates else DRAWS
+        yield _tally(design.__name__, map(outcome, _draws(design, tables, n, quickest)))
 
 
 def _verdicts(design: Design, tables: PublicTables, settings: str = "") -> Iterator[str]:

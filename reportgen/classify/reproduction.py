@@ -12,7 +12,7 @@ from reportgen.classify.performance import Performance, assess
 from reportgen.classify.splitters import ByBatch
 from reportgen.work import Work
 
-Z_ONE_SIDED = 1.645
+Z_5_PERCENT, Z_1_PERCENT = 1.645, 2.326
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,16 @@ class NewBatch:
     performance: Performance
     by_batch: dict[str, tuple[int, float]]
     """Samples, and balanced accuracy over the groups that the batch holds."""
+
+    def falls_short_of(self, promised: Performance) -> bool:
+        """Where the samples are still ranked well, only the cut-off has moved.
+
+        That is one error for a whole batch, and not one for each sample, so it takes more evidence.
+        """
+        found = self.performance
+        ranks_well = found.auc - 0.5 >= (promised.auc - 0.5) / 2
+        z = Z_1_PERCENT if ranks_well else Z_5_PERCENT
+        return not_reproduced(promised, found.recall, found.subjects, z)
 
 
 def hold_out_batches(
@@ -47,7 +57,9 @@ def hold_out_batches(
     )
 
 
-def not_reproduced(promised: Performance, recall: Floats, subjects: Floats | Ints) -> bool:
+def not_reproduced(
+    promised: Performance, recall: Floats, subjects: Floats | Ints, z: float = Z_5_PERCENT
+) -> bool:
     """Did held-out samples keep under half of the lead over chance, and lose more than noise?
 
     `recall` and `subjects` are per group; a group without held-out subjects does not count.
@@ -63,4 +75,4 @@ def not_reproduced(promised: Performance, recall: Floats, subjects: Floats | Int
     common = (before * n_before + after * n_after) / (n_before + n_after)
     noise = np.sqrt(common * (1 - common) * (1 / n_before + 1 / n_after))
     lead = before - promised.chance
-    return bool(lead > 0 and before - after > max(lead / 2, Z_ONE_SIDED * noise))
+    return bool(lead > 0 and before - after > max(lead / 2, z * noise))

@@ -10,7 +10,7 @@ from reportgen.classify.classifier import Recipe
 from reportgen.classify.cohort import Candidate, Cohort
 from reportgen.classify.performance import assess
 from reportgen.classify.quick import covariates_alone
-from reportgen.classify.reproduction import hold_out_batches, not_reproduced
+from reportgen.classify.reproduction import NewBatch, hold_out_batches, not_reproduced
 from reportgen.classify.splitters import ByBatch, BySubject
 from reportgen.work import Work
 
@@ -84,6 +84,15 @@ def test_no_batch_is_held_out_where_the_rest_cannot_train(rng, batches):
 def test_not_reproduced_takes_half_of_the_lead_and_more_than_noise(recall, subjects, failed):
     promised = SimpleNamespace(recall=np.full(2, 0.85), subjects=np.full(2, 30), chance=0.5)
     assert not_reproduced(promised, np.array(recall), np.array(subjects)) == failed
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "auc", "failed"), [(0.65, 0.6, True), (0.65, 0.9, False), (0.5, 0.9, True)]
+)
+def test_a_moved_cut_off_takes_more_evidence_than_lost_markers(accuracy, auc, failed):
+    promised = SimpleNamespace(recall=np.full(2, 0.9), subjects=np.full(2, 20), chance=0.5, auc=1)
+    found = SimpleNamespace(recall=np.full(2, accuracy), subjects=np.full(2, 20), auc=auc)
+    assert NewBatch(found, {}).falls_short_of(promised) == failed
 
 
 def test_age_and_sex_alone(rng):
