@@ -8,7 +8,7 @@ from scipy import stats
 
 from reportgen import InputError
 from reportgen.pipeline import analyse
-from reportgen.simulate import MARKERS
+from reportgen.simulate import MARKER_HEIGHT, MARKERS
 from reportgen.spectrum import Spectrum
 from tests.studies import LDA, QUICK, StudyBuilder, codes, two_groups
 
@@ -62,8 +62,10 @@ def test_a_difference_where_no_analyte_flies_is_confounding(tmp_path, offset, ve
 
 def test_before_and_after_is_tested_in_pairs(tmp_path):
     study = StudyBuilder(tmp_path)
-    for subject in range(12):
+    # The subjects differ among themselves far more than each one rises.
+    for subject, own_level in enumerate(np.geomspace(0.4, 2.5, 12)):
         specimen = study.simulator.specimen(study.rng)
+        specimen[0] = own_level * MARKER_HEIGHT
         for group, rise in (("before", 1.0), ("after", 1.25)):
             specimen[0] *= rise
             spectrum = study.simulator.measure(specimen, study.rng)
