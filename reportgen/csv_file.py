@@ -1,8 +1,10 @@
 """Tables as CSV that a spreadsheet opens without running anything."""
 
+import codecs
 import csv
-import io
 import re
+from collections.abc import Iterable
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -17,9 +19,15 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def _numbers(row: Floats) -> list[str]:
+# This writer returns each row, where others write it to a file.
+_WRITER = csv.writer(SimpleNamespace(write=str))
+
+
+def _line(cells: Iterable[object], numbers: Floats) -> bytes:
     # A JSON writer gives the same shortest digits as Python does, twenty times as fast.
-    return to_json(row.tolist()).decode()[1:-1].replace("NaN", "").split(",")
+    digits = b"," + to_json(numbers.tolist())[1:-1].replace(b"NaN", b"") if len(numbers) else b""
+    text: str = _WRITER.writerow(map(as_text, cells))
+    return text.removesuffix("\r\n").encode() + digits + b"\n"
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -27,11 +35,6 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     n_leading = max(np.flatnonzero(table.dtypes != "float64"), default=0) + 1
     leading, numbers = table.iloc[:, :n_leading], table.iloc[:, n_leading:].to_numpy(float)
     cells = leading.astype(object).where(leading.notna(), "").to_numpy().tolist()
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(as_text, table.columns))
-    for first, rest in zip(cells, numbers, strict=True):
-        writer.writerow([*map(as_text, first), *(_numbers(rest) if len(rest) else ())])
-    content = text.getvalue()
+    lines = [_line(table.columns, np.empty(0)), *map(_line, cells, numbers)]
     # Excel reads UTF-8 only behind a byte-order mark, which plain ASCII does not need.
-    return content.encode("utf-8" if content.isascii() else "utf-8-sig")
+    return b"".join(lines if all(map(bytes.isascii, lines)) else [codecs.BOM_UTF8, *lines])

@@ -21,6 +21,7 @@ from joblib.parallel import get_active_backend
 from reportgen.errors import RunError
 
 T = TypeVar("T")
+MOST_MEGABYTES = 700
 _STOPPED = "A process of this run was stopped, perhaps for lack of memory. Try again with --jobs 1."
 _inherited: dict[str, Any] = {}
 """In a forked process, the step and its tasks."""
@@ -31,6 +32,13 @@ def may_fork() -> bool:
     backends = {type(get_active_backend(prefer=kind)[0]) for kind in ("threads", "processes")}
     alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
     return sys.platform == "linux" and alone and len(backends) > 1
+
+
+def is_small() -> bool:
+    """Forks of a process that holds a large table each soon hold copies of it."""
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < MOST_MEGABYTES * 1024
 
 
 def _end_with_parent() -> None:

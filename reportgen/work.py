@@ -32,9 +32,9 @@ class Work:
     def _has_a_core_to_spare(self) -> bool:
         from joblib import cpu_count
 
-        from reportgen.forks import may_fork
+        from reportgen.forks import is_small, may_fork
 
-        return (self.jobs or cpu_count()) > 1 and may_fork()
+        return (self.jobs or cpu_count()) > 1 and may_fork() and is_small()
 
     @contextmanager
     def meanwhile(self, step: Callable[[], T]) -> Iterator[Callable[[], T]]:
