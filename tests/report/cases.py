@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from reportgen import run
 from reportgen.simulate import write_spectrum
 from reportgen.spectrum import Spectrum
+from tests.commands import run_without_report
 from tests.studies import LDA, QUICK, StudyBuilder, two_groups
 
 MARKUP_GROUP = "<b>腫瘍</b> $x^2$ & <a href='#x'>опухоль</a>"
@@ -118,7 +118,7 @@ def conditions(folder):
 
 def _called_blind(folder):
     study = two_groups(folder, test=3, labelled=False)
-    run(study.write(LDA), pdf=False, jobs=1)
+    run_without_report(study.write(LDA))
     return study
 
 

@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 from reportgen import run
 from reportgen.cli import app
 from reportgen.report.client_view import client_tables, client_view
+from tests.commands import run_without_report
 from tests.report.reading import rows
 from tests.studies import StudyBuilder, latest
 
@@ -114,7 +115,7 @@ def delivered(tmp_path_factory):
     present = {name: f"Pub{name.title()}" for name in fields} | {"to": "client@example.org"}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("REPORTGEN_CONFIG", str(root / "config.toml"))
-        run(study.write(SETTINGS.format(**earlier)), pdf=False, jobs=1)
+        run_without_report(study.write(SETTINGS.format(**earlier)))
         next(row for row in study.rows if row["sample"] == "PubSample18")["exclude"] = "privlatex"
         (study.folder / "commentary.md").write_text("PubCommentary")
         (study.folder / "key.csv").write_text(

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from reportgen import driver
-from tests.commands import reportgen
+from tests.commands import reportgen, run_without_report
 from tests.studies import QUICK, read_results, two_groups
 
 
@@ -60,7 +60,7 @@ def test_a_killed_run_leaves_no_run_and_its_remains_are_cleared_later(folder):
     assert numbered(folder) == ["001"] and contents(folder / "reports/001") == before
     (remains,) = (folder / "reports").glob(".unfinished-*")
     os.utime(remains, (0, 0))
-    reportgen("run", folder, "--no-pdf")
+    run_without_report(folder)
     assert numbered(folder) == ["001", "002"] and not remains.exists()
 
 

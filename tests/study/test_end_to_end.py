@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from reportgen import read_spectra
-from tests.commands import reportgen
+from tests.commands import reportgen, run_without_report
 from tests.readers.spectrum_files import lines, mzml, write
 from tests.studies import QUICK, latest, read_results, read_table, two_groups
 from tests.study.sheets import write_workbook
@@ -30,7 +30,7 @@ def overwrite(study, row, content):
 @pytest.fixture(scope="module")
 def clean_values(tmp_path_factory):
     folder = two_groups(tmp_path_factory.mktemp("clean"), n=3).write(QUICK)
-    run(folder)
+    run_without_report(folder)
     return read_table(folder, "feature_values")
 
 
@@ -46,7 +46,7 @@ def test_mixed_formats_and_an_untidy_workbook_give_the_clean_result(tmp_path, cl
     rows = [[r["group"], r["file"].replace("/", "\\"), r["sample"]] for r in study.rows[::-1]]
     write_workbook(tmp_path / "samples.xlsx", plate=[["Serum"], ["Group", "File", "Sample"], *rows])
     write(tmp_path / "study.toml", QUICK.encode("utf-8-sig"))
-    run(tmp_path)
+    run_without_report(tmp_path)
     pd.testing.assert_frame_equal(read_table(tmp_path, "feature_values"), clean_values)
 
 
