@@ -5,12 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from reportgen.classify.adjustment import Adjustment, LabelledTable
 from reportgen.comparison.equal_counts import fair_count, with_equal_replicates
-from reportgen.comparison.twins import Twins, find_twins
+from reportgen.comparison.twins import Twins, find_twins, joined
 from reportgen.feature_table import FeatureTable
 from reportgen.findings import Finding, count, listing
 
@@ -19,13 +17,9 @@ def with_one_subject(table: FeatureTable, twins: Twins) -> FeatureTable:
     """Give each set of twins one subject, so that they are tested and held out together."""
     if not twins:
         return table
-    links = [(own[0].subject, sample.subject) for own in twins for sample in own]
-    names, ends = np.unique(links, return_inverse=True)
-    graph = coo_array((np.ones(len(links)), ends.reshape(-1, 2).T), shape=(len(names),) * 2)
-    parts = connected_components(graph, directed=False)[1]
-    first = names[np.unique(parts, return_index=True)[1]]
-    joined = dict(zip(names.tolist(), first[parts].tolist(), strict=True))
-    samples = (replace(s, subject=joined.get(s.subject, s.subject)) for s in table.samples)
+    sets = joined([sample.subject for sample in own] for own in twins)
+    first = {subject: own[0] for own in sets for subject in own}
+    samples = (replace(s, subject=first.get(s.subject, s.subject)) for s in table.samples)
     return replace(table, samples=tuple(samples))
 
 

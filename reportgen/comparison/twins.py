@@ -3,8 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 from scipy.special import ndtri
 
 from reportgen.arrays import Floats, Ints
@@ -17,12 +19,13 @@ USUAL_SPOTS, MOST_SPOTS = 4, 12
 CLEAR_GAP = 3.0
 """Twins lie apart from everyone else by this many times the usual gap between neighbours."""
 MIN_SETS, MIN_SHARE_OF_TWINS = 3, 0.15
-MOST_SCREENED, MOST_ROUNDS = 400, 5
+MOST_SCREENED = 400
 _REPLICATE_MARK = re.compile(
     r"(.+?)(?:(?P<plain>\s*\(\d{1,2}\)|[ _.-]*(?:rep(?:licate)?|dup|spot)[ _.-]?\d{1,2})"
     r"|(?<=\d)[ _.-]+[rt]?\d|(?<=\d)[ _.-]?[a-d])(?:\.[a-z]{2,5}){0,2}",
     re.IGNORECASE,
 )
+T = TypeVar("T", int, str)
 Twins = list[list[Sample]]
 
 
@@ -91,13 +94,22 @@ class _Circles:
         self._survey(row for circle in circles for row in circle)
         return {c for c in circles if all(self._circle[r] == c and self._gap[r] > clear for r in c)}
 
-    def mutual_pairs(self, rows: Ints) -> set[frozenset[int]]:
-        """Return the pairs that are each other's nearest among these rows."""
+    def nearest(self, rows: Ints) -> dict[int, int]:
+        """Return each row's nearest among these rows."""
         if len(np.unique(self._subjects[rows])) < 2:
-            return set()
-        own = np.arange(len(rows))
-        nearest = nearest_others(self._x[rows], self._subjects[rows], 1, own)[0][:, 0]
-        return {frozenset(rows[[i, nearest[i]]].tolist()) for i in own[nearest[nearest] == own]}
+            return {}
+        found = nearest_others(self._x[rows], self._subjects[rows], 1, np.arange(len(rows)))[0]
+        return dict(zip(rows.tolist(), rows[found[:, 0]].tolist(), strict=True))
+
+
+def joined(sets: Iterable[Iterable[T]]) -> list[list[T]]:
+    """Join the sets that share a member."""
+    members = [list(own) for own in sets]
+    everyone = DisjointSet(member for own in members for member in own)
+    for first, *others in members:
+        for other in others:
+            everyone.merge(first, other)
+    return sorted(map(sorted, everyone.subsets()))
 
 
 def twins_by_likeness(table: FeatureTable) -> Twins:
@@ -115,18 +127,16 @@ def twins_by_likeness(table: FeatureTable) -> Twins:
     if len(clear) < MIN_SETS or share < MIN_SHARE_OF_TWINS:
         return []
     # Where many twins are clear, the noisier ones are among the remaining nearest pairs.
-    rows = np.arange(len(table))
     found = in_one_group(circles.closed(range(len(table))))
-    taken = frozenset().union(*found)
-    found += in_one_group(pair for pair in circles.mutual_pairs(rows) if taken.isdisjoint(pair))
-    # Where most samples have a twin, so have the rest, though a stranger may lie nearer.
+    taken, nearest = frozenset().union(*found), circles.nearest(np.arange(len(table)))
+    pairs = {frozenset(pair) for pair in nearest.items() if nearest[pair[1]] == pair[0]}
+    found += in_one_group(pair for pair in pairs if taken.isdisjoint(pair))
+    # Where most samples have a twin, so have the rest. Joining a stranger only loses power.
     if sum(map(len, found)) > len(table) / 2:
         groups = np.array([sample.group or "" for sample in table.samples])
-        for _ in range(MOST_ROUNDS):
-            rest = np.setdiff1d(rows, list(frozenset().union(*found)))
-            for group in np.unique(groups[rest]):
-                found += circles.mutual_pairs(rest[groups[rest] == group])
-    return [[table.samples[row] for row in own] for own in sorted(map(sorted, found))]
+        for group in np.unique(groups):
+            found += map(frozenset, circles.nearest(np.flatnonzero(groups == group)).items())
+    return [[table.samples[row] for row in own] for own in joined(found)]
 
 
 def find_twins(table: FeatureTable) -> Twins:

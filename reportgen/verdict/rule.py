@@ -53,10 +53,7 @@ class Evidence:
 
     @cached_property
     def fails_on_new_batches(self) -> bool:
-        held_out = self.new_batch.performance if self.new_batch else None
-        return bool(
-            held_out and not_reproduced(self.cross_validation, held_out.recall, held_out.subjects)
-        )
+        return bool(self.new_batch and self.new_batch.falls_short_of(self.cross_validation))
 
     @cached_property
     def fails_on_test_samples(self) -> bool:
