@@ -18,6 +18,7 @@ from reportgen.findings import count, listing
 from reportgen.measurement import Exclusion, Measurement, average, for_call
 from reportgen.model.drift import Drift, measure_drift
 from reportgen.model.model import Model
+from reportgen.readers import describe
 from reportgen.spectrum import Spectrum
 from reportgen.study.checks import rows_by
 from reportgen.study.load import sheet_rows
@@ -51,12 +52,14 @@ class Predictions:
 def _sheet(path: Path) -> Path | None:
     if path.is_dir():
         return find_table(path, "samples")
-    if path.suffix.lower() == ".xlsx":
-        return path
     try:
-        return read_sheet(path).path
+        sheet = read_sheet(path).path
     except InputError:
-        return None
+        # A workbook that holds no spectra was meant as a sheet, and will be told what it lacks.
+        is_workbook = path.suffix.lower() in (".xlsx", ".xls", ".ods")
+        return path if is_workbook and not describe(path).kind else None
+    # A peak table may have a column `file` too.
+    return None if describe(path).kind == "peak_table" else sheet
 
 
 def _reason_to_skip(row: Row, model: Model) -> str | None:
@@ -109,6 +112,7 @@ def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions
     files = rows_by_file(rows)
     tasks = ((model.extractor, own) for own in files)
     problems: list[str] = []
+    unusable = defaultdict(list)
     replicates: dict[str, dict[str, Measurement | Exclusion]] = defaultdict(dict)
     for own, found in zip(files, work.map(_measure_file, tasks, "Calling"), strict=True):
         for row, result in zip(own, found, strict=True):
@@ -117,12 +121,13 @@ def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions
                 continue
             intensity_hash, measured = result
             if isinstance(measured, Exclusion):
-                notes.append(f"Could not use {row.file}: {measured.reason}.")
+                unusable[measured.reason].append(row.file)
             elif intensity_hash in replicates[row.sample]:
                 notes.append(f"Counted {row.file} once: a replicate has the same intensities.")
             replicates[row.sample].setdefault(intensity_hash, measured)
     if problems:
         raise InputError(*dict.fromkeys(problems))
+    notes += [f"Could not use {listing(own)}: {reason}." for reason, own in unusable.items()]
     samples = dict(sorted(rows_by(lambda row: row.sample, rows).items()))
     calls = [
         (name, own[0].group, model.decide([*replicates[name].values()]), [r.file for r in own])

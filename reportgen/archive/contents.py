@@ -58,7 +58,7 @@ def _without(settings: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-class Contents:
+class BundleContents:
     """All that goes into the bundle of a run. `earlier` are the study's runs before it."""
 
     def __init__(self, study_folder: Path, run: Run, earlier: Sequence[Run]) -> None:

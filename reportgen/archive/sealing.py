@@ -7,7 +7,7 @@ from pathlib import Path
 from reportgen import __version__
 from reportgen.archive import bag
 from reportgen.archive.bundle import STUDY_NAME, SUMMARY_NAME, BundleSummary, verify_bundle
-from reportgen.archive.contents import Contents
+from reportgen.archive.contents import BundleContents
 from reportgen.archive.earlier_runs import find_earlier_runs
 from reportgen.archive.edits import settings_edits
 from reportgen.archive.names import one_line
@@ -23,8 +23,8 @@ from reportgen.study.settings import Settings
 _UNFINISHED = ".partial-"
 
 
-def contents_of(study_folder: Path, run: Run, settings: Settings) -> Contents:
-    contents = Contents(study_folder, run, find_earlier_runs(study_folder, []).own)
+def contents_of(study_folder: Path, run: Run, settings: Settings) -> BundleContents:
+    contents = BundleContents(study_folder, run, find_earlier_runs(study_folder, []).own)
     if run.results.provenance.study_toml is None and not settings_edits(
         study_folder, run, settings
     ):
@@ -36,7 +36,7 @@ def _json(content: object) -> bytes:
     return (json.dumps(content, indent=2) + "\n").encode()
 
 
-def _write(path: Path, run: Run, contents: Contents) -> None:
+def _write(path: Path, run: Run, contents: BundleContents) -> None:
     summary, provenance = BundleSummary.of(run), run.results.provenance
     files = {f"{STUDY_NAME}/{name}": source for name, source in contents.files.items()}
     payload: dict[str, Path | bytes] = {
@@ -77,7 +77,7 @@ def _check_existing(path: Path, run: Run) -> None:
         ) from None
 
 
-def _seal(path: Path, run: Run, contents: Contents) -> None:
+def _seal(path: Path, run: Run, contents: BundleContents) -> None:
     if changes := contents.changes():
         advice = "To archive the run, put it back as it was; or run the study again."
         raise InputError(*(f"{change} {advice}" for change in changes))

@@ -89,7 +89,7 @@ class TestSample:
 
 
 @dataclass(frozen=True)
-class Part:
+class ScorePart:
     """Scored samples that share a history, such as one batch of a blinded test."""
 
     status: Status
@@ -157,7 +157,7 @@ class Scoring:
         return {g: Tally.of((s.call, g) for s in scored if s.label == g) for g in order}
 
     @property
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[ScorePart]:
         by_run: dict[int, list[TestSample]] = defaultdict(list)
         for sample in self.samples:
             if sample.label:
@@ -166,10 +166,10 @@ class Scoring:
         for run, own in sorted(by_run.items()):
             record, tally = own[0].history.of_record, Tally.of((s.call, s.label) for s in own)
             if record is None:
-                yield Part("held_out", None, self.fingerprint, tally, len(by_run) == 1)
+                yield ScorePart("held_out", None, self.fingerprint, tally, len(by_run) == 1)
             else:
                 same = record.fingerprint == self.fingerprint
-                yield Part(
+                yield ScorePart(
                     "blinded" if same else "model_changed", run, record.fingerprint, tally, True
                 )
 

@@ -39,7 +39,10 @@ def choose_files(
     files = [contents for contents in files if contents.kind in (kind, None)]
     endings = Counter(contents.path.suffix for contents in files)
     firsts: dict[Path, Path] = {}
-    for contents in sorted(files, key=lambda c: (not c.kind, -endings[c.path.suffix], c.path)):
+    # Of two exports, the one that records its time lets the run order be checked.
+    for contents in sorted(
+        files, key=lambda c: (not c.kind, not c.is_dated, -endings[c.path.suffix], c.path)
+    ):
         firsts.setdefault(contents.path.with_suffix(""), contents.path)
     if twice := second_exports({c.path for c in files} - {*firsts.values()}, firsts.values()):
         notes.append(

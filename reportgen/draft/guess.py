@@ -29,7 +29,7 @@ _BARE_NUMBER = re.compile(r"(.*\d.*)[_.-](\d)")
 _ENDING = re.compile(r"(?<=.)(\.[a-z][a-z0-9]{0,5})?(\.gz)?$", re.IGNORECASE)
 
 
-class Basis(StrEnum):
+class NameSource(StrEnum):
     """What a sample was taken from."""
 
     FILE = "file names"
@@ -40,7 +40,7 @@ class Basis(StrEnum):
     SAMPLE_FOLDER = "the folders above Bruker's spots"
 
 
-ALONE = (Basis.FILE, Basis.SPOT_ID)
+ALONE = (NameSource.FILE, NameSource.SPOT_ID)
 """Nothing suggested that such a spectrum has replicates."""
 
 
@@ -52,7 +52,7 @@ class Guess:
     folders: tuple[str, ...]
     """The folders above the sample."""
     sample: str
-    basis: Basis
+    basis: NameSource
     stem: str
     """The spectrum's own name: its file's without the ending, or its id."""
     kind: Kind | None
@@ -61,6 +61,7 @@ class Guess:
     columns: Mapping[str, str] = field(default_factory=dict)
     scanned: str | None = None
     """The spot of which it is one scan, as its file calls that."""
+    is_dated: bool = False
 
 
 def guess_samples(files: Iterable[Contents], top: Path, *, bare_numbers: bool) -> list[Guess]:
@@ -69,7 +70,11 @@ def guess_samples(files: Iterable[Contents], top: Path, *, bare_numbers: bool) -
     With `bare_numbers`, a regular P07_1, P07_2, P08_1, P08_2 counts as replicates too: a guess
     that somebody must look over.
     """
-    guesses = [guess for contents in files for guess in _from_names(contents, top)]
+    guesses = [
+        replace(guess, is_dated=True) if contents.is_dated else guess
+        for contents in files
+        for guess in _from_names(contents, top)
+    ]
     guesses = _with_sample_folders(_with_suffixes(guesses))
     guesses = _with_bare_numbers(guesses) if bare_numbers else guesses
     return sorted(_with_distinct_names(guesses), key=lambda guess: guess.file)
@@ -90,7 +95,7 @@ def _from_names(contents: Contents, top: Path) -> Iterator[Guess]:
     if path.name == "fid":
         spot = readable(place.name)
         well = spot if _WELL.fullmatch(spot) else None
-        yield Guess(file, path, None, folders, spot, Basis.SPOT_FOLDER, spot, kind, well)
+        yield Guess(file, path, None, folders, spot, NameSource.SPOT_FOLDER, spot, kind, well)
         return
     stem = _ENDING.sub("", readable(path.name), count=1)
     # A file of many spectra may be named like a folder: test.csv, or plate1.xlsx.
@@ -101,15 +106,18 @@ def _from_names(contents: Contents, top: Path) -> Iterator[Guess]:
         well = None if kind == "peak_table" else next(filter(_WELL.fullmatch, names), None)
         if entry.id is None:
             yield Guess(
-                file, path, None, folders, stem, Basis.FILE, stem, kind, well, entry.columns
+                file, path, None, folders, stem, NameSource.FILE, stem, kind, well, entry.columns
             )
             continue
-        sample, basis = f"{stem}#{entry.id}", Basis.SPOT_ID
+        sample, basis = f"{stem}#{entry.id}", NameSource.SPOT_ID
         if entry.spot is not None and scans[entry.spot] > 1:
             spot = well or entry.spot.replace("\\", "/").rpartition("/")[2]
-            sample, basis = stem if len(scans) == 1 else f"{stem}#{spot}", Basis.SCANS
+            sample, basis = stem if len(scans) == 1 else f"{stem}#{spot}", NameSource.SCANS
         if kind == "peak_table":
-            sample, basis = entry.spot or entry.id, basis if basis == Basis.SCANS else Basis.FILE
+            sample, basis = (
+                entry.spot or entry.id,
+                basis if basis == NameSource.SCANS else NameSource.FILE,
+            )
         name = f"{file}#{entry.id}"
         yield Guess(
             name,
@@ -130,7 +138,7 @@ def _stems(guesses: list[Guess], suffix: re.Pattern[str]) -> dict[tuple[str, ...
     """Return the files that have a suffix, by their folders and then their name without it."""
     stems = defaultdict(list)
     for guess in guesses:
-        if guess.basis == Basis.FILE and (match := suffix.fullmatch(guess.sample)):
+        if guess.basis == NameSource.FILE and (match := suffix.fullmatch(guess.sample)):
             stems[*guess.folders, match[1]].append(guess)
     return stems
 
@@ -138,9 +146,9 @@ def _stems(guesses: list[Guess], suffix: re.Pattern[str]) -> dict[tuple[str, ...
 def _merged(guesses: list[Guess], stems: dict[tuple[str, ...], list[Guess]]) -> list[Guess]:
     samples = {guess: stem[-1] for stem, replicates in stems.items() for guess in replicates}
     return [
-        replace(guess, sample=samples.get(guess, guess.sample), basis=Basis.SUFFIX)
+        replace(guess, sample=samples.get(guess, guess.sample), basis=NameSource.SUFFIX)
         if guess in samples
-        or (guess.basis == Basis.FILE and (*guess.folders, guess.sample) in stems)
+        or (guess.basis == NameSource.FILE and (*guess.folders, guess.sample) in stems)
         else guess
         for guess in guesses
     ]
@@ -171,7 +179,7 @@ def _with_bare_numbers(guesses: list[Guess]) -> list[Guess]:
 
 def _with_sample_folders(guesses: list[Guess]) -> list[Guess]:
     """Bruker's software puts a sample's spots in one folder; so do people, with a group's."""
-    spots = [g for g in guesses if g.basis == Basis.SPOT_FOLDER and g.folders]
+    spots = [g for g in guesses if g.basis == NameSource.SPOT_FOLDER and g.folders]
     in_folder = [g for g in spots if not (set_of(g.folders[-1:]) or batch_of(g.folders[-1:]))]
     judged = [g for g in in_folder if set_of(g.folders) in (None, "train")] or in_folder
     held: dict[tuple[str, ...], list[str]] = defaultdict(list)
@@ -187,8 +195,10 @@ def _with_sample_folders(guesses: list[Guess]) -> list[Guess]:
     def named(guess: Guess) -> Guess:
         if guess in merged:
             *above, sample = guess.folders
-            return replace(guess, folders=tuple(above), sample=sample, basis=Basis.SAMPLE_FOLDER)
-        if guess.basis == Basis.SPOT_FOLDER and guess.folders:
+            return replace(
+                guess, folders=tuple(above), sample=sample, basis=NameSource.SAMPLE_FOLDER
+            )
+        if guess.basis == NameSource.SPOT_FOLDER and guess.folders:
             # Every plate has a spot A1.
             return replace(guess, sample=f"{guess.folders[-1]}_{guess.sample.removeprefix('0_')}")
         return guess
@@ -201,7 +211,7 @@ def _with_distinct_names(guesses: list[Guess]) -> list[Guess]:
 
     def identity(guess: Guess) -> tuple[str, ...]:
         alone = guess.basis in ALONE
-        if guess.basis == Basis.SCANS:
+        if guess.basis == NameSource.SCANS:
             return str(guess.path), guess.scanned or ""
         return (guess.file,) if alone else (*guess.folders, guess.sample, guess.basis)
 

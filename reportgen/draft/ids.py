@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.draft.guess import Basis
-from reportgen.draft.lines import Line
+from reportgen.draft.guess import NameSource
+from reportgen.draft.lines import DraftRow
 from reportgen.study.words import folded
 
 _RUN = re.compile(r"[0-9]+|[^\W\d_]+")
@@ -65,7 +65,7 @@ class IdFinder:
                     yield Hit(tuple(ids), start, end, place, "".join(own[:start][-1:]))
 
 
-def find_ids(lines: Sequence[Line], ids: Collection[str]) -> dict[Line, list[str]]:
+def find_ids(lines: Sequence[DraftRow], ids: Collection[str]) -> dict[DraftRow, list[str]]:
     """Return the IDs that each line may mean: its whole name, or else a part of its name."""
     finder = IdFinder(ids)
     found, hits = {}, {}
@@ -93,11 +93,11 @@ def find_ids(lines: Sequence[Line], ids: Collection[str]) -> dict[Line, list[str
     return found
 
 
-def _in_folders(line: Line, finder: IdFinder) -> list[Hit]:
+def _in_folders(line: DraftRow, finder: IdFinder) -> list[Hit]:
     guess = line.guess
     names = [
         *guess.folders,
-        *([guess.path.stem] if guess.basis in (Basis.SPOT_ID, Basis.SCANS) else []),
+        *([guess.path.stem] if guess.basis in (NameSource.SPOT_ID, NameSource.SCANS) else []),
     ]
     return [
         Hit(hit.ids, hit.start, hit.end, None, "")
@@ -107,7 +107,7 @@ def _in_folders(line: Line, finder: IdFinder) -> list[Hit]:
     ]
 
 
-def _drop_other_numbers(hits: dict[Line, list[Hit]]) -> None:
+def _drop_other_numbers(hits: dict[DraftRow, list[Hit]]) -> None:
     """Of the numbers in P17_2, the ID is in the place that holds far more of the list's IDs."""
     at_place = defaultdict(set)
     for own in hits.values():

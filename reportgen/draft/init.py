@@ -11,7 +11,14 @@ from reportgen.draft.choose import choose_files
 from reportgen.draft.folders import control_set
 from reportgen.draft.guess import ALONE, Guess, guess_samples
 from reportgen.draft.join import join_patients
-from reportgen.draft.lines import Line, copy_table_columns, first_lines, guess_groups
+from reportgen.draft.lines import (
+    DraftRow,
+    copy_table_columns,
+    copy_times_in_names,
+    first_lines,
+    guess_groups,
+    join_namesakes,
+)
 from reportgen.draft.patients import read_patients
 from reportgen.draft.plate_map import read_plate_map
 from reportgen.draft.update import add_file_column, add_new_rows, read_existing
@@ -58,7 +65,8 @@ def draft_study(folder: Path, paperwork: Paperwork, *, update: bool = False) -> 
         add_file_column(sheet, _guesses(folder, paperwork, None, account), account)
     elif existing and update:
         lines = _lines(_guesses(folder, paperwork, existing.kind, account), paperwork, account)
-        _describe(add_new_rows(existing, lines, account), account)
+        has_groups = any(row.group for row in existing.rows)
+        _describe(add_new_rows(existing, lines, account), account, has_groups=has_groups)
     elif sheet:
         advice = "Add new spectra to it with --update" if existing else "Give it a column 'file'"
         raise InputError(
@@ -78,6 +86,10 @@ def _guesses(
     survey = survey_folder(folder)
     papers = {path.resolve() for path in (paperwork.patients, paperwork.plate_map) if path}
     found = [contents for contents in survey.files if contents.path.resolve() not in papers]
+    # One workbook may hold both the list and the peak table.
+    found = found or [
+        c for c in survey.files if c.kind and c.path.suffix.lower() in (".xlsx", ".xls", ".ods")
+    ]
     files, left_out = choose_files(found, folder, kind)
     if not files:
         raise InputError(
@@ -97,7 +109,7 @@ def _guesses(
     return guess_samples(files, folder, bare_numbers=True)
 
 
-def _lines(guesses: list[Guess], paperwork: Paperwork, account: Account) -> list[Line]:
+def _lines(guesses: list[Guess], paperwork: Paperwork, account: Account) -> list[DraftRow]:
     lines = first_lines(guesses)
     patients = paperwork.patients and read_patients(
         paperwork.patients, paperwork.id_column, paperwork.group_column, account
@@ -122,10 +134,12 @@ def _lines(guesses: list[Guess], paperwork: Paperwork, account: Account) -> list
             else f"Samples were guessed from {listing(sorted(basis.value for basis in bases))}."
         )
     _settle_sets(lines, "test" if source else "")
+    copy_times_in_names(lines, account)
+    join_namesakes(lines, account)
     return lines
 
 
-def _mark_test_samples(lines: Sequence[Line], globs: Sequence[str]) -> None:
+def _mark_test_samples(lines: Sequence[DraftRow], globs: Sequence[str]) -> None:
     unmatched = []
     for glob in globs:
         samples = {line.cells["sample"] for line in lines if _matches(line, glob)}
@@ -141,7 +155,7 @@ def _mark_test_samples(lines: Sequence[Line], globs: Sequence[str]) -> None:
         raise InputError(*unmatched)
 
 
-def _matches(line: Line, glob: str) -> bool:
+def _matches(line: DraftRow, glob: str) -> bool:
     pattern = glob.replace("\\", "/").removeprefix("./").rstrip("/").lower()
     path = f"/{line.guess.file.lower()}/"
     if "/" in pattern:
@@ -151,7 +165,7 @@ def _matches(line: Line, glob: str) -> bool:
     return any(fnmatchcase(name.lower(), pattern) for name in names)
 
 
-def _settle_sets(lines: Sequence[Line], without_group: str) -> None:
+def _settle_sets(lines: Sequence[DraftRow], without_group: str) -> None:
     """An empty set follows the group that the analyst fills in, so it is left empty if in doubt."""
     typed = {line.cells["group"] for line in lines}
     no_label = placeholders(typed, Settings()) | set(filter(SPREADSHEET_ERROR.fullmatch, typed))
@@ -165,7 +179,7 @@ def _settle_sets(lines: Sequence[Line], without_group: str) -> None:
             cells["set"] = control or ("train" if cells["group"] else without_group)
 
 
-def _describe(lines: Sequence[Line], account: Account) -> None:
+def _describe(lines: Sequence[DraftRow], account: Account, *, has_groups: bool = False) -> None:
     if not lines:
         return
     replicates = Counter(line.cells["sample"] for line in lines)
@@ -198,7 +212,7 @@ def _describe(lines: Sequence[Line], account: Account) -> None:
             f"Set test: {count(len(own), 'sample')} ({listing(own)}). Their groups came with the "
             "paperwork, so the test is held out, but it is not blind."
         )
-    if sizes:
+    if sizes or has_groups:
         advice = "They are test samples until you give them a group."
         account.name("Samples without a group", by_kind["", False], advice)
     elif by_kind["", False]:

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from reportgen.draft.account import Account
-from reportgen.draft.guess import Basis
+from reportgen.draft.guess import NameSource
 from reportgen.draft.ids import find_ids
-from reportgen.draft.lines import Line, bring_columns
+from reportgen.draft.lines import DraftRow, bring_columns
 from reportgen.draft.patients import PatientList
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 
 
-def join_patients(lines: Sequence[Line], patients: PatientList, account: Account) -> None:
+def join_patients(lines: Sequence[DraftRow], patients: PatientList, account: Account) -> None:
     """Give each line its patient's ID and columns, and name what does not fit, on both sides."""
     # A control is in the list only under its very name: QC1 is not the patient 1.
     sought = [
@@ -52,7 +52,9 @@ def join_patients(lines: Sequence[Line], patients: PatientList, account: Account
     )
 
 
-def _name_the_rest(found: dict[Line, list[str]], patients: PatientList, account: Account) -> None:
+def _name_the_rest(
+    found: dict[DraftRow, list[str]], patients: PatientList, account: Account
+) -> None:
     account.name(
         f"Samples that are not in {patients.name}",
         sorted(line.cells["sample"] for line, ids in found.items() if not ids),
@@ -72,11 +74,11 @@ def _name_the_rest(found: dict[Line, list[str]], patients: PatientList, account:
     )
 
 
-def _name_samples(matched: dict[Line, str]) -> list[str]:
+def _name_samples(matched: dict[DraftRow, str]) -> list[str]:
     """Name a patient's only sample by the ID. Return the IDs that have several."""
     specimens = defaultdict(set)
     for line, patient in matched.items():
-        is_spot = line.guess.basis == Basis.SPOT_FOLDER and not line.is_mapped
+        is_spot = line.guess.basis == NameSource.SPOT_FOLDER and not line.is_mapped
         specimens[patient].add(line.guess.folders if is_spot else line.cells["sample"])
     for line, patient in matched.items():
         if len(specimens[patient]) == 1:

@@ -22,7 +22,7 @@ ORDERS_TRIED = 200
 
 
 @dataclass(frozen=True)
-class Specimen:
+class Tube:
     name: str
     subject: str
     group: str
@@ -40,7 +40,7 @@ def well_at(index: int, wells: int) -> str:
     return f"{ascii_uppercase[row]}{column + 1}"
 
 
-def lay_out(specimens: Sequence[Specimen], replicates: int, wells: int, seed: int) -> list[Plate]:
+def lay_out(specimens: Sequence[Tube], replicates: int, wells: int, seed: int) -> list[Plate]:
     """Fill as few plates as will do, evenly. All of a subject's spots lie on one plate."""
     rng = np.random.default_rng(seed)
     room = (wells - BLANKS - _qc_wells(wells)) // replicates
@@ -63,16 +63,16 @@ def lay_out(specimens: Sequence[Specimen], replicates: int, wells: int, seed: in
 
 
 def _deal(
-    subjects: Sequence[list[Specimen]], n_plates: int, rng: np.random.Generator
-) -> list[list[Specimen]]:
+    subjects: Sequence[list[Tube]], n_plates: int, rng: np.random.Generator
+) -> list[list[Tube]]:
     """Sort by group, sex, site and age, and deal like cards: each plate gets its share of all."""
 
-    def stratum(own: list[Specimen]) -> tuple[list[str], list[str]]:
+    def stratum(own: list[Tube]) -> tuple[list[str], list[str]]:
         return sorted(specimen.group for specimen in own), list(own[0].categories.values())
 
     shuffled = [subjects[i] for i in rng.permutation(len(subjects))]
     shuffled.sort(key=lambda own: (stratum(own), own[0].age or 0))
-    plates: list[list[Specimen]] = [[] for _ in range(n_plates)]
+    plates: list[list[Tube]] = [[] for _ in range(n_plates)]
     for _, alike in groupby(shuffled, stratum):
         members = list(alike)
         for start in range(0, len(members), n_plates):
@@ -83,7 +83,7 @@ def _deal(
     return plates
 
 
-def _ordered(specimens: Sequence[Specimen], rng: np.random.Generator) -> list[Specimen]:
+def _ordered(specimens: Sequence[Tube], rng: np.random.Generator) -> list[Tube]:
     """Spread each group evenly at random, many times, and keep the order with the least trend."""
     n, traits = len(specimens), _traits(specimens)
     groups = np.array([specimen.group for specimen in specimens])
@@ -97,7 +97,7 @@ def _ordered(specimens: Sequence[Specimen], rng: np.random.Generator) -> list[Sp
     return [specimens[i] for i in orders[trends.argmin()]]
 
 
-def _traits(specimens: Sequence[Specimen]) -> Floats:
+def _traits(specimens: Sequence[Tube]) -> Floats:
     """Return a column of mean 0 and length 1 for age, and for each group, sex and site."""
     labels = [{("", s.group), *s.categories.items()} for s in specimens]
     columns = [[float(label in own) for own in labels] for label in sorted(set().union(*labels))]

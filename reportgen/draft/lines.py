@@ -1,9 +1,10 @@
 """The lines of a sheet that is being drafted, as far as the files themselves tell."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from reportgen.draft.account import Account
 from reportgen.draft.folders import batch_of, below_shared, control_set, set_of
@@ -16,10 +17,12 @@ from reportgen.study.study import SET_NAMES
 from reportgen.study.words import folded
 
 FEWEST_IN_A_NAMED_GROUP = 3
+_SHIMADZU_NAME = re.compile(r".+_\d{4}_[A-P]\d\d?_(\d\d-\d\d-\d\d_\d\d-\d\d)(_\d{4})?")
+"""Such as serum_0001_G1_25-03-13_13-13_0001. Its profiles' headers show that the year is first."""
 
 
 @dataclass(eq=False)
-class Line:
+class DraftRow:
     guess: Guess
     cells: dict[str, str]
     """By header. The standard columns have their standard names."""
@@ -34,7 +37,7 @@ class Line:
         return self.is_mapped or self.cells["sample"] != self.guess.sample
 
 
-def first_lines(guesses: Sequence[Guess]) -> list[Line]:
+def first_lines(guesses: Sequence[Guess]) -> list[DraftRow]:
     """Fill in the sample, and the set and batch where a folder is named for one."""
     has_specimens = not all(control_set(guess.sample) for guess in guesses)
     folders = {guess.folders for guess in guesses}
@@ -44,11 +47,54 @@ def first_lines(guesses: Sequence[Guess]) -> list[Line]:
         by_name = control_set(guess.sample) if has_specimens else None
         cells = {"file": guess.file, "sample": guess.sample, "subject": "", "group": ""}
         cells |= {"set": by_name or sets[guess.folders] or "", "batch": batches[guess.folders]}
-        lines.append(Line(guess, cells))
+        lines.append(DraftRow(guess, cells))
     return lines
 
 
-def guess_groups(lines: Sequence[Line]) -> str:
+def copy_times_in_names(lines: Sequence[DraftRow], account: Account) -> None:
+    """Shimadzu's peak lists have the time of measurement nowhere but in their names."""
+    names = [_SHIMADZU_NAME.fullmatch(line.guess.stem) for line in lines]
+    if not all(names) or any(line.guess.is_dated or line.cells.get("acquired") for line in lines):
+        return
+    try:
+        times = [datetime.strptime(name[1], "%y-%m-%d_%H-%M") for name in names if name]
+    except ValueError:
+        return
+    for line, time in zip(lines, times, strict=True):
+        line.cells["acquired"] = f"{time:%Y-%m-%d %H:%M}"
+    account.say(
+        f"Took the times of measurement from the files' names, as Shimadzu writes them: "
+        f"{min(times):%d %B %Y, %H:%M} to {max(times):%d %B %Y, %H:%M}."
+    )
+
+
+def join_namesakes(lines: Sequence[DraftRow], account: Account) -> None:
+    """A name that several tables give, always with the same group, is one subject's."""
+    by_name = defaultdict(list)
+    for line in lines:
+        if line.guess.kind == "peak_table" and not line.guess.stem.isdecimal():
+            by_name[line.guess.stem].append(line)
+    twice = {
+        name: own
+        for name, own in by_name.items()
+        if len({line.cells["sample"] for line in own}) > 1
+    }
+    groups = [{line.cells["group"] for line in own} for own in twice.values()]
+    is_settled = any(line.cells["subject"] for line in lines)
+    if is_settled or any(len(own) > 1 for own in groups) or not any(map(any, groups)):
+        return
+    for name, own in twice.items():
+        for line in own:
+            line.cells["subject"] = name
+    account.name(
+        "Names that stand in several tables, and now share a subject",
+        sorted(twice),
+        "If they are different people, empty the subject column. If the tables are different "
+        "protocols, name those in a column `condition`.",
+    )
+
+
+def guess_groups(lines: Sequence[DraftRow]) -> str:
     """Give the training lines their groups, if folders or names show any. Return which did."""
     training = [line for line in lines if line.cells["set"] in ("", "train")]
     telling = below_shared(line.guess.folders for line in training)
@@ -65,7 +111,7 @@ def guess_groups(lines: Sequence[Line]) -> str:
     return source if found else ""
 
 
-def _groups_in_names(lines: Sequence[Line]) -> dict[Line, str]:
+def _groups_in_names(lines: Sequence[DraftRow]) -> dict[DraftRow, str]:
     """Find `cancer` and `normal` in IMAC_cancer_01 and IMAC_normal_01. One must be a control."""
     words = {line: re.findall(r"[^\W\d_]+", line.cells["sample"]) for line in lines}
     shared = {word for own in list(words.values())[:1] for word in own}.intersection(
@@ -95,8 +141,8 @@ def group_column(name: str | None, headers: Sequence[str], source: str) -> str |
 
 
 def bring_columns(
-    lines: Sequence[Line],
-    records: Mapping[Line, Mapping[str, str]],
+    lines: Sequence[DraftRow],
+    records: Mapping[DraftRow, Mapping[str, str]],
     group: str | None,
     source: str,
     settled: Collection[str] = (),
@@ -124,7 +170,7 @@ def bring_columns(
             line.cells[names[header]] = cell or line.cells.get(names[header], "")
 
 
-def copy_table_columns(lines: Sequence[Line], group: str | None, account: Account) -> bool:
+def copy_table_columns(lines: Sequence[DraftRow], group: str | None, account: Account) -> bool:
     """Bring along what a peak table says of its rows. Return whether that gave them groups."""
     records = {line: line.guess.columns for line in lines if line.guess.kind == "peak_table"}
     headers = list(dict.fromkeys(header for record in records.values() for header in record))

@@ -11,7 +11,7 @@ from jinja2 import Environment
 
 from reportgen.csv_file import csv_bytes
 from reportgen.draft.account import Account
-from reportgen.draft.layout import BLANK, QC, SHAPES, Plate, Specimen, lay_out, well_at
+from reportgen.draft.layout import BLANK, QC, SHAPES, Plate, Tube, lay_out, well_at
 from reportgen.draft.patients import PatientList, read_patients
 from reportgen.draft.write import write_all
 from reportgen.errors import InputError
@@ -63,7 +63,7 @@ def plan_plates(
     return account.lines, _balance(named, specimens)
 
 
-def _specimens(patients: PatientList, account: Account) -> list[Specimen]:
+def _specimens(patients: PatientList, account: Account) -> list[Tube]:
     if not patients.group:
         raise InputError(f"{patients.name}: which column holds the groups? Name it with --group.")
     if patients.undecided:
@@ -88,7 +88,7 @@ def _specimens(patients: PatientList, account: Account) -> list[Specimen]:
     spelling = {folded(cell): cell for cell in sorted(set(typed), reverse=True)}
     account.say(f"Balanced for {listing([patients.group, *covariates], 8)}.")
     return [
-        Specimen(
+        Tube(
             name,
             subject=(record[headers[subject]] if subject is not None else "") or name,
             group=NO_GROUP if cell in no_label else spelling[folded(cell)],
@@ -128,7 +128,7 @@ def _picture(plates: dict[str, Plate], wells: int, source: str, seed: int) -> by
     return page.encode()
 
 
-def _balance(plates: dict[str, Plate], specimens: Sequence[Specimen]) -> list[list[str]]:
+def _balance(plates: dict[str, Plate], specimens: Sequence[Tube]) -> list[list[str]]:
     by_name = {specimen.name: specimen for specimen in specimens}
     present = {specimen.group for specimen in specimens}
     groups = in_order(present, usual_reference(present))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reportgen.draft.account import Account
 from reportgen.draft.guess import Guess
-from reportgen.draft.lines import Line
+from reportgen.draft.lines import DraftRow
 from reportgen.draft.rewrite import write_cells
 from reportgen.draft.write import filled_headers, notes_file, sheet_cell, write_all
 from reportgen.errors import InputError
@@ -54,7 +54,7 @@ def read_existing(path: Path) -> Existing | None:
     return Existing(sheet, settings, records, rows, remarks.problems if any(sheet.rows()) else [])
 
 
-def add_new_rows(existing: Existing, lines: Sequence[Line], account: Account) -> list[Line]:
+def add_new_rows(existing: Existing, lines: Sequence[DraftRow], account: Account) -> list[DraftRow]:
     """Append the lines whose spectra the sheet lacks, and return them."""
     if existing.problems:
         raise InputError(*existing.problems)
@@ -88,7 +88,7 @@ def add_new_rows(existing: Existing, lines: Sequence[Line], account: Account) ->
     return new
 
 
-def _is_needed(header: str, new: Sequence[Line], *, has_groups: bool) -> bool:
+def _is_needed(header: str, new: Sequence[DraftRow], *, has_groups: bool) -> bool:
     """Tell whether a column that the sheet lacks would say anything that its default does not."""
     if header == "set":
         usual = {True: ("", "train"), False: ("", "test" if has_groups else "train")}
@@ -99,7 +99,9 @@ def _is_needed(header: str, new: Sequence[Line], *, has_groups: bool) -> bool:
     return any(line.cells.get(header) for line in new)
 
 
-def _follow_the_sheet(existing: Existing, lines: Sequence[Line], new: Sequence[Line]) -> None:
+def _follow_the_sheet(
+    existing: Existing, lines: Sequence[DraftRow], new: Sequence[DraftRow]
+) -> None:
     """Carry the analyst's own names and groups over to new replicates and neighbours."""
     typed = existing.records.standard
     paths = {row.path for row in existing.rows}
@@ -121,7 +123,7 @@ def _follow_the_sheet(existing: Existing, lines: Sequence[Line], new: Sequence[L
             cells["sample"] += " (new)"  # Only a namesake.
 
 
-def _follow_groups(old: dict[Line, str], new: Sequence[Line]) -> None:
+def _follow_groups(old: dict[DraftRow, str], new: Sequence[DraftRow]) -> None:
     """Keep a guessed group only as far as such guesses hold for the rows that are there."""
     in_folder, as_guessed = defaultdict(set), defaultdict(set)
     for line, group in old.items():

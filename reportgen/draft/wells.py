@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from reportgen.draft.account import Account
 from reportgen.draft.folders import control_set
 from reportgen.draft.ids import find_ids, parts
-from reportgen.draft.lines import Line, bring_columns, group_column
+from reportgen.draft.lines import DraftRow, bring_columns, group_column
 from reportgen.draft.plate_map import Placement, well_name
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
@@ -20,7 +20,7 @@ Spot = tuple[str, str]
 
 
 def apply_plate_map(
-    lines: Sequence[Line], placements: Sequence[Placement], name: str, account: Account
+    lines: Sequence[DraftRow], placements: Sequence[Placement], name: str, account: Account
 ) -> bool:
     """Fill in sample and batch, and name what does not fit. Return whether groups came along."""
     at: dict[Spot, dict[str, Placement]] = defaultdict(dict)
@@ -70,7 +70,10 @@ def _shown(spot: Spot) -> str:
 
 
 def _name_the_rest(
-    found: dict[Line, list[Spot]], at: dict[Spot, dict[str, Placement]], name: str, account: Account
+    found: dict[DraftRow, list[Spot]],
+    at: dict[Spot, dict[str, Placement]],
+    name: str,
+    account: Account,
 ) -> None:
     account.name(
         f"Spectra in no well of {name}", (line.guess.file for line in found if not found[line])
@@ -95,8 +98,8 @@ def _name_the_rest(
 
 
 def _by_sample_names(
-    lines: Sequence[Line],
-    samples: dict[Line, str],
+    lines: Sequence[DraftRow],
+    samples: dict[DraftRow, str],
     spots_of: dict[str, list[Spot]],
     name: str,
     account: Account,
@@ -118,7 +121,7 @@ def _by_sample_names(
     return False
 
 
-def _by_wells(lines: Sequence[Line], mapped: Collection[Spot]) -> dict[Line, list[Spot]]:
+def _by_wells(lines: Sequence[DraftRow], mapped: Collection[Spot]) -> dict[DraftRow, list[Spot]]:
     """Return the spots that each line may be. Only a single one is a match."""
     patterns = {plate: _plate_patterns(plate) for plate in dict.fromkeys(p for p, _ in mapped)}
     named = {line: _plates_named(line, patterns) for line in lines}
@@ -163,7 +166,9 @@ def _plate_patterns(plate: str) -> list[re.Pattern[str]]:
     return [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
 
 
-def _plates_named(line: Line, patterns: dict[str, list[re.Pattern[str]]]) -> list[tuple[str, str]]:
+def _plates_named(
+    line: DraftRow, patterns: dict[str, list[re.Pattern[str]]]
+) -> list[tuple[str, str]]:
     """Return the plates that the path names most surely, each with the rest of the path."""
     guess = line.guess
     # Bruker's own folders, and the names of worksheets, hold wells and shots but no plate.
@@ -194,7 +199,7 @@ def _plates_named(line: Line, patterns: dict[str, list[re.Pattern[str]]]) -> lis
     return []
 
 
-def _wells(line: Line, path: str) -> list[str]:
+def _wells(line: DraftRow, path: str) -> list[str]:
     """Return the wells that the spectrum's own name holds."""
     if line.guess.well:
         return [well for well in [well_name(line.guess.well)] if well]

@@ -11,7 +11,7 @@ import pandas as pd
 from reportgen.csv_file import csv_bytes
 from reportgen.disk import writing_to
 from reportgen.draft.account import Account
-from reportgen.draft.lines import Line
+from reportgen.draft.lines import DraftRow
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.study.columns import COLUMNS, covariate_of
@@ -23,7 +23,7 @@ NOTES_FILE = "notes-from-init.txt"
 _ALWAYS = ("file", "sample", "group", "set")
 
 
-def write_draft(folder: Path, lines: Sequence[Line], account: Account) -> None:
+def write_draft(folder: Path, lines: Sequence[DraftRow], account: Account) -> None:
     headers = filled_headers(lines)
     if (
         len(lines) >= MAX_ROWS
@@ -47,14 +47,14 @@ def write_draft(folder: Path, lines: Sequence[Line], account: Account) -> None:
     write_all(contents | {folder / SHEET_FILE: csv_bytes(table)})
 
 
-def filled_headers(lines: Sequence[Line]) -> list[str]:
+def filled_headers(lines: Sequence[DraftRow]) -> list[str]:
     """Return the standard columns that are in use, and then the others."""
     headers = dict.fromkeys(header for line in lines for header in line.cells)
     filled = [h for h in headers if h in _ALWAYS or any(line.cells.get(h) for line in lines)]
     return sorted(filled, key=lambda header: header not in COLUMNS)
 
 
-def sheet_cell(line: Line, header: str) -> str:
+def sheet_cell(line: DraftRow, header: str) -> str:
     cell = line.cells.get(header, "")
     if header == "subject":
         return cell or line.cells["sample"]

@@ -15,6 +15,7 @@ from reportgen.measurement import Exclusion
 from reportgen.readers import FileReading, read_file
 from reportgen.spectrum import KIND_NAMES, Kind, Polarity, Spectrum
 from reportgen.study.locate import relative_name
+from reportgen.study.seen_labels import contradicted_groups
 from reportgen.study.study import Row, Study
 from reportgen.work import Work
 
@@ -192,6 +193,7 @@ def read_study(study: Study, spool: Spool, work: Work, problems: list[str]) -> R
             findings.append(
                 Finding("table_read", f"{name}: {read.how_read}", (name,), analyst_only=True)
             )
+            findings += contradicted_groups(rows, read.columns, study)
     problems += mixtures(readings)
     duplicates = _duplicates(readings, study, problems)
     readings.sort(key=lambda reading: (reading.row.sample, reading.intensity_hash))

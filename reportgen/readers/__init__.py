@@ -3,7 +3,6 @@
 from reportgen.readers.files import FileReading, read_file, read_spectra
 from reportgen.readers.find import Survey, find_spectra, survey_folder
 from reportgen.readers.inventory import Contents, Entry, describe, describe_files, spot_ids
-from reportgen.readers.mixtures import mixture_problems
 from reportgen.readers.names import on_disk, readable, source_files, split_spot
 from reportgen.readers.spacing import with_dropped_zeros
 
@@ -15,7 +14,6 @@ __all__ = [
     "describe",
     "describe_files",
     "find_spectra",
-    "mixture_problems",
     "on_disk",
     "read_file",
     "read_spectra",

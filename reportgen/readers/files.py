@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -30,6 +30,8 @@ class FileReading:
     """Of each file on disk behind the spectra, from the very bytes that were parsed."""
     how_read: str = ""
     """For a table, the sentences that say which way it was read."""
+    columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """What else the file says of each spectrum, by its id."""
 
 
 def read_spectra(path: str | os.PathLike[str]) -> list[Spectrum]:
@@ -107,8 +109,9 @@ def _read(path: Path, wanted: Sequence[str | None] | None, name: str) -> FileRea
     """Read the wanted spots, or all of them for None."""
     hashes: Hashes = {}
     remarks: list[str] = []
+    columns: dict[str, Mapping[str, str]] = {}
     try:
-        ids, places, decoded = _decode(spots_in(path, hashes, remarks), wanted)
+        ids, places, decoded = _decode(spots_in(path, hashes, remarks), wanted, columns)
     except (OSError, InputError) as error:
         problem = f"cannot be read ({error.strerror})." if isinstance(error, OSError) else error
         return FileReading([InputError(f"{name}: {problem}")] * len(wanted or [None]))
@@ -135,11 +138,13 @@ def _read(path: Path, wanted: Sequence[str | None] | None, name: str) -> FileRea
         return InputError(f"{name}: holds {found} with the id {spot!r}. {advice}")
 
     spectra = list(map(at, range(len(ids))) if wanted is None else map(named, wanted))
-    return FileReading(spectra, hashes, " ".join(remarks))
+    return FileReading(spectra, hashes, " ".join(remarks), columns)
 
 
 def _decode(
-    spots: Iterator[Spot], wanted: Sequence[str | None] | None
+    spots: Iterator[Spot],
+    wanted: Sequence[str | None] | None,
+    columns: dict[str, Mapping[str, str]],
 ) -> tuple[list[str], dict[str, list[int]], dict[int, Outcome]]:
     """Return the ids in order, the places in that order of each name, and the wanted spectra."""
     ids: list[str] = []
@@ -157,6 +162,7 @@ def _decode(
             except InputError as error:
                 decoded[place] = InputError(*error.problems)
         ids.append(spot.id)
+        columns[spot.id] = spot.columns
         times.append(spot.acquired)
         for name in names:
             places[name].append(place)

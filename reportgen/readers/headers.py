@@ -10,6 +10,9 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.readers.spacing import LOWEST_EVEN_MZ
 
+MOST_GROUP_MEANS = 5
+"""More columns of means than this may be samples, each the mean of its replicates."""
+
 
 def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.IGNORECASE)
@@ -36,11 +39,18 @@ _ID_NAME = _pattern(
     r"spectr|file|sample|specimen|patient|subject|isolate|(?<![a-z])(id|name)s?(?![a-z])"
 )
 _LABEL_NAME = _pattern(r"group|class|label|type|diagnos|status|batch|plate|date|\bset\b")
+SUMMARY = _pattern(r"(grand )?totals?|sum|mean|average|median|sd|stdev|std|cv")
+_OF_A_PEAK = _pattern(
+    r"(row )?(rt|retention time|charge|id|index)|#|no\.|npeaks|ratio|annotation"
+    r"|(m/?z|mass|rt)[ ._]?(min|max|med)|(min|max)[ ._]?(m/?z|mass)"
+)
+_MEAN = _pattern(r"(?<![a-z])(mean|average|avg|median)(?![a-z])")
+_SPREAD = _pattern(r"(?<![a-z])(sd|stdev|std|sem|cv)(?![a-z])")
 _BROKEN_MASS = _pattern(r"\d{3}[.,．]\d|^(#.+[!?]|#?n/?a|nan|-?inf(inity)?)$")
 _MASS = _pattern(
     r"(?P<prefix>(x|m|p|c|m[/._ ]?z|mass|peak)[ _.=:]*)?"
     r"(?:(?P<grouped>[1-9]\d{0,2}(?:[,.'’ \xa0]\d{3})+(?=[.,]\d))|(?P<whole>\d{1,7}))"
-    r"(?:[.,_](?P<fraction>\d{1,30}))?(?:e[+.]?0*(?P<power>\d))?[ _]?(da|m/?z)?"
+    r"(?:[.,_](?P<fraction>\d{1,30}))?(?:e[+.]?0*(?P<power>\d))?[ _]?(da|m/?z|(?P<kilo>kda))?"
 )
 
 
@@ -81,6 +91,22 @@ def names_a_label(name: str) -> bool:
     return bool(_LABEL_NAME.search(name))
 
 
+def peak_descriptions(names: Sequence[str]) -> set[str]:
+    """Return the headers that describe a peak, such as `mzmin` or `Mean control`: no samples."""
+    means = {_MEAN.sub("", name) for name in names if _MEAN.search(name)}
+    if len(means) > max(MOST_GROUP_MEANS, len(names) / 2):
+        return {n for n in names if SUMMARY.fullmatch(n) or _OF_A_PEAK.fullmatch(n)}
+    # Without its mean beside it, `SD 1` may be a rat or a patient with stable disease.
+    return {
+        name
+        for name in names
+        if SUMMARY.fullmatch(name)
+        or _OF_A_PEAK.fullmatch(name)
+        or _MEAN.search(name)
+        or (_SPREAD.search(name) and _SPREAD.sub("", name) in means)
+    }
+
+
 class Masses(NamedTuple):
     """The names that are m/z values, such as `2006.02`, `X2006.02`, `M2022_46` or `mz2863.1`."""
 
@@ -109,7 +135,9 @@ def masses_in(names: Sequence[str], *, are_expected: bool = False) -> Masses | N
     mz = np.array(list(map("{}.{}e{}".format, wholes, fractions, powers)), dtype=float)
     is_marked = np.array([len(fraction) == 3 for fraction in fractions])
     is_grouped = np.where(is_marked, mz < LOWEST_EVEN_MZ, (mz % 1 == 0) & (mz < 1000))
-    if is_grouped.all():
+    if all(matches[i]["kilo"] for i in places):
+        mz = np.round(mz * 1000, 6)
+    elif is_grouped.all():
         mz = np.where(is_marked, np.round(mz * 1000), mz)  # 2,006 is not m/z 2.
     is_precise = prefix in ("mz", "mass") or bool(np.mean(mz % 1 > 0) > 0.5)
     # Numbered samples lie close together.

@@ -13,7 +13,7 @@ from reportgen.readers.limits import MAX_FILE_BYTES
 from reportgen.readers.sniff import is_wide, is_workbook, is_xml
 from reportgen.readers.spacing import kind_of_text
 from reportgen.readers.tabular.grid import text_grid
-from reportgen.readers.text import as_utf8, text_points
+from reportgen.readers.text import as_utf8, shimadzu_time, text_points
 from reportgen.spectrum import Kind, Spectrum
 
 FEWEST_SAMPLE_FILES = 4
@@ -43,28 +43,38 @@ class Contents:
     """For a table, the sentences that say which way it was read. They follow the file's name."""
     problem: str = ""
     """Why it cannot be read, where that is known already. It follows the file's name."""
+    is_dated: bool = False
+    """It records when it was measured."""
 
 
 def describe(path: Path) -> Contents:
     """Say what a file holds, decoding no more than one spectrum of it."""
     remarks: list[str] = []
     entries: list[Entry] = []
-    kind, problem = None, ""
+    kind, problem, is_dated = None, "", False
     try:
         if _begins_as_profile(path):
-            return Contents(path, "profile")
+            return Contents(path, "profile", is_dated=bool(shimadzu_time(as_utf8(read_head(path)))))
         for spot in spots_in(path, remarks=remarks):
             try:
-                kind = kind or spot.kind or spot.decode().kind
+                if not (kind := kind or spot.kind):
+                    first = spot.decode()
+                    kind, is_dated = first.kind, bool(first.acquired)
             except InputError as error:
                 problem = problem or str(error)
+            is_dated |= bool(spot.acquired)
             entries.append(Entry(spot.id, spot.columns, spot.scanned))
     except (InputError, OSError) as error:
         return Contents(path, None, problem=str(error))
     if len(entries) == 1 and kind != "peak_table":
         entries = [Entry(None, entries[0].columns)]
     return Contents(
-        path, kind, tuple(entries) or (Entry(None),), " ".join(remarks), "" if kind else problem
+        path,
+        kind,
+        tuple(entries) or (Entry(None),),
+        " ".join(remarks),
+        "" if kind else problem,
+        is_dated,
     )
 
 
@@ -99,6 +109,8 @@ def spot_ids(path: Path, listed: Collection[str | None] = ()) -> list[str]:
 
             if listed.issuperset(worksheet_names(read_content(path, MAX_FILE_BYTES))):
                 return []
+        elif listed and _is_table_of_at_most(len(listed), path):
+            return []
         spots = [(spot.id, spot.position) for spot in spots_in(path)]
     except (InputError, OSError):
         return []
@@ -107,6 +119,17 @@ def spot_ids(path: Path, listed: Collection[str | None] = ()) -> list[str]:
         for name, position in spots
         if len(spots) > 1 and name not in listed and (position is None or position not in listed)
     ]
+
+
+def _is_table_of_at_most(n_spectra: int, path: Path) -> bool:
+    """Counting the rows and the columns of a large table is much quicker than reading them."""
+    if not path.is_file() or is_xml(head := read_head(path)) or not is_wide(head):
+        return False
+    text = as_utf8(read_content(path, MAX_FILE_BYTES))
+    if b"\0" in text or not (grid := text_grid(text)):
+        return False
+    rows, columns = text.count(b"\n") + (text[-1:] != b"\n"), max(len(c) for _, c in grid.top)
+    return rows - 1 <= n_spectra and columns <= n_spectra
 
 
 def _is_empty(file: Contents) -> bool:

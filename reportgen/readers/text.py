@@ -49,7 +49,7 @@ def read_text(data: bytes, spot: str | None = None) -> Spectrum:
     unit = next(filter(KILODALTONS.search, header), "" if place is None else header[place])
     mz, conversion = in_daltons(mz, unit)
     kind = kind_of_text(mz, has_peak_columns=any(map(PEAK_PROPERTY.search, header)))
-    acquired = _shimadzu_time(data[:MAX_LINE])
+    acquired = shimadzu_time(data[:MAX_LINE])
     return spectrum_of(
         mz, intensity, kind, spot=spot, acquired=acquired, repairs=repairs + conversion
     )
@@ -73,7 +73,7 @@ def text_points(data: bytes) -> tuple[Floats, Floats, list[str], tuple[str, ...]
     return *mz_and_intensity(table, header), header, repairs
 
 
-def _shimadzu_time(head: bytes) -> datetime | None:
+def shimadzu_time(head: bytes) -> datetime | None:
     if match := _SHIMADZU_TIME.search(head):
         day, month, year, *time = match.groups(b"0")
         with suppress(ValueError):

@@ -46,7 +46,7 @@ class ModelName(_Part):
     fingerprint: str
 
 
-class CrossValidation(_Part):
+class StoredCrossValidation(_Part):
     balanced_accuracy: float
     interval: tuple[float, float]
     permutation_p: float
@@ -113,7 +113,7 @@ class ResultsFile(_Part):
     adjusted_for: tuple[str, ...] = ()
     findings: tuple[StoredFinding, ...] = ()
     model: ModelName | None
-    cross_validation: CrossValidation | None
+    cross_validation: StoredCrossValidation | None
     pairs: list[Figures] | None = None
     new_batch: Figures | None = None
     covariates_alone: Figures | None = None

@@ -14,7 +14,7 @@ _USUAL_HEADERS = {
     "file": "files?|file(name|path)|path|spectrumfile",
     "group": "groups?|groupname",
     "sample": f"samples|sample(name|tag|{_ID})",
-    "subject": _SUBJECT + _ID,
+    "subject": f"{_SUBJECT}{_ID}|(pat|pt|subj)(id|no|nr)",
     "set": "set",
     "condition": "condition",
     "batch": f"(batch|(target|maldi)?plate)(name|{_ID})",

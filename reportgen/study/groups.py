@@ -19,6 +19,7 @@ _IDLE_MARKS = re.compile(r"(?<!\d)[.,]|[.,](?!\d)|[\s_;:!?*'\"`´]|(?<=\D)-(?=\w
 _NO_LABEL = {
     *NOTHING,
     *("??", "???", "--", ".", "unk", "not known", "missing", "tbd", "pending", "withheld"),
+    *("not available", "not given", "not provided", "not disclosed", "undisclosed", "tbc", "tba"),
     *("blind", "blinded", "masked", "unlabelled", "unlabeled"),
 }
 

@@ -43,7 +43,11 @@ def read_labels(
         labels |= _from_columns(rows, blind, settings, remarks)
     if (blind := blind - set(labels)) and groups:
         read = {sheet, key or sheet, *misnamed, *unlisted_spectra, *(row.path for row in rows)}
-        remarks.questions += stray_labels(folder, rows, blind, read, settings)
+        in_files = any(row.spot for row in rows)
+        tables = [
+            c for c in map(describe, unlisted_spectra if in_files else ()) if c.kind == "peak_table"
+        ]
+        remarks.questions += stray_labels(folder, rows, blind, read, tables, settings)
     return dict(sorted(labels.items())), key_groups
 
 
@@ -75,7 +79,7 @@ def _from_columns(
             remarks.note(
                 "labels_seen",
                 f"The column {header!r} gives the group of {count(len(new), 'test sample')} "
-                f"({listing(new)}), so they are scored, and their calls are not blind.",
+                f"({listing(new)}), so they are scored. Only a call from an earlier run is blind.",
                 serious=True,
             )
     return labels

@@ -1,5 +1,6 @@
 """From the records of a sheet to rows: names, groups, sets and their defaults."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container
@@ -97,6 +98,11 @@ def _groups(
     return {cell: "" if cell in empty else new_names.get(folded(cell), cell) for cell in typed}
 
 
+def _value(cell: str) -> str:
+    """Programs write 1 as 1.0 in a column that has empty cells."""
+    return re.sub(r"^(\d+)[.,]0$", r"\1", folded(cell))
+
+
 def _excluded_where(records: Records, settings: Settings, remarks: Remarks) -> dict[int, str]:
     """Return the reason of each row that `exclude_where` leaves out."""
     reasons: dict[int, str] = {}
@@ -117,11 +123,11 @@ def _excluded_where(records: Records, settings: Settings, remarks: Remarks) -> d
                 f"column.{suggest(name, headers) or f' It has {listing(headers, 12)}.'}"
             )
             continue
-        wanted, present = {folded(value) for value in values}, set(column.values())
+        wanted, present = {_value(value): value for value in values}, set(column.values())
         for number, cell in column.items():
-            if folded(cell) in wanted:
+            if _value(cell) in wanted:
                 reasons.setdefault(number, f"{header or name} is {cell or 'empty'}")
-        if unused := sorted(wanted - set(map(folded, present))):
+        if unused := sorted(wanted[v] for v in wanted.keys() - map(_value, present)):
             remarks.note(
                 "nothing_excluded",
                 f"exclude_where finds no row with {listing([*map(repr, unused)])} under {name!r}. "

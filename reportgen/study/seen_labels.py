@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from reportgen.errors import InputError
-from reportgen.findings import count, listing
+from reportgen.findings import Finding, count, listing
+from reportgen.readers import Contents
 from reportgen.study.columns import column_key, is_label
 from reportgen.study.groups import merged_groups, placeholders
 from reportgen.study.key import rows_by_name
@@ -15,7 +16,7 @@ from reportgen.study.locate import relative_name
 from reportgen.study.remarks import Remarks
 from reportgen.study.settings import Settings
 from reportgen.study.sheet import Sheet, read_tables
-from reportgen.study.study import Row
+from reportgen.study.study import Row, Study
 from reportgen.study.words import folded
 
 _ENDING = r"\.(csv|tsv|txt|xls[xmb]?|ods|numbers)"
@@ -39,6 +40,8 @@ def labels_in_columns(
     for header in dict.fromkeys(header for cells in columns for header in cells):
         cells = [each.get(header, "") for each in columns]
         meant = {c: groups.get(folded(new_names.get(folded(c), c))) for c in set(cells)}
+        if _names_the_group(header.partition(" (")[0]):
+            meant |= _codes(rows, cells)
         pairs = [(row, meant[cell]) for row, cell in zip(rows, cells, strict=True) if cell]
         known = [(row.group, label) for row, label in pairs if row.set == "train" and row.group]
         if len(set(known)) > 1 and all(group == label for group, label in known):
@@ -48,14 +51,60 @@ def labels_in_columns(
     return found
 
 
+def _names_the_group(header: str) -> bool:
+    """A sample's type may as well be serum or plasma."""
+    return is_label(header) and "type" not in header.lower()
+
+
+def _codes(rows: Sequence[Row], cells: Sequence[str]) -> dict[str, str]:
+    """Return each code's group, if the column has the training groups as 0 and 1 or the like."""
+    pairs = {
+        (cell, row.group)
+        for row, cell in zip(rows, cells, strict=True)
+        if cell and row.group and row.set == "train"
+    }
+    codes = dict(pairs)
+    return codes if len(pairs) == len(codes) == len(set(codes.values())) else {}
+
+
+def contradicted_groups(
+    rows: Sequence[Row], columns: Mapping[str, Mapping[str, str]], study: Study
+) -> Iterator[Finding]:
+    """Hold the sheet's groups against a peak table's own. `columns` has its labels by id."""
+    groups, differing = set(map(folded, study.groups)), []
+    for row in rows:
+        cells = columns.get(row.spot or "", {}) if row.group else {}
+        own = {folded(study.current_group(c)) for h, c in cells.items() if is_label(h)} & groups
+        if own and folded(row.group or "") not in own:
+            differing.append(row.file)
+    if differing:
+        yield Finding(
+            "table_contradicts_sheet",
+            f"The peak table gives {count(len(differing), 'spectrum', 'spectra')} another group "
+            f"than the sheet does ({listing(differing, 3)}). The sheet was believed. If the "
+            "table's rows have moved since the sheet was written, draft the sheet anew.",
+            tuple(differing),
+            serious=True,
+            analyst_only=True,
+        )
+
+
 def misnamed_keys(folder: Path) -> list[Path]:
     return [path for path in sorted(folder.iterdir()) if _LIKE_A_KEY.fullmatch(path.name)]
 
 
 def stray_labels(
-    folder: Path, rows: list[Row], blind: Collection[str], read: Container[Path], settings: Settings
+    folder: Path,
+    rows: list[Row],
+    blind: Collection[str],
+    read: Container[Path],
+    peak_tables: Sequence[Contents],
+    settings: Settings,
 ) -> Iterator[str]:
-    """Ask about each table, but those `read`, that gives a group to one of the `blind` samples."""
+    """Ask about each table, but those `read`, that gives a group to one of the `blind` samples.
+
+    `peak_tables` are those that the sheet does not list, such as a second copy with all the labels.
+    """
     groups = {row.group for row in rows if row.set == "train" and row.group}
     labels = set(map(folded, [*groups, *merged_groups(settings), *settings.key.labels]))
     names = {
@@ -63,8 +112,18 @@ def stray_labels(
         for name, own in rows_by_name(rows).items()
         if (samples := {row.sample for row in own}).issubset(blind)
     }
+    in_peak_tables = {
+        table.path: {
+            sample
+            for entry in table.entries
+            if entry.id in names and not str(entry.id).isdecimal()
+            if labels.intersection(map(folded, entry.columns.values()))
+            for sample in names[str(entry.id)]
+        }
+        for table in peak_tables
+    }
     for path in _tables(folder):
-        seen: set[str] = set()
+        seen = in_peak_tables.get(path, set())
         if path not in read:
             with suppress(InputError):
                 for sheet in read_tables(path, _filled_cells, "", Remarks()):
@@ -99,7 +158,7 @@ def _labelled(
     label_columns = [
         i
         for i, header in enumerate(sheet.header)
-        if column_key(header) == chosen or (is_label(header) and "type" not in header.lower())
+        if column_key(header) == chosen or _names_the_group(header)
     ]
     for cells in (sheet.header, *(cells for _, cells in sheet.rows())):
         # A number names a sample only in the first column: elsewhere it may be anybody's age.

@@ -6,7 +6,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from reportgen.archive.contents import Contents
+from reportgen.archive.contents import BundleContents
 from reportgen.runs.record import read_run
 from reportgen.study.settings import Settings
 from tests.bundles import archived, resealed, unzipped
@@ -98,7 +98,9 @@ def analysed(tmp_path_factory):
 
 def test_a_restored_study_follows_edits_of_its_own_settings(analysed):
     beneath = (
-        Contents(analysed, read_run(latest(analysed)), ()).restoration().settings["preprocessing"]
+        BundleContents(analysed, read_run(latest(analysed)), ())
+        .restoration()
+        .settings["preprocessing"]
     )
     assert (
         "snr" not in beneath and beneath["normalization"] == Settings().preprocessing.normalization

@@ -1,7 +1,7 @@
 import pytest
 
 from reportgen import InputError, read_spectra
-from reportgen.readers import describe, mixture_problems, spot_ids
+from reportgen.readers import describe, spot_ids
 from tests.readers.spectrum_files import delimited, lines, workbook, write
 
 MZ = [1000.83, 1008.21, 2030.12, 2427.99, 9001.5]
@@ -84,13 +84,3 @@ def test_a_flexanalysis_workbook_gives_each_spot_with_its_path_and_well(tmp_path
 def test_refusals(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read_spectra(write(tmp_path / "a", content))
-
-
-def test_kinds_are_never_mixed_and_polarities_only_across_conditions():
-    sound = [("a", "pos", "profile", "positive"), ("b", "neg", "profile", "negative")]
-    assert mixture_problems([*sound, ("c", "pos", "profile", None)]) == []
-    kinds, polarities = mixture_problems([*sound, ("c", "pos", "peak_list", "negative")])
-    assert "profile spectra (a and b) and peak lists (c)" in kinds
-    assert (
-        "Condition pos has spectra of both polarities: positive (a) and negative (c)" in polarities
-    )

@@ -68,7 +68,11 @@ def _scale(cells: Floats, settings: PreprocessingSettings, findings: list[Findin
     return scale
 
 
-def _method(features: Features, wanted: Method, findings: list[Finding]) -> Method:
+def _method(features: Features, cells: Floats, wanted: Method, findings: list[Finding]) -> Method:
+    if wanted == "pqn" and np.isin(np.nan_to_num(cells), (0, 1)).all():
+        message = "The table only says whether each peak is present, so it was not normalised."
+        findings.append(Finding("not_normalised", message))
+        return "none"
     if features.linear and wanted == "pqn" and len(features) < LEAST_FOR_PQN:
         message = (
             "The table has too few peaks to normalise by, so its values were used as they are."
@@ -124,7 +128,7 @@ def fit_peak_tables(
     features = replace(features, linear=scale not in ("logged", "centred"))
     values = cell_values(cells, scale)
     totals = np.nansum(values, axis=1)
-    method = _method(features, settings.preprocessing.normalization, findings)
+    method = _method(features, cells, settings.preprocessing.normalization, findings)
 
     # Each of the steps that follow is fitted on what the steps before it give.
     extractor = PeakTableExtractor(

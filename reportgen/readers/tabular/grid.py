@@ -17,7 +17,22 @@ from reportgen.readers.dialects import SPACES, Dialect
 from reportgen.readers.limits import MAX_COLUMNS, MAX_VALUE
 
 TOP_ROWS = 40
-_MISSING = ("", "NA", "N/A", "#N/A", "NaN", "NULL", "None", "ND", "N.D.", "-", "–", ".", "?")
+_MISSING = (
+    "",
+    "NA",
+    "N/A",
+    "#N/A",
+    "NaN",
+    "NULL",
+    "None",
+    "ND",
+    "N.D.",
+    "<LOD",
+    "-",
+    "–",
+    ".",
+    "?",
+)
 _AS_NAN: dict[object, str] = {
     form: "nan" for word in _MISSING for form in (word, word.lower(), word.upper())
 }

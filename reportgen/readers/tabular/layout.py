@@ -16,6 +16,7 @@ from reportgen.readers.headers import (
     names_a_label,
     names_a_measure,
     names_an_id,
+    peak_descriptions,
 )
 from reportgen.readers.limits import MAX_LIST_COLUMNS
 from reportgen.readers.spacing import is_peak_list
@@ -26,6 +27,7 @@ Direction = Literal["across", "down"]
 _ANSWER = re.compile(r"m/?z (across|down)", re.IGNORECASE)
 _PLAIN_MZ = re.compile(r"(row )?m[/._ ]?z", re.IGNORECASE)
 _PEAK_CORNER = re.compile(r"(peak|feature|variable)s?( ?(id|name))?|", re.IGNORECASE)
+_OF_A_SPECTRUM = re.compile(r"(file|sample|spectrum|patient)[ ._]?(name|id)?", re.IGNORECASE)
 NUMERIC = re.compile(r"[-+−]?[\d.,'’ \xa0]*\d[.,]?(e[-+]?\d+)?%?", re.IGNORECASE)
 
 
@@ -63,9 +65,11 @@ def find_layout(grid: Grid) -> Layout | None:
     return Layout("down", number, header, column) if down else None
 
 
-def beside(column: int, header: list[str]) -> range:
+def sample_columns(column: int, header: list[str]) -> list[int]:
     """Return the columns of the samples: those after the m/z, unless it comes last."""
-    return range(column + 1, len(header)) if any(header[column + 1 :]) else range(column)
+    beside = range(column + 1, len(header)) if any(header[column + 1 :]) else range(column)
+    descriptions = peak_descriptions(header)
+    return [i for i in beside if header[i] not in descriptions]
 
 
 def refuse_results(header: Sequence[str]) -> None:
@@ -112,9 +116,18 @@ def _masses_down(
         refuse_results(header)
     if sum(map(bool, header)) <= MAX_LIST_COLUMNS and any(map(names_a_measure, header)):
         return None
+    # A row that begins with a file's name says something of a spectrum, and is no peak.
+    if any(map(_OF_A_SPECTRUM.fullmatch, header[:column])):
+        return None
+    samples = sum(bool(header[i]) for i in sample_columns(column, header))
+    if not samples and len(peak_descriptions(header)) > 1:
+        raise NotSpectraError(
+            f"describes peaks ({listing([*map(repr, header)])}), and holds no sample's "
+            "intensities. Name the spectra or the peak table instead."
+        )
     # Two further columns beside evenly spaced m/z are more likely one profile, raw and processed.
     are_peaks = len(masses.mz) < 10 or is_peak_list(np.sort(masses.mz))
-    if sum(bool(header[i]) for i in beside(column, header)) < (2 if are_peaks else 3):
+    if samples < (2 if are_peaks else 3):
         return None
     if _PLAIN_MZ.fullmatch(corner) or (is_called_mz and column == 0):
         return masses

@@ -21,7 +21,7 @@ from reportgen.readers.tabular.peak_lists import (
     column_numbers,
     point_rows,
 )
-from reportgen.readers.tabular.table import Table, shared_samples
+from reportgen.readers.tabular.table import PeakTable, shared_samples
 
 SAME_PEAK = 0.005
 """How far, as a fraction of m/z, a peak may lie from the others of its cluster."""
@@ -97,7 +97,7 @@ def long_spots(grid: Grid, header: ListHeader, ids: list[int], worksheet: str) -
             f"In {listing(strays)}, the numbers of {count(len(moved), 'peak')} do not fit their "
             "m/z, and the m/z was believed."
         ] * bool(strays)
-        table = Table(axis, len(values), labels, lambda: values, layout, remarks, id_label)
+        table = PeakTable(axis, len(values), labels, lambda: values, layout, remarks, id_label)
         return table.spots(worksheet)
     return _as_lists(peaks, labels, id_label, layout, worksheet)
 

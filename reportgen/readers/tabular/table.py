@@ -21,7 +21,7 @@ Labels = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
-class Table:
+class PeakTable:
     mz: Floats
     """In the file's order."""
     size: int

@@ -1,6 +1,5 @@
 """Peak tables with a row or a column a spectrum."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
@@ -11,7 +10,7 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.readers.dialects import Dialect, cell_dialect
-from reportgen.readers.headers import Masses, is_broken_mass, masses_in, mz_column
+from reportgen.readers.headers import SUMMARY, Masses, is_broken_mass, masses_in, mz_column
 from reportgen.readers.limits import check_table
 from reportgen.readers.points import in_daltons
 from reportgen.readers.tabular.grid import (
@@ -23,20 +22,18 @@ from reportgen.readers.tabular.grid import (
     read_block,
     text_of,
 )
-from reportgen.readers.tabular.layout import NUMERIC, Layout, beside
-from reportgen.readers.tabular.table import Table
+from reportgen.readers.tabular.layout import NUMERIC, Layout, sample_columns
+from reportgen.readers.tabular.table import PeakTable
 
 LARGE_TABLE = 200_000
 """Cells. For fewer, or for very long rows, pandas is no quicker."""
-_SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average|median|sd|stdev|std|cv", re.IGNORECASE)
-_ANNOTATION = re.compile(r"(row )?(rt|retention time|charge|id|index)|#|no\.", re.IGNORECASE)
 
 
-def wide_table(grid: Grid, layout: Layout) -> Table:
+def wide_table(grid: Grid, layout: Layout) -> PeakTable:
     return _across(grid, layout) if layout.direction == "across" else _down(grid, layout)
 
 
-def _across(grid: Grid, layout: Layout) -> Table:
+def _across(grid: Grid, layout: Layout) -> PeakTable:
     header = layout.header
     masses = _masses(header, "across the top")
     peaks = set(masses.places)
@@ -56,7 +53,7 @@ def _across(grid: Grid, layout: Layout) -> Table:
     if not kept:
         raise InputError("has a header of m/z values, and no row of intensities below it.")
     dialect = _dialect(grid, kept, masses.places)
-    return Table(
+    return PeakTable(
         masses.mz,
         len(kept),
         _by_header([header[i] for i in places], list(zip(*labels, strict=True))),
@@ -79,14 +76,14 @@ def _refuse_broken_header(grid: Grid, layout: Layout, labels: list[int], peaks: 
             )
 
 
-def _down(grid: Grid, layout: Layout) -> Table:
+def _down(grid: Grid, layout: Layout) -> PeakTable:
     header, column = layout.header, layout.mz_column
     side = {number: text_of(cells[column]) for number, cells in _rows(grid, layout)}
     masses = _masses(list(side.values()), "down the side")
     row_numbers = list(side)
     kept = {row_numbers[i] for i in masses.places}
     top = [cells for number, cells in grid.top if number in kept and len(cells) >= len(header)]
-    places = [i for i in beside(column, header) if _is_sample(header[i], top, i)]
+    places = [i for i in sample_columns(column, header) if _is_sample(header[i], top, i)]
     if not places:
         raise InputError("has m/z down the side, and no column of intensities beside it.")
     check_table(len(places), len(kept))
@@ -103,7 +100,7 @@ def _down(grid: Grid, layout: Layout) -> Table:
             raise InputError(
                 f"row {number} has {side[number][:40]!r} where an m/z was expected. Mend that row."
             )
-        if side[number] and any(own) and not _SUMMARY.fullmatch(side[number]):
+        if side[number] and any(own) and not SUMMARY.fullmatch(side[number]):
             names.append(side[number])
             texts.append(own)
         else:
@@ -111,7 +108,7 @@ def _down(grid: Grid, layout: Layout) -> Table:
     unused = set(range(len(header))) - {column, *places}
     dialect = _dialect(grid, kept, places)
     mz = in_daltons(masses.mz, header[column])[0] if masses.mz.max() < 1000 else masses.mz
-    return Table(
+    return PeakTable(
         mz,
         len(places),
         _by_header(names, texts),
@@ -154,7 +151,7 @@ def _rows(grid: Grid, layout: Layout) -> Iterator[tuple[int, Cells]]:
 
 def _is_no_spectrum(cells: Cells, labels: list[str], peaks: list[int], *, is_first: bool) -> bool:
     """Is this a note, a row of totals, or a row of units under the header?"""
-    if labels and _SUMMARY.fullmatch(labels[0]) and not any(labels[1:]):
+    if labels and SUMMARY.fullmatch(labels[0]) and not any(labels[1:]):
         return True
     if any(NUMERIC.fullmatch(text_of(cells[i])) for i in peaks):
         return False
@@ -167,8 +164,7 @@ def _is_no_spectrum(cells: Cells, labels: list[str], peaks: list[int], *, is_fir
 def _is_sample(name: str, top: list[list[str]], place: int) -> bool:
     cells = [row[place] for row in top if not is_missing(row[place])]
     is_text = 2 * sum(not NUMERIC.fullmatch(cell) for cell in cells) > len(cells)
-    is_named = bool(name or cells) and not (_ANNOTATION.fullmatch(name) or _SUMMARY.fullmatch(name))
-    return is_named and not is_text
+    return bool(name or cells) and not is_text
 
 
 def _by_header(headers: list[str], texts: Sequence[Sequence[str]]) -> dict[str, Sequence[str]]:
