@@ -12,7 +12,7 @@ from reportgen.simulate import write_spectrum
 from reportgen.spectrum import Spectrum
 from tests.commands import reportgen
 from tests.public_sheets import in_random_groups, read_sheet, restate
-from tests.studies import QUICK, codes, latest, read_results
+from tests.studies import codes, latest, read_results
 
 # MALDIquant 1.22 on fiedler2009-subset: Rscript validation/maldiquant.R STUDY strongest
 MALDIQUANT_MZ = """
@@ -82,7 +82,7 @@ def test_planted_peaks_are_found(public_data):
     sheet = in_random_groups(study, 0)
     for file in sheet.query("group == 'case'")["file"]:
         write_spectrum(study / file, with_peaks(*read_spectra(study / file), planted_mz))
-    results = analyse(restate(study, sheet, QUICK + "[preprocessing]\nmin_mz = 2000\n"))
+    results = analyse(restate(study, sheet))
     found_mz = results.markers.table.query("q < 0.05")["mz"].to_numpy()
     hits = np.abs(found_mz[:, None] / planted_mz - 1) <= 0.002
     assert results.verdict.code == "difference"
