@@ -9,16 +9,10 @@ from pathlib import Path
 from reportgen.draft.account import Account
 from reportgen.draft.choose import choose_files
 from reportgen.draft.folders import control_set
+from reportgen.draft.from_names import copy_times_in_names, join_namesakes, mention_pairs
 from reportgen.draft.guess import ALONE, Guess, guess_samples
 from reportgen.draft.join import join_patients
-from reportgen.draft.lines import (
-    DraftRow,
-    copy_table_columns,
-    copy_times_in_names,
-    first_lines,
-    guess_groups,
-    join_namesakes,
-)
+from reportgen.draft.lines import DraftRow, copy_table_columns, first_lines, guess_groups
 from reportgen.draft.patients import read_patients
 from reportgen.draft.plate_map import read_plate_map
 from reportgen.draft.update import add_file_column, add_new_rows, read_existing
@@ -136,6 +130,7 @@ def _lines(guesses: list[Guess], paperwork: Paperwork, account: Account) -> list
     _settle_sets(lines, "test" if source else "")
     copy_times_in_names(lines, account)
     join_namesakes(lines, account)
+    mention_pairs(lines, account)
     return lines
 
 

@@ -1,10 +1,9 @@
 """The lines of a sheet that is being drafted, as far as the files themselves tell."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from reportgen.draft.account import Account
 from reportgen.draft.folders import batch_of, below_shared, control_set, set_of
@@ -17,8 +16,6 @@ from reportgen.study.study import SET_NAMES
 from reportgen.study.words import folded
 
 FEWEST_IN_A_NAMED_GROUP = 3
-_SHIMADZU_NAME = re.compile(r".+_\d{4}_[A-P]\d\d?_(\d\d-\d\d-\d\d_\d\d-\d\d)(_\d{4})?")
-"""Such as serum_0001_G1_25-03-13_13-13_0001. Its profiles' headers show that the year is first."""
 
 
 @dataclass(eq=False)
@@ -49,49 +46,6 @@ def first_lines(guesses: Sequence[Guess]) -> list[DraftRow]:
         cells |= {"set": by_name or sets[guess.folders] or "", "batch": batches[guess.folders]}
         lines.append(DraftRow(guess, cells))
     return lines
-
-
-def copy_times_in_names(lines: Sequence[DraftRow], account: Account) -> None:
-    """Shimadzu's peak lists have the time of measurement nowhere but in their names."""
-    names = [_SHIMADZU_NAME.fullmatch(line.guess.stem) for line in lines]
-    if not all(names) or any(line.guess.is_dated or line.cells.get("acquired") for line in lines):
-        return
-    try:
-        times = [datetime.strptime(name[1], "%y-%m-%d_%H-%M") for name in names if name]
-    except ValueError:
-        return
-    for line, time in zip(lines, times, strict=True):
-        line.cells["acquired"] = f"{time:%Y-%m-%d %H:%M}"
-    account.say(
-        f"Took the times of measurement from the files' names, as Shimadzu writes them: "
-        f"{min(times):%d %B %Y, %H:%M} to {max(times):%d %B %Y, %H:%M}."
-    )
-
-
-def join_namesakes(lines: Sequence[DraftRow], account: Account) -> None:
-    """A name that several tables give, always with the same group, is one subject's."""
-    by_name = defaultdict(list)
-    for line in lines:
-        if line.guess.kind == "peak_table" and not line.guess.stem.isdecimal():
-            by_name[line.guess.stem].append(line)
-    twice = {
-        name: own
-        for name, own in by_name.items()
-        if len({line.cells["sample"] for line in own}) > 1
-    }
-    groups = [{line.cells["group"] for line in own} for own in twice.values()]
-    is_settled = any(line.cells["subject"] for line in lines)
-    if is_settled or any(len(own) > 1 for own in groups) or not any(map(any, groups)):
-        return
-    for name, own in twice.items():
-        for line in own:
-            line.cells["subject"] = name
-    account.name(
-        "Names that stand in several tables, and now share a subject",
-        sorted(twice),
-        "If they are different people, empty the subject column. If the tables are different "
-        "protocols, name those in a column `condition`.",
-    )
 
 
 def guess_groups(lines: Sequence[DraftRow]) -> str:
@@ -157,7 +111,7 @@ def bring_columns(
         values = {folded(record.get(headers[first], "")) for record in records.values()} - {""}
         # To a client, a condition is a disease and not a protocol.
         fits = role not in ("file", "group", "condition", *settled) and not rivals
-        if fits and (role != "set" or values <= set(SET_NAMES)):
+        if fits and (role != "set" or all(map(_set_name, values))):
             names.setdefault(headers[first], role)
     taken = {column_key(header) for line in lines for header in line.cells}
     for header in headers:
@@ -167,7 +121,13 @@ def bring_columns(
         )
     for line, record in records.items():
         for header, cell in record.items():
-            line.cells[names[header]] = cell or line.cells.get(names[header], "")
+            meant = _set_name(cell) if names[header] == "set" else cell
+            line.cells[names[header]] = meant or line.cells.get(names[header], "")
+
+
+def _set_name(cell: str) -> str | None:
+    is_discovery = folded(cell).startswith("discovery")
+    return "train" if is_discovery else SET_NAMES.get(folded(cell)) or set_of([cell])
 
 
 def copy_table_columns(lines: Sequence[DraftRow], group: str | None, account: Account) -> bool:

@@ -17,10 +17,11 @@ from reportgen.draft.write import write_all
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.study.columns import covariate_of, standard_columns
+from reportgen.study.covariates import ages_in, categories_in
 from reportgen.study.group_order import in_order, usual_reference
 from reportgen.study.groups import placeholders
 from reportgen.study.settings import Settings
-from reportgen.study.words import NOTHING, folded, number_in
+from reportgen.study.words import folded
 
 NO_GROUP = "no group"
 
@@ -78,10 +79,11 @@ def _specimens(patients: PatientList, account: Account) -> list[Tube]:
     headers = list(next(iter(patients.records.values())))
     covariates = {h: kind for h in headers if h != patients.group and (kind := covariate_of(h))}
     age = next((header for header, kind in covariates.items() if kind == "age"), None)
-    cells = [record[age] for record in patients.records.values()] if age else []
-    if age and not any(number_in(cell) is not None for cell in cells):
+    cells = {h: [record[h] for record in patients.records.values()] for h in covariates}
+    ages = ages_in(age, cells[age]) if age else []
+    if all(each is None for each in ages):
         age = None  # Bands such as 50-59 are balanced like sites.
-    categories = [header for header in covariates if header != age]
+    categories = {h: categories_in(h, cells[h]) for h in covariates if h != age}
     subject = standard_columns(headers).get("subject")
     typed = [record[patients.group] for record in patients.records.values()]
     no_label = placeholders(set(typed), Settings()) | {""}
@@ -92,10 +94,12 @@ def _specimens(patients: PatientList, account: Account) -> list[Tube]:
             name,
             subject=(record[headers[subject]] if subject is not None else "") or name,
             group=NO_GROUP if cell in no_label else spelling[folded(cell)],
-            age=number_in(record[age]) if age else None,
-            categories={h: "" if (c := folded(record[h])) in NOTHING else c for h in categories},
+            age=ages[i] if age else None,
+            categories={header: folded(own[i] or "") for header, own in categories.items()},
         )
-        for (name, record), cell in zip(patients.records.items(), typed, strict=True)
+        for i, ((name, record), cell) in enumerate(
+            zip(patients.records.items(), typed, strict=True)
+        )
     ]
 
 

@@ -12,12 +12,12 @@ from reportgen.extract.reading import Reading
 from reportgen.feature_table import FeatureTable, Replicate, Sample
 from reportgen.features import Features
 from reportgen.measurement import Exclusion, Measurement, average
+from reportgen.study.columns import covariate_of
+from reportgen.study.covariates import ages_in, categories_in
 from reportgen.study.study import Row
-from reportgen.study.words import folded
 
 MOST_CATEGORIES = 6
 """A column with more different numbers than this is a quantity."""
-_UNKNOWN = {"", "-", "?", ".", "na", "n/a", "#n/a", "nan", "null", "unknown", "missing", "nd"}
 
 
 def _joined(cells: Sequence[str | None]) -> str | None:
@@ -45,12 +45,13 @@ def _sample(
     )
 
 
-def _covariate(cells: Sequence[str | None], training: Sequence[int]) -> pd.Series:
+def _covariate(header: str, cells: Sequence[str | None], training: Sequence[int]) -> pd.Series:
     """Read a column as numbers or as text. The training samples decide which."""
-    texts = pd.Series(
-        [None if folded(cell or "") in _UNKNOWN else cell for cell in cells], dtype=object
-    )
-    numbers = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").astype(float)
+    texts = pd.Series(categories_in(header, cells), dtype=object)
+    if covariate_of(header) == "age":
+        numbers = pd.Series(ages_in(header, cells), dtype=float)
+    else:
+        numbers = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").astype(float)
     numbers = numbers.where(np.isfinite(numbers))
     # A few words such as "unknown" do not turn an age into a category.
     mostly_numbers = numbers[training].count() >= 0.8 * texts[training].count()
@@ -84,7 +85,7 @@ def tabulate(
 
     training = [i for i, sample in enumerate(samples) if sample.set == "train"]
     covariates = {
-        name: _covariate(cells, training)
+        name: _covariate(name, cells, training)
         for name in sorted({name for rows in sheet_rows for row in rows for name in row.extra})
         if any(cells := [_joined([row.extra.get(name) for row in rows]) for rows in sheet_rows])
     }

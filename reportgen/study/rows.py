@@ -27,6 +27,8 @@ def read_rows(
 ) -> list[Row]:
     """Return a row for each record, with its group whatever its set. `called` were called blind."""
     cells = records.standard
+    for column in ("subject", "batch"):
+        _empty_unknown(column, cells.values())
     for column in ("group", "condition", "batch"):
         _merge_spellings(column, cells.values(), remarks)
     excluded = _excluded_where(records, settings, remarks)
@@ -61,6 +63,19 @@ def read_rows(
         )
         rows.append(row)
     return with_scans_joined(rows, called, remarks)
+
+
+def _empty_unknown(column: str, records: Collection[dict[str, str]]) -> None:
+    """R writes NA into an empty cell, and that must not make one person of all those rows."""
+    typed = {record[column] for record in records}
+    unknown = {cell for cell in typed if folded(cell) in NOTHING}
+    if known := typed - unknown:
+        unknown -= (
+            {"NA"} if all(re.fullmatch("[A-Z]{2,3}", c) for c in known) else set()
+        )  # Initials.
+    for record in records:
+        if record[column] in unknown:
+            record[column] = ""
 
 
 def _merge_spellings(column: str, records: Collection[dict[str, str]], remarks: Remarks) -> None:

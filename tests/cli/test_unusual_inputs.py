@@ -144,3 +144,29 @@ def test_a_table_of_presence_is_not_normalised(tmp_path):
 def test_exclude_where_reads_one_point_zero_as_one(tmp_path):
     study_of(tmp_path, peaks(), "[study]\nexclude_where = { H = 1 }", H=[1, None] + [0] * 14)
     assert [row.sample for row in load_study(tmp_path, []).rows if row.exclude] == ["S01"]
+
+
+def test_an_age_with_its_unit_is_a_number(tmp_path):
+    study_of(tmp_path, peaks(), age=[f"{age} y" for age in range(40, 56)])
+    run(tmp_path)
+    assert "47 (40 to 54)" in (latest(tmp_path) / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("known", "n_subjects"), [(NAMES[:12], 16), (["AB", "CD"] * 6, 3)])
+def test_na_is_no_subject_unless_subjects_go_by_initials(tmp_path, known, n_subjects):
+    study_of(tmp_path, peaks(), subject=known + ["NA"] * 4)
+    assert len({row.subject for row in load_study(tmp_path, []).rows}) == n_subjects
+
+
+def test_the_clients_validation_set_is_not_trained_on(tmp_path):
+    sets = ["Discovery"] * 12 + ["Validation cohort"] * 4
+    peaks().assign(group=GROUPS, Set=sets).to_csv(tmp_path / "t.csv")
+    assert drafted(tmp_path)["set"].tolist() == ["train"] * 12 + ["test"] * 4
+
+
+def test_init_mentions_names_that_may_be_pairs(tmp_path):
+    for group in ("before", "after"):
+        (tmp_path / group).mkdir()
+        for mouse in ("Ma", "Mb", "Mc"):
+            write_list(tmp_path / group / f"{mouse}.txt")
+    assert "several groups (Ma, Mb and Mc)" in " ".join(reportgen("init", tmp_path).split())
