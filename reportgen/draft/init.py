@@ -90,6 +90,8 @@ def _guesses(
             f"{folder}: there are no spectra here. Text, Bruker flex, mzML, mzXML and Ciphergen "
             "XML files, peak lists and peak tables are looked for, in all subfolders."
         )
+    if all(contents.path.suffix.lower() == ".zip" and contents.problem for contents in files):
+        raise InputError(*(f"{relative_name(c.path, folder)}: {c.problem}" for c in files))
     account.say(*left_out)
     account.name(
         "Left out, as they do not look like spectra",

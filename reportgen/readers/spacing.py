@@ -58,7 +58,8 @@ def with_dropped_zeros(spectrum: Spectrum) -> Spectrum:
     if not 0 < len(gaps) <= 2 * jumps:
         return spectrum
     _refuse_filtered(intensity, gaps, missing.sum())
-    lost = gaps[_in_the_signal(intensity, gaps)] if _falls_to_zero(intensity, gaps) else gaps
+    are_zeros = _falls_to_zero(intensity, gaps) and not _cut_from_a_level(intensity, missing)
+    lost = gaps[_in_the_signal(intensity, gaps)] if are_zeros else gaps
     repairs = _bridges(mz, lost[missing[lost] > 2])
     missing[lost] = 0
     if restored := int(missing.sum()):
@@ -137,6 +138,17 @@ def _missing_points(mz: Floats) -> Floats:
     is_gap = steps > UNEVEN * grid + np.pad(_rounding(mz), (1, 0), mode="edge")
     grid = grid * np.mean((steps / grid)[~is_gap])
     return np.where(is_gap, np.rint(steps / grid) - 1, 0)
+
+
+def _cut_from_a_level(intensity: Floats, missing: Floats) -> bool:
+    """Noise on a background may touch zero, but does not stay there for a few long stretches."""
+    gaps = np.flatnonzero(missing)
+    if len(gaps) >= 10 or np.median(missing[gaps]) <= 2:
+        return False
+    sides = [intensity[max(gap - 9, 0) : gap + 1] for gap in gaps]
+    sides += [intensity[gap + 1 : gap + 11] for gap in gaps]
+    near_zero = 1e-3 * intensity.max()
+    return bool(np.mean([side.min() > max(side.max() / 3, near_zero) for side in sides]) > 0.5)
 
 
 def _falls_to_zero(intensity: Floats, gaps: Ints) -> bool:

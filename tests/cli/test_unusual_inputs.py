@@ -1,11 +1,13 @@
 """Tables and paperwork as clients really send them, where reading, drafting and blinding meet."""
 
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from reportgen import read_spectra
-from reportgen.readers import find_spectra, spot_ids
+from reportgen.readers import find_spectra, read_file, spot_ids
 from reportgen.study.load import load_study
 from tests.commands import reportgen
 from tests.studies import LDA, codes, latest, read_results, read_table
@@ -170,3 +172,18 @@ def test_init_mentions_names_that_may_be_pairs(tmp_path):
         for mouse in ("Ma", "Mb", "Mc"):
             write_list(tmp_path / group / f"{mouse}.txt")
     assert "several groups (Ma, Mb and Mc)" in " ".join(reportgen("init", tmp_path).split())
+
+
+def test_lines_lost_from_a_noisy_background_are_no_zeros(tmp_path):
+    points = np.c_[np.linspace(40, 100, 6000) ** 2, np.random.default_rng(0).normal(100, 20, 6000)]
+    np.savetxt(tmp_path / "a.txt", points[np.r_[:1100, 1110:4000, 4020:6000]])
+    (spectrum,) = read_file(tmp_path / "a.txt", [None], "a.txt").spectra
+    assert spectrum.intensity.min() > 0
+    assert spectrum.repairs[0].endswith("bridged by a straight line")
+
+
+def test_a_zip_alone_gets_no_sheet(tmp_path):
+    with zipfile.ZipFile(tmp_path / "spectra.zip", "w") as archive:
+        archive.writestr("a.txt", "2000 1")
+    assert "Unpack it" in reportgen("init", tmp_path, expect=2)
+    assert not (tmp_path / "samples.csv").exists()
