@@ -29,7 +29,8 @@ class Verdict:
 
 
 def _named(groups: Sequence[str]) -> str:
-    return f"groups {listing(groups)}" if len(groups) < 4 else count(len(groups), "group")
+    quoted = listing([f"“{group}”" for group in groups])
+    return f"groups {quoted}" if len(groups) < 4 else count(len(groups), "group")
 
 
 def _size(plan: NextStudy) -> str:
@@ -104,7 +105,7 @@ def _test_of_difference(evidence: Evidence) -> str:
         return f"Once {allowed_for or 'the design'} is allowed for, nothing is left to compare."
     p = p_text(found.test.p) + f", allowing for {allowed_for}" * bool(allowed_for)
     if found.test.differ and evidence.code == "confounded":
-        return f"The difference is more than chance ({p_text(found.test.p)}), but it may not be biology."
+        return f"The difference is beyond chance ({p_text(found.test.p)}), but may not be biology."
     if found.test.differ:
         return f"The difference is unlikely to be chance ({p})."
     if found.unadjusted.differ:
@@ -135,7 +136,7 @@ def _which_differ(evidence: Evidence) -> str:
         return f"The {named} are not all alike, but no single pair is shown to differ."
     if len(differing) > MOST_PAIRS_NAMED:
         return f"Of the {len(pairs):,} pairs among the {named}, {len(differing):,} differ."
-    which = listing([f"{second} differs from {first}" for first, second in differing])
+    which = listing([f"“{second}” differs from “{first}”" for first, second in differing])
     return (
         f"Of the {count(len(evidence.groups), 'group')}, {which}. No other pair is shown to differ."
     )

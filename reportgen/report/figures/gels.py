@@ -49,10 +49,12 @@ def gel_figures(results: Results) -> list[Figure]:
         for show_peaks in (False, True)
     )
     with_peaks = "The same, with peaks in green. Well-aligned peaks form straight vertical lines."
-    return [
+    figures = [
         Figure("gel", "Gel plot", caption, plain, height=height),
         Figure("gel-peaks", "Gel plot with detected peaks", with_peaks, marked, height=height),
     ]
+    # In a table, every row has the same peaks.
+    return figures[:1] if results.resolved["input"] == "peak_table" else figures
 
 
 def _lane_labels(sizes: Sequence[tuple[str, int]], most: int) -> dict[float, str]:
