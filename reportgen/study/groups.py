@@ -65,7 +65,7 @@ def merge_problems(settings: Settings, typed: Collection[str]) -> Iterator[str]:
 
 def merge_findings(settings: Settings, groups: Sequence[str]) -> Iterator[Finding]:
     merges = [
-        f"{new} takes in {listing(olds, 12)}"
+        f"the group “{new}” consists of {listing(olds, 12)}"
         for new, olds in settings.groups.items()
         if new in groups and len(olds) > 1
     ]
