@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from reportgen.prediction import predict
     from reportgen.readers import read_spectra
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "RunError", "load_model", "predict", "read_spectra", "run"]
 
 _HOMES = {

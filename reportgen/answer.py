@@ -62,6 +62,7 @@ def answer(intake: Intake, setup: Setup, validation: Validation, work: Work) -> 
         audit,
         found.performance,
         found.new_batch,
+        found.covariates_alone,
         tested.scoring,
     )
     plan = next_study(tables[best.condition], differ=evidence.code == "difference")

@@ -1,5 +1,6 @@
 """How long stages are spread over cores and shown to the user."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -112,4 +113,11 @@ class Work:
         else:
             parallel = Parallel(n_jobs=self.jobs or -1, prefer="threads", return_as="generator")
             results = parallel(delayed(step)(*task) for task in tasks)
-            yield from self.track(results, description, len(tasks))
+            try:
+                # Not `yield from`, which would close the results outside the filter below.
+                for result in self.track(results, description, len(tasks)):  # noqa: UP028
+                    yield result
+            finally:
+                # After an error, joblib's advice on unused tasks would only bury the message.
+                with warnings.catch_warnings(action="ignore", category=UserWarning):
+                    results.close()

@@ -2,8 +2,11 @@
 
 import subprocess
 import sys
+import time
 
 import pytest
+
+from reportgen.work import Work
 
 SCRIPT = """
 import os
@@ -37,3 +40,10 @@ with work.loading(partial(os.environ.update, LOADED="yes")) as helped:
 def test_forks_give_back_results_and_errors_and_their_end_is_noticed():
     done = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True)
     assert (done.stdout.split(), done.stderr) == (["one", "A", "A"], "")
+
+
+@pytest.mark.filterwarnings("error")
+def test_work_that_is_given_up_raises_no_warning():
+    results = Work(jobs=2).map(time.sleep, [(0.01,)] * 9, "")
+    assert next(results) is None
+    results.close()

@@ -18,6 +18,9 @@ class CovariatesAlone:
     balanced_accuracy: float
     columns: tuple[str, ...]
 
+    def is_telling(self, chance: float) -> bool:
+        return self.balanced_accuracy >= chance + 0.1
+
 
 def quick_accuracy(table: LabelledTable, rng: np.random.Generator) -> float:
     """Return LDA's balanced accuracy in cross-validation, scored as the classifier's is."""

@@ -9,6 +9,7 @@ from reportgen.classify.adjustment import LabelledTable
 from reportgen.classify.difference import SIGNIFICANT
 from reportgen.classify.regression import Regression, unit_length
 from reportgen.study.study import MIN_SUBJECTS
+from reportgen.variation import cv
 
 POWER = 0.8
 MEDIUM_EFFECT_SD = 0.5
@@ -31,6 +32,8 @@ class NextStudy:
     """The leading marker's difference here, which was flattered by being picked. None where this
     study gives nothing to go by; `effect_sd` is then a difference that it could have missed."""
     paired: bool
+    typical_cv: float | None
+    """Within a group, for the median feature: what one standard deviation comes to."""
 
 
 def _furthest_pair(table: LabelledTable) -> LabelledTable:
@@ -71,6 +74,12 @@ def _subjects(effect_sd: float, error_sd: float, z_alpha: float) -> float:
     return float(n[enough][0]) if enough.any() else np.inf
 
 
+def _typical_cv(regression: Regression) -> float | None:
+    labels = regression.labels
+    cvs = np.array([cv(regression.values[labels == group]) for group in np.unique(labels)])
+    return float(np.median(cvs[cvs > 0])) if (cvs > 0).any() else None
+
+
 def next_study(table: LabelledTable, differ: bool) -> NextStudy:
     """Size a study to find the leading marker again or, unless the groups `differ`, a weak one."""
     pair, features = _furthest_pair(table), table.values.shape[1]
@@ -88,4 +97,8 @@ def next_study(table: LabelledTable, differ: bool) -> NextStudy:
         if (needed := _subjects(expected, error_sd, z_alpha)) < subjects:
             subjects, effect_sd, observed_sd = needed, expected, observed
     paired = bool(regression.paired.mean() > 0.5)
-    return NextStudy(int(subjects), POWER, SIGNIFICANT, features, effect_sd, observed_sd, paired)
+    # The spread between subjects says nothing of the changes within one.
+    typical_cv = None if paired else _typical_cv(regression)
+    return NextStudy(
+        int(subjects), POWER, SIGNIFICANT, features, effect_sd, observed_sd, paired, typical_cv
+    )

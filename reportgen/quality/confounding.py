@@ -143,7 +143,7 @@ def audit_confounding(
 def confounding_findings(audit: Confounding) -> Iterator[Finding]:
     if (control := audit.low_mass) and control.p <= SIGN_P:
         meaning = (
-            "The groups were prepared or measured differently."
+            "So the groups differ in how they were prepared or measured, whatever their biology."
             if audit.low_mass_differs
             else "This is a weak sign of a technical difference."
         )

@@ -145,10 +145,11 @@ def quality_findings(quality: Quality, table: FeatureTable) -> Iterator[Finding]
     )
     yield from mismatch_findings(quality.mismatches, table)
     pool_cv = None if quality.qc is None else quality.qc["cv"].iloc[-1]
-    for what, value in (("Replicates", quality.replicate_cv), ("The QC pool's spectra", pool_cv)):
+    repeats = {"one sample": quality.replicate_cv, "the pooled quality-control sample": pool_cv}
+    for what, value in repeats.items():
         if value is not None and value > POOR_CV:
             yield Finding(
                 "poor_repeatability",
-                f"{what} agree poorly (median CV {percent(value)} on the strongest features), "
-                "which can hide a true difference.",
+                f"Repeated measurements of {what} scatter by {percent(value)} for a typical strong "
+                "peak. That is poor, and can hide a true difference.",
             )

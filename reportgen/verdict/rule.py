@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.blinding.scoring import Scoring, TestSample
 from reportgen.classify.performance import Performance
+from reportgen.classify.quick import CovariatesAlone
 from reportgen.classify.reproduction import NewBatch, not_reproduced
 from reportgen.comparison.compare import GroupComparison
 from reportgen.quality.confounding import Confounding
@@ -45,6 +46,7 @@ class Evidence:
     confounding: Confounding
     cross_validation: Performance
     new_batch: NewBatch | None
+    covariates_alone: CovariatesAlone | None
     test: Scoring | None
 
     @property

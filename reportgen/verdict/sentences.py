@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from reportgen.classify.adjustment import BATCH, RUN_ORDER
 from reportgen.classify.metrics import cross_validation_interval
@@ -28,9 +29,12 @@ class Verdict:
     """The groups differ, but the evidence leaves room for doubt."""
 
 
+def _quoted(groups: Sequence[str]) -> str:
+    return listing([f"“{group}”" for group in groups])
+
+
 def _named(groups: Sequence[str]) -> str:
-    quoted = listing([f"“{group}”" for group in groups])
-    return f"groups {quoted}" if len(groups) < 4 else count(len(groups), "group")
+    return f"groups {_quoted(groups)}" if len(groups) < 4 else count(len(groups), "group")
 
 
 def _size(plan: NextStudy) -> str:
@@ -39,9 +43,11 @@ def _size(plan: NextStudy) -> str:
     )
     chance = f"would give an {percent(plan.power)} chance"
     if plan.observed_effect_sd is None:
+        change = plan.typical_cv and percent(plan.effect_sd * plan.typical_cv)
         return (
-            f"{subjects} {chance} of finding a peak that differs by {plan.effect_sd:.2g} standard "
-            f"deviations, among {plan.features:,} peaks."
+            f"{subjects} {chance} of finding one peak among {plan.features:,} that differs by "
+            f"{plan.effect_sd:.2g} standard deviations"
+            + (f". For a typical peak, that is a change of about {change}." if change else ".")
         )
     return (
         f"{subjects} {chance} of finding the leading peak again. This assumes a difference of "
@@ -64,8 +70,8 @@ def descriptive(training: FeatureTable, groups: Sequence[str], plan: NextStudy |
         "descriptive",
         "There are too few samples to say whether the groups differ.",
         f"No classifier was built, because that {too_few(training, groups)}.",
-        f"Measure more subjects: {SMALL_GROUP} in each group can show a large difference. "
-        + _size(plan),
+        f"Measure more subjects. A large difference can show with {SMALL_GROUP} in each group, but "
+        f"a small one takes many more. {_size(plan)}",
     )
 
 
@@ -81,6 +87,9 @@ def _accuracies(evidence: Evidence) -> Iterator[str]:
     test = evidence.test
     tally = test.tally if test else None
     score = f"{tally.correct:,} of {count(tally.n, 'sample')} got the right call." if tally else ""
+    missed = [group for group, own in test.by_group.items() if not own.correct] if test else []
+    if missed and tally and tally.correct:
+        score += f" No sample of {_quoted(missed)} did."
     if test and test.status in ("blinded", "model_changed"):
         whose = " of an earlier model" * (test.status == "model_changed")
         yield f"In the blinded test{whose}, {score}"
@@ -102,10 +111,12 @@ def _test_of_difference(evidence: Evidence) -> str:
     found = evidence.comparison
     allowed_for = listing(found.adjusted_for, 6)
     if not found.test.testable:
-        return f"Once {allowed_for or 'the design'} is allowed for, nothing is left to compare."
+        return f"After allowing for {allowed_for or 'the design'}, nothing is left to compare."
     p = p_text(found.test.p) + f", allowing for {allowed_for}" * bool(allowed_for)
     if found.test.differ and evidence.code == "confounded":
         return f"The difference is beyond chance ({p_text(found.test.p)}), but may not be biology."
+    if evidence.code == "not_reproduced":
+        return f"Within the training samples, the difference is unlikely to be chance ({p})."
     if found.test.differ:
         return f"The difference is unlikely to be chance ({p})."
     if found.unadjusted.differ:
@@ -116,15 +127,30 @@ def _test_of_difference(evidence: Evidence) -> str:
     return f"The differences seen could be chance ({p})."
 
 
-def _can_call(evidence: Evidence) -> bool:
-    """Is it shown, as far from the training samples as could be tried, that calls beat chance?"""
+def _accuracy_shown(evidence: Evidence) -> float:
+    """The least that is shown, as far from the training samples as could be tried."""
     best = evidence.new_batch.performance if evidence.new_batch else evidence.cross_validation
     by_group = evidence.test.by_group if evidence.test else {}
-    if len(by_group) == len(evidence.groups):
-        least = sum(tally.interval(tally.correct)[0] for tally in by_group.values()) / len(by_group)
-        if least > best.chance:
-            return True
-    return best.interval[0] > best.chance
+    if len(by_group) < len(evidence.groups):
+        return best.interval[0]
+    tested = fmean(tally.interval(tally.correct)[0] for tally in by_group.values())
+    return max(tested, best.interval[0])
+
+
+def _can_call(evidence: Evidence) -> bool:
+    return _accuracy_shown(evidence) > evidence.cross_validation.chance
+
+
+def _new_samples(evidence: Evidence) -> str:
+    if not _can_call(evidence):
+        return "It is not shown that new samples can be told apart."
+    alone, chance = evidence.covariates_alone, evidence.cross_validation.chance
+    if alone and alone.is_telling(chance) and alone.balanced_accuracy >= _accuracy_shown(evidence):
+        return (
+            "New samples can be told apart better than by chance, but perhaps no better than by "
+            f"{listing(alone.columns)} alone."
+        )
+    return "New samples can be told apart better than by chance."
 
 
 def _which_differ(evidence: Evidence) -> str:
@@ -159,6 +185,27 @@ def _highest_accuracy(found: Performance) -> float:
     return cross_validation_interval(found.chance, found.subjects)[1]
 
 
+def _no_difference(evidence: Evidence) -> tuple[str, str]:
+    """Return the headline, and what the study leaves open."""
+    found = evidence.cross_validation
+    highest = _highest_accuracy(found)
+    is_open = highest > (1 + found.chance) / 2
+    return (
+        f"No difference was detected between the {_named(evidence.groups)}"
+        + (", but the study is too small to rule one out." if is_open else "."),
+        f"A difference may still exist: only an accuracy above {percent(highest)} is ruled out.",
+    )
+
+
+def _not_reproduced(evidence: Evidence) -> str:
+    failure = (
+        "this did not hold for the test samples"
+        if evidence.fails_on_test_samples
+        else "a classifier that was built on some batches failed on the other batches"
+    )
+    return f"The {_named(evidence.groups)} differ in the training samples, but {failure}."
+
+
 def _confounded(evidence: Evidence) -> tuple[str, str]:
     named, causes = _named(evidence.groups), evidence.confounding.causes
     confounders = evidence.comparison.confounders
@@ -167,7 +214,8 @@ def _confounded(evidence: Evidence) -> tuple[str, str]:
         return (
             f"The {named} can be told apart, but the difference may be technical: {why}.",
             "To settle it, prepare fresh aliquots of all groups side by side, and measure them "
-            "blind, on shared plates and in a random order.",
+            "blind, on shared plates and in a random order. More samples that are measured as "
+            "these were would not help.",
         )
     return (
         f"The {named} seem to differ, but {listing(confounders)} may be the cause: the "
@@ -178,32 +226,24 @@ def _confounded(evidence: Evidence) -> tuple[str, str]:
 
 
 def decide(evidence: Evidence, plan: NextStudy) -> Verdict:
-    code, named = evidence.code, _named(evidence.groups)
+    code = evidence.code
     sentences, weaknesses = [*_accuracies(evidence), _test_of_difference(evidence)], []
     if code == "confounded":
         headline, advice = _confounded(evidence)
         if not evidence.comparison.test.differ:
             sentences.append("So the accuracy does not show a biological difference.")
     elif code == "no_difference":
-        headline = f"No difference was detected between the {named}."
-        highest = percent(_highest_accuracy(evidence.cross_validation))
-        sentences.insert(0, sentences.pop())
-        sentences.append(f"A difference may still exist: an accuracy up to {highest} is possible.")
+        headline, left_open = _no_difference(evidence)
+        sentences = [sentences[-1], *sentences[:-1], left_open]
         advice = "Do not use these spectra to call new samples."
     elif code == "not_reproduced":
-        where = "the test samples" if evidence.fails_on_test_samples else "other batches"
-        headline = f"The {named} differ in the training samples, but this did not hold for {where}."
+        headline = _not_reproduced(evidence)
         advice = (
             "Do not use the classifier or rely on the markers. First find out how the samples "
             "differed in collection, storage or measurement, and then train on several batches."
         )
     else:
-        calls = (
-            "New samples can be told apart better than by chance."
-            if _can_call(evidence)
-            else "It is not shown that new samples can be told apart."
-        )
-        headline = f"{_which_differ(evidence)} {calls}"
+        headline = f"{_which_differ(evidence)} {_new_samples(evidence)}"
         advice = (
             "Confirm it on new subjects, measured blind on another day, without changing the "
             "classifier."

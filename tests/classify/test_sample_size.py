@@ -24,6 +24,12 @@ def test_with_nothing_found_it_is_the_textbook_size_for_half_a_standard_deviatio
     assert (found.subjects_per_group, found.effect_sd, found.observed_effect_sd) == (64, 0.5, None)
 
 
+def test_a_standard_deviation_is_put_as_a_share_of_the_typical_peak():
+    values = np.array([[9, 80, 1], [10, 100, 2], [11, 120, 3]] * 2, dtype=float)
+    drawn = LabelledTable(values, np.repeat([0, 1], 3), np.arange(6))
+    assert next_study(drawn, differ=False).typical_cv == pytest.approx(0.2)
+
+
 def test_a_large_study_that_found_nothing_is_not_told_to_shrink():
     found = next_study(table(np.random.default_rng(0), [0.0] * 20, np.arange(1000) % 2), False)
     assert found.subjects_per_group == pytest.approx(2000, rel=0.02)

@@ -100,7 +100,7 @@ def test_only_the_pairs_that_differ_are_named_and_a_small_group_is_set_aside(tmp
     study = builder(tmp_path).add(9, "a").add(9, "b").add(9, "c", 3).add(2, "d")
     results = analyse(study.write(LDA))
     assert [p.groups for p in results.comparison.pairs if p.differ] == [("a", "c"), ("b", "c")]
-    assert "c differs from a and c differs from b. No other" in results.verdict.headline
+    assert "“c” differs from “a” and “c” differs from “b”. No other" in results.verdict.headline
     assert results.groups == results.classification.model.groups == ("a", "b", "c")
     assert results.set_aside == {"d": 2} and "groups_set_aside" in codes(results.findings)
     assert results.counts["group"].tolist() == [*"abcd"] and "d" in results.gel.lanes

@@ -27,10 +27,11 @@ def build(results: ClientResults) -> dict[str, Any]:
 
 def _counts(results: ClientResults) -> Table:
     table = results.counts
+    subjects = table["subjects"].mask(table["set"].isin(("qc", "blank")))
     columns = [
         Column("Set", "only training samples shape the results", map(set_name, table["set"])),
         Column("Group", "given for training samples", table["group"].replace("", None)),
-        Column("Subjects", "patients, animals or cultures", table["subjects"], formats.whole),
+        Column("Subjects", "patients, animals or cultures", subjects, formats.whole),
         Column("Samples", "specimens taken from them", table["samples"], formats.whole),
         Column("Spectra", "measurements, replicates included", table["spectra"], formats.whole),
     ]
