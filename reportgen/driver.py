@@ -14,17 +14,17 @@ from reportgen.disk import check_writable
 from reportgen.errors import InputError, RunError
 from reportgen.findings import Finding
 from reportgen.hashing import hash_file
-from reportgen.intake import Check
 from reportgen.model.file import model_bytes
 from reportgen.pipeline import analyse
 from reportgen.report.write import check_presentation, write_report
 from reportgen.results import Results
-from reportgen.results_json import results_file
+from reportgen.results.to_json import results_file
 from reportgen.runs.changes import changes_for_client
 from reportgen.runs.correction import Correction, correction_from
 from reportgen.runs.notes import NOTES_NAME, notes_bytes
 from reportgen.runs.record import RESULTS_NAME, Run
 from reportgen.runs.writing import NumberTaken, new_run
+from reportgen.stages.intake import Check
 from reportgen.study.study import Study
 from reportgen.work import Work
 

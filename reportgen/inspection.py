@@ -10,8 +10,8 @@ from reportgen.comparison.equal_counts import with_equal_replicates
 from reportgen.extract.exclusions import exclusion_findings, exclusions
 from reportgen.extract.extraction import Extraction, extract_study
 from reportgen.findings import Finding
-from reportgen.intake import Check, take_in
 from reportgen.model.requirements import unmet_requirements
+from reportgen.stages.intake import Check, take_in
 from reportgen.study.study import Study
 from reportgen.work import Work
 

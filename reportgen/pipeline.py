@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from reportgen.answer import answer, no_answer
-from reportgen.collect import Stages, collect_results
 from reportgen.comparison.setup import set_up
 from reportgen.comparison.unknown_columns import ask_about_columns
-from reportgen.conditions import (
+from reportgen.explore.stages import cluster
+from reportgen.extract.extraction import extract_study
+from reportgen.markers.table import find_markers
+from reportgen.model.training import validate
+from reportgen.results import Results
+from reportgen.results.collect import Stages, collect_results
+from reportgen.stages.answer import answer, no_answer
+from reportgen.stages.conditions import (
     classifiable,
     rank_conditions,
     richest,
 )
-from reportgen.description import describe
-from reportgen.explore.stages import cluster
-from reportgen.extract.extraction import extract_study
-from reportgen.intake import Check, Intake, take_in
-from reportgen.markers.table import find_markers
-from reportgen.model.training import validate
-from reportgen.results import Results
+from reportgen.stages.description import describe
+from reportgen.stages.intake import Check, Intake, take_in
 from reportgen.work import Work
 
 

@@ -121,7 +121,8 @@ def questions(
 
 def ask_about_columns(setup: Setup, study: Study) -> None:
     """Raise InputError with the questions, unless the analyst has said what to allow for."""
-    settings, problems = study.settings.study, []
+    settings = study.settings.study
+    problems: list[str] = []
     if settings.adjust_for is not None or len(setup.groups) < 2:
         return
     for training in (each.table.training for each in setup.conditions):

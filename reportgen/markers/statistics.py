@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -137,15 +138,12 @@ def compare_features(
     `compared`, which has the same rows.
     """
     as_given, same = replace(compared, values=values), np.array_equal(values, compared.values)
-    found, whole = [], None
+    found, whole = [], cache(partial(Regression, compared))
     for side in sides(compared.labels, groups, reference):
         contrast, plain = _compare_plainly(as_given, *side)
         first, second = side[2:]
-        if (
-            contrast.group_1 == THE_REST
-            and not (whole := whole or Regression(compared)).paired.any()
-        ):
-            regression = whole.against_the_rest(groups.index(contrast.group_2))
+        if contrast.group_1 == THE_REST and not whole().paired.any():
+            regression = whole().against_the_rest(groups.index(contrast.group_2))
         else:
             pair = replace(compared, labels=second.astype(np.intp))
             regression = Regression(pair.on(np.flatnonzero(first | second)))

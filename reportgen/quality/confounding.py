@@ -98,7 +98,7 @@ def _control(
     rows, n_groups = np.flatnonzero([s is not None for s in signals]), table.labels.max() + 1
     if len(np.unique(table.labels[rows])) < n_groups:
         return None
-    raw = replace(table.on(rows), values=np.array([signals[row] for row in rows]))
+    raw = replace(table.on(rows), values=np.array([s for s in signals if s is not None]))
     if subjects_per_group(raw.labels, raw.subjects).min() < 3:
         return None
     if not (test := find_difference([raw], rng)).testable:

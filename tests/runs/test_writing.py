@@ -82,7 +82,7 @@ def test_a_run_that_is_overtaken_takes_the_next_number(folder, monkeypatch):
 
 def test_a_disk_that_is_nearly_full_is_named_before_the_spectra_are_read(folder, monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=4096))
-    monkeypatch.setattr("reportgen.intake.read_study", None)
+    monkeypatch.setattr("reportgen.stages.intake.read_study", None)
     assert f"{folder / 'reports'}: the disk is too full" in reportgen("run", folder, expect=1)
 
 
@@ -90,7 +90,7 @@ def test_a_full_temporary_folder_is_named(folder, monkeypatch):
     def fill_up(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("reportgen.intake.read_study", fill_up)
+    monkeypatch.setattr("reportgen.stages.intake.read_study", fill_up)
     output = reportgen("run", folder, expect=1)
     assert f"{tempfile.gettempdir()}: the disk is full" in output and "TMPDIR" in output
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from reportgen.conditions import ConditionResult
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import GREY, INK, Style
 from reportgen.report.figures.common import height_for, ranking
 from reportgen.report.figures.description import Axis, Figure
 from reportgen.report.tables import Column, Table
+from reportgen.stages.conditions import ConditionResult
 
 _MOST_IN_FIGURE = 32
 _SIGNIFICANT = (

@@ -4,34 +4,34 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from reportgen.answer import Answer
 from reportgen.blinding.caveats import caveat_findings
 from reportgen.blinding.record_findings import earlier_verdicts
 from reportgen.comparison.fairness import fairness_findings
 from reportgen.comparison.setup import Setup
-from reportgen.conditions import (
-    ConditionResult,
-    failure_findings,
-    rival_findings,
-)
-from reportgen.description import Description
 from reportgen.explore.clustering_results import Clustering
 from reportgen.extract.exclusions import exclusion_findings, exclusions
 from reportgen.extract.extraction import Extraction
 from reportgen.extract.sheet_tables import counts_table, spectra_table
 from reportgen.findings import Finding
-from reportgen.intake import Intake
 from reportgen.markers.table import Markers, marker_findings
 from reportgen.measurement import Exclusion
 from reportgen.model.classification import classifier_findings
 from reportgen.model.drift import drift_findings
 from reportgen.model.training import Validation
-from reportgen.parameters import parameters_table
-from reportgen.provenance import provenance
 from reportgen.quality.columns import column_findings
 from reportgen.quality.confounding import confounding_findings
 from reportgen.results import Results
+from reportgen.results.parameters import parameters_table
+from reportgen.results.provenance import provenance
 from reportgen.runs.record import run_folder
+from reportgen.stages.answer import Answer
+from reportgen.stages.conditions import (
+    ConditionResult,
+    failure_findings,
+    rival_findings,
+)
+from reportgen.stages.description import Description
+from reportgen.stages.intake import Intake
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +111,7 @@ def collect_results(stages: Stages) -> Results:
             reference,
             classified,
             study.adjust_for,
-            found.comparison and found.comparison.test.shuffles,
+            found.comparison.test.shuffles if found.comparison else None,
             {name for name in optional if optional[name]},
         ),
         spectra=spectra.assign(

@@ -9,8 +9,8 @@ from typing import Any
 
 import reportgen
 from reportgen.hashing import hash_json
-from reportgen.intake import Intake
 from reportgen.model.fingerprint import METHOD_VERSION
+from reportgen.stages.intake import Intake
 
 
 @cache

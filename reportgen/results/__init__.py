@@ -11,7 +11,6 @@ import pandas as pd
 from reportgen.blinding.scoring import Scoring
 from reportgen.classify.sample_size import NextStudy
 from reportgen.comparison.compare import GroupComparison
-from reportgen.conditions import ConditionResult
 from reportgen.explore.clustering_results import Clustering
 from reportgen.explore.semi_supervised_results import SemiSupervised
 from reportgen.extract.extractor import Extractor
@@ -26,6 +25,7 @@ from reportgen.quality.confounding import Confounding
 from reportgen.quality.measurements import Quality
 from reportgen.runs.correction import Correction
 from reportgen.runs.results_file import RecordedSample
+from reportgen.stages.conditions import ConditionResult
 from reportgen.study.settings import Settings
 from reportgen.verdict.sentences import Verdict
 

@@ -1,0 +1,1 @@
+"""The stages of `pipeline.py` that draw on several packages."""
