@@ -1,6 +1,7 @@
 # For Windows, or any system without Pango:
 #   conda env create -f environment.yml
 #   conda activate reportgen
+# pip installs reportgen with the other packages that pyproject.toml names.
 name: reportgen
 channels:
   - conda-forge
@@ -8,7 +9,7 @@ channels:
 dependencies:
   - python=3.11
   - pango
-  - weasyprint
+  - weasyprint>=68
   - pip
   - pip:
       - .
