@@ -8,6 +8,9 @@ from reportgen.arrays import Floats, Ints, Mask
 Z_95 = 1.959964
 ROC_GRID = np.linspace(0, 1, 201)
 Interval = tuple[float, float]
+WORTH_IN_FOLDS = 0.5
+"""Of a subject who also trains the models of the other folds. That makes a binomial interval about
+1.4 times too narrow."""
 
 
 def recalls(scores: Floats, labels: Ints, weights: Floats | None = None) -> Floats:
@@ -37,12 +40,13 @@ def wilson_interval(proportion: float, n: float) -> Interval:
 
 
 def cross_validation_interval(accuracy: float, group_sizes: Floats | Ints) -> Interval:
-    """Return a 95 % interval for a cross-validated balanced accuracy.
+    """Return a 95 % interval for a cross-validated balanced accuracy."""
+    return wilson_interval(accuracy, effective_number(WORTH_IN_FOLDS * group_sizes))
 
-    Folds share their training samples, which makes a binomial interval about 1.4 times too
-    narrow; hence half of the effective number of subjects.
-    """
-    return wilson_interval(accuracy, len(group_sizes) ** 2 / (1 / group_sizes).sum() / 2)
+
+def effective_number(group_sizes: Floats | Ints) -> float:
+    """Return how many subjects in equal groups would give as precise a balanced accuracy."""
+    return float(len(group_sizes) ** 2 / (1 / group_sizes).sum())
 
 
 def exact_interval(hits: int, n: int) -> Interval:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.cohort import Candidate, Cohort
-from reportgen.classify.metrics import balanced_accuracy
+from reportgen.classify.metrics import WORTH_IN_FOLDS, balanced_accuracy, effective_number
 from reportgen.classify.nested import cross_validate
 from reportgen.classify.performance import Performance, assess
 from reportgen.classify.splitters import ByBatch
@@ -31,7 +31,7 @@ class NewBatch:
         found = self.performance
         ranks_well = found.auc - 0.5 >= (promised.auc - 0.5) / 2
         z = Z_1_PERCENT if ranks_well else Z_5_PERCENT
-        return not_reproduced(promised, found.recall, found.subjects, z)
+        return not_reproduced(promised, found.recall, found.subjects * WORTH_IN_FOLDS, z)
 
 
 def hold_out_batches(
@@ -68,10 +68,8 @@ def not_reproduced(
     if not held.any():
         return False
     before, after = promised.recall[held].mean(), recall[held].mean()
-    # Cross-validation's folds overlap, which makes it worth half of its subjects.
-    n_before, n_after = (
-        held.sum() ** 2 / (1 / n[held]).sum() for n in (promised.subjects / 2, np.asarray(subjects))
-    )
+    n_before = effective_number(WORTH_IN_FOLDS * promised.subjects[held])
+    n_after = effective_number(np.asarray(subjects)[held])
     common = (before * n_before + after * n_after) / (n_before + n_after)
     noise = np.sqrt(common * (1 - common) * (1 / n_before + 1 / n_after))
     lead = before - promised.chance

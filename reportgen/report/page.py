@@ -127,6 +127,9 @@ class Page:
         for name, contents in self._contents.items():
             variables = shared | contents | {"commentary": self._commentary(name)}
             html = self._render(f"sections/{name}.html", **variables)
+            if name == "summary":
+                # Here and not in a template, so that a lab's own page cannot lack it.
+                html = self._render("correction.html") + html
             sections.append(RenderedSection(name, TITLES[name], SECTIONS[name].for_client, html))
         return sections
 

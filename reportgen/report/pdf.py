@@ -16,7 +16,8 @@ _CONDA = "conda install -c conda-forge pango"
 _INSTALL = {
     "linux": "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 "
     "(Fedora: sudo dnf install pango)",
-    "darwin": "brew install pango",
+    "darwin": "brew install pango "
+    "(on Apple silicon, also: export DYLD_FALLBACK_LIBRARY_PATH=/opt/homebrew/lib)",
     "win32": "conda env create -f environment.yml",
 }
 _NO_GLYPH = re.compile(r"\.notdef glyph .*\(U\+([0-9A-F]+)\)", re.DOTALL)

@@ -94,11 +94,15 @@ def changes_for_client(before: ResultsFile, now: ResultsFile) -> list[str]:
 def changes_for_analyst(before: ResultsFile, now: ResultsFile) -> list[str]:
     """Return all that changed: the results, the software, the settings and the files."""
     was, is_now = before.provenance, now.provenance
+    settings = changed_settings(was.settings, is_now.settings)
+    if was.method_version != is_now.method_version:
+        # Nobody changed a setting that the earlier release did not have.
+        settings = {name: settings[name] for name in flatten(was.settings) if name in settings}
     return [
         *headline_changes(before, now),
         *_went(_test(before), _test(now)),
         *_went(_origins(before), _origins(now)),
-        *changed_settings(was.settings, is_now.settings).values(),
+        *settings.values(),
         *_files(was.inputs, is_now.inputs, "study file"),
         *_files(was.spectra, is_now.spectra, "spectrum file"),
     ]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reportgen.errors import InputError, suggest
-from reportgen.findings import Finding, count, listing
+from reportgen.findings import Finding, listing
 from reportgen.readers.limits import MB
 from reportgen.study import checks
 from reportgen.study.columns import covariate_of, find_header, role_of
@@ -65,7 +65,7 @@ def load_study(
     if not is_format_1:
         problems += remarks.questions
     elif remarks.questions:
-        more = f" There are {count(len(remarks.questions), 'question')} in all."
+        more = f" There are {len(remarks.questions):,} in all." * (len(remarks.questions) > 3)
         remarks.note("open_questions", " ".join(remarks.questions[:3]) + more, serious=True)
     return Study(
         folder=folder,

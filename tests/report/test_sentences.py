@@ -159,6 +159,14 @@ def test_a_correction_and_the_project_stand_above_the_verdict(analysed, tmp_path
     )
     assert "Since report 001. The verdict changed." in words(tmp_path, "summary")
 
+    page_of_a_lab = "<body>{% for section in sections %}{{ section.html }}{% endfor %}</body>"
+    (own := tmp_path / "templates").mkdir()
+    (own / "report.html").write_text(page_of_a_lab)
+    branding = settings.branding.model_copy(update={"templates": own})
+    corrected = replace(corrected, settings=settings.model_copy(update={"branding": branding}))
+    write_report(corrected, tmp_path, pdf=False, work=Work())
+    assert "Two were swapped." in (tmp_path / "report.html").read_text("utf-8")
+
 
 def test_a_marker_that_was_planted_lower_in_disease_is_said_to_be_higher_in_control(written):
     said = re.findall(

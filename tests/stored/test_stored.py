@@ -40,6 +40,7 @@ def test_the_stored_run_is_still_the_record_of_its_blind_calls(study):
     else:
         # Newer methods train another model, and the stored calls remain the ones that count.
         assert second["test"]["status"] == "model_changed" and "software_changed" in found
+    assert not [change for change in second["changes"] if "not set" in change]
     assert second["test"]["correct"] == 4
     assert found.isdisjoint({"spectra_changed", "model_changed", "runs_edited", "runs_missing"})
     pd.testing.assert_frame_equal(read_table(study, "test")[CALLS], stored)
