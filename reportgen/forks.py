@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import starmap
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar, cast
@@ -32,6 +32,13 @@ def may_fork() -> bool:
     backends = {type(get_active_backend(prefer=kind)[0]) for kind in ("threads", "processes")}
     alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
     return sys.platform == "linux" and alone and len(backends) > 1
+
+
+def shared_lock() -> AbstractContextManager[object]:
+    """Return a lock for this process's threads and for the forks that it makes later."""
+    if sys.platform == "linux":
+        return multiprocessing.get_context("fork").Lock()
+    return threading.Lock()
 
 
 def is_small() -> bool:

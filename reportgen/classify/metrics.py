@@ -41,7 +41,7 @@ def wilson_interval(proportion: float, n: float) -> Interval:
 
 def cross_validation_interval(accuracy: float, group_sizes: Floats | Ints) -> Interval:
     """Return a 95 % interval for a cross-validated balanced accuracy."""
-    return wilson_interval(accuracy, effective_number(WORTH_IN_FOLDS * group_sizes))
+    return wilson_interval(accuracy, WORTH_IN_FOLDS * effective_number(group_sizes))
 
 
 def effective_number(group_sizes: Floats | Ints) -> float:

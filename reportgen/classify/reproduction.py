@@ -64,12 +64,12 @@ def not_reproduced(
 
     `recall` and `subjects` are per group; a group without held-out subjects does not count.
     """
-    held = np.asarray(subjects) > 0
+    held = subjects > 0
     if not held.any():
         return False
     before, after = promised.recall[held].mean(), recall[held].mean()
-    n_before = effective_number(WORTH_IN_FOLDS * promised.subjects[held])
-    n_after = effective_number(np.asarray(subjects)[held])
+    n_before = WORTH_IN_FOLDS * effective_number(promised.subjects[held])
+    n_after = effective_number(subjects[held])
     common = (before * n_before + after * n_after) / (n_before + n_after)
     noise = np.sqrt(common * (1 - common) * (1 / n_before + 1 / n_after))
     lead = before - promised.chance

@@ -24,7 +24,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and layout make millions of objects that all stay alive. Searching them for garbage
     # as often as usual, and once more on leaving, takes a tenth of a run.
-    gc.set_threshold(100_000, 50)
+    gc.set_threshold(500_000, 10)
     try:
         app(prog_name="reportgen")
     finally:

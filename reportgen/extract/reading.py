@@ -4,12 +4,14 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
-from reportgen.extract.spool import Kept, Spool
+from reportgen.extract.spool import Kept, Place, Spool
 from reportgen.findings import Finding, count, listing
 from reportgen.measurement import Exclusion
 from reportgen.readers import FileReading, read_file
@@ -17,7 +19,7 @@ from reportgen.spectrum import KIND_NAMES, Kind, Polarity, Spectrum
 from reportgen.study.locate import relative_name
 from reportgen.study.seen_labels import contradicted_groups
 from reportgen.study.study import Row, Study
-from reportgen.work import Work
+from reportgen.work import BATCH, Work
 
 LEAST_NUMBERS_OF_A_COPY = 4
 
@@ -91,34 +93,44 @@ def read_rows(rows: Sequence[Row]) -> list[Spectrum | InputError]:
     return _read(rows).spectra
 
 
-def _read_and_hash(rows: Sequence[Row]) -> tuple[FileReading, dict[int, tuple[str, str]]]:
-    """Return the file's reading, and by place in it the hashes of each spectrum's numbers."""
-    read, hashes = _read(rows), {}
-    mz, mz_hash = None, ""
-    for place, spectrum in enumerate(read.spectra):
-        if isinstance(spectrum, Spectrum):
-            if spectrum.mz is not mz:  # The rows of a table share theirs.
-                mz, mz_hash = spectrum.mz, hash_numbers(spectrum.mz)
-            hashes[place] = mz_hash, content_hash(spectrum)
-    return read, hashes
+class _Parsed(NamedTuple):
+    """A reading but for its row, as a worker sends it back."""
+
+    written: Place | Spectrum
+    acquired: datetime | None
+    fields: Mapping[str, Any]
+
+    def reading(self, row: Row, spool: Spool) -> Reading:
+        if self.acquired and not row.acquired:
+            row = replace(row, acquired=self.acquired)
+        return Reading(row, spool.keep(self.written), **self.fields)
 
 
-def _reading(row: Row, spectrum: Spectrum, hashes: tuple[str, str], spool: Spool) -> Reading:
+def _parsed(spectrum: Spectrum, mz_hash: str, spool: Spool) -> _Parsed:
     is_empty = not len(spectrum.mz)
-    return Reading(
-        row=row
-        if row.acquired or not spectrum.acquired
-        else replace(row, acquired=spectrum.acquired),
-        spooled=spool.put(spectrum),
-        start_mz=np.nan if is_empty else float(spectrum.mz[0]),
-        end_mz=np.nan if is_empty else float(spectrum.mz[-1]),
-        is_flat=is_empty or (spectrum.kind == "profile" and not np.ptp(spectrum.intensity)),
-        mz_hash=hashes[0],
-        intensity_hash=hashes[1],
-        repairs=spectrum.repairs,
-        kind=spectrum.kind,
-        polarity=spectrum.polarity,
-    )
+    fields = {
+        "start_mz": np.nan if is_empty else float(spectrum.mz[0]),
+        "end_mz": np.nan if is_empty else float(spectrum.mz[-1]),
+        "is_flat": is_empty or (spectrum.kind == "profile" and not np.ptp(spectrum.intensity)),
+        "mz_hash": mz_hash,
+        "intensity_hash": content_hash(spectrum),
+        "repairs": spectrum.repairs,
+        "kind": spectrum.kind,
+        "polarity": spectrum.polarity,
+    }
+    return _Parsed(spool.write(spectrum), spectrum.acquired, fields)
+
+
+def _parse(rows: Sequence[Row], spool: Spool) -> tuple[FileReading, list[_Parsed | InputError]]:
+    """Return what was learned about the file, and its spectra apart."""
+    read, mz, mz_hash = _read(rows), None, ""
+    parsed: list[_Parsed | InputError] = []
+    for found in read.spectra:
+        # The rows of a table share their m/z.
+        if isinstance(found, Spectrum) and found.mz is not mz:
+            mz, mz_hash = found.mz, hash_numbers(found.mz)
+        parsed.append(_parsed(found, mz_hash, spool) if isinstance(found, Spectrum) else found)
+    return replace(read, spectra=[]), parsed
 
 
 def _could_be_chance(reading: Reading) -> bool:
@@ -179,13 +191,14 @@ def read_study(study: Study, spool: Spool, work: Work, problems: list[str]) -> R
     """Return the spectra that can be read, and append the problems of the others."""
     files = rows_by_file(row for row in study.rows if not row.exclude)
     readings, file_hashes, findings = [], {}, []
-    results = work.map(_read_and_hash, ((rows,) for rows in files), "Reading spectra")
-    for rows, (read, hashes) in zip(files, results, strict=True):
-        for place, (row, found) in enumerate(zip(rows, read.spectra, strict=True)):
+    batch = min(BATCH, 1 + len(files) // 20)
+    results = work.map(_parse, ((rows, spool) for rows in files), "Reading spectra", batch)
+    for rows, (read, parsed) in zip(files, results, strict=True):
+        for row, found in zip(rows, parsed, strict=True):
             if isinstance(found, InputError):
                 problems += found.problems
             else:
-                readings.append(_reading(row, found, hashes[place], spool))
+                readings.append(found.reading(row, spool))
         for path, sha256 in read.sha256.items():
             file_hashes[relative_name(path, study.folder)] = sha256
         if read.how_read:

@@ -3,28 +3,46 @@
 import mmap
 import os
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from reportgen.forks import shared_lock
 from reportgen.spectrum import Spectrum
 
 
-class Spool:
-    def __init__(self, scratch: IO[bytes]) -> None:
-        self._scratch = scratch
+class Place(NamedTuple):
+    offset: int
+    points: int
+    intensity_bytes: int
 
-    def put(self, spectrum: Spectrum) -> "Kept":
+
+class Spool:
+    """Whoever parses a spectrum writes it, since handing it on would take as long as parsing."""
+
+    def __init__(self, scratch: IO[bytes]) -> None:
+        self._scratch, self._lock = scratch, shared_lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _OutOfReach, ()
+
+    def write(self, spectrum: Spectrum) -> Place | Spectrum:
+        """Return the spectrum's place, or the spectrum itself if it was not written."""
         if spectrum.kind != "profile":
-            return Held(spectrum)
+            return spectrum
         narrow = spectrum.intensity.astype(np.float32)
         # Counts fit in half the space.
         intensity = narrow if np.array_equal(narrow, spectrum.intensity) else spectrum.intensity
-        offset = self._scratch.seek(0, os.SEEK_END)
-        self._scratch.write(np.ascontiguousarray(spectrum.mz).data)
-        self._scratch.write(np.ascontiguousarray(intensity).data)
-        self._scratch.flush()
-        return Spooled(self, offset, len(intensity), intensity.itemsize)
+        with self._lock:
+            offset = self._scratch.seek(0, os.SEEK_END)
+            self._scratch.write(np.ascontiguousarray(spectrum.mz).data)
+            self._scratch.write(np.ascontiguousarray(intensity).data)
+            self._scratch.flush()
+        return Place(offset, len(intensity), intensity.itemsize)
+
+    def keep(self, written: Place | Spectrum) -> "Kept":
+        place = self.write(written) if isinstance(written, Spectrum) else written
+        return Held(place) if isinstance(place, Spectrum) else Spooled(self, *place)
 
     def read(self, offset: int, size: int) -> bytes:
         """Threads and forked processes share the file's position, so this does without it."""
@@ -33,6 +51,13 @@ class Spool:
             self._scratch.fileno(), before + size, access=mmap.ACCESS_READ, offset=offset - before
         ) as mapped:
             return mapped[before:]
+
+
+class _OutOfReach:
+    """The spool as a cluster's worker has it."""
+
+    def write(self, spectrum: Spectrum) -> Spectrum:
+        return spectrum
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
-from xlsxwriter.utility import xl_cell_to_rowcol
 
 from reportgen.errors import InputError
 from reportgen.readers.limits import MB
@@ -110,6 +109,8 @@ def numbered_rows(rows: Iterable[Element]) -> Iterator[tuple[int, Element]]:
 
 def placed_cells(row: Element, number: int) -> Iterator[tuple[Place, Element]]:
     """Yield each cell with its row and column, counted from 0."""
+    from xlsxwriter.utility import xl_cell_to_rowcol  # Slow to load, and a CSV sheet needs none.
+
     place = (number - 1, -1)
     for cell in row.findall("{*}c"):
         name = cell.get("r")
