@@ -23,20 +23,46 @@ def accuracy_of(results: Results) -> float:
     return results.classification.performance.balanced_accuracy
 
 
+def _outcome(study: Path) -> str:
+    results = analyse(study)
+    assert results.classification and results.comparison
+    found, held_out = results.classification.performance, results.classification.new_batch
+    return (
+        f"{study.name}: {results.verdict.code}, p = {results.comparison.test.p:.4f}, accuracy "
+        f"{found.balanced_accuracy:.3f} {np.round(found.interval, 3)}, on held-out batches "
+        f"{held_out and round(held_out.performance.balanced_accuracy, 3)}, "
+        f"{results.classification.covariates_alone}. {results.verdict.headline}"
+    )
+
+
 def whole_sets(scratch: Path) -> Iterator[str]:
     for name in (
         *("ovarian-8-7-02", "maldirppa-isolates", "species-bruker"),
         *("camassclass-imac", "maldiamrkit-amr", "prodata-breast", "hcc-glycome"),
     ):
-        results = analyse(public.unpack(name, scratch))
-        assert results.classification and results.comparison
-        found, held_out = results.classification.performance, results.classification.new_batch
-        yield (
-            f"{name}: {results.verdict.code}, p = {results.comparison.test.p:.4f}, accuracy "
-            f"{found.balanced_accuracy:.3f} {np.round(found.interval, 3)}, on held-out batches "
-            f"{held_out and round(held_out.performance.balanced_accuracy, 3)}. "
-            f"{results.verdict.headline}"
-        )
+        yield _outcome(public.unpack(name, scratch))
+
+
+def seeds(scratch: Path) -> Iterator[str]:
+    """How much of a small study's accuracy is the luck of the folds."""
+    for name in ("camassclass-imac", "maldiamrkit-amr"):
+        study, found = public.unpack(name, scratch), []
+        for seed in range(20):
+            settings = f"{public.NO_OPTIONAL_SECTIONS}[study]\nseed = {seed}\n"
+            (study / "study.toml").write_text(settings)
+            found.append(accuracy_of(analyse(study)))
+        yield f"{name}, 20 seeds: mean {np.mean(found):.3f}, {min(found):.2f} to {max(found):.2f}"
+
+
+def peak_studies(scratch: Path) -> Iterator[str]:
+    glycome = public.unpack("hcc-glycome", scratch)
+    diagnoses = set(public.read_sheet(glycome)["group"].dropna()) - {"HCC"}
+    (glycome / "study.toml").write_text(f"[groups]\nother = {sorted(diagnoses)}\n")
+    prostate = public.unpack("prostate2000-peaks", scratch)
+    sheet = public.read_sheet(prostate)
+    sheet["file"] = "peak_table.csv#" + sheet.pop("spectrum")
+    for study in (glycome, public.restate(prostate, sheet)):
+        yield _outcome(study)
 
 
 def small_design(scratch: Path) -> Iterator[str]:
@@ -85,4 +111,4 @@ def maldiquant_peaks(scratch: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    run_checks(whole_sets, small_design, nulls, planted, maldiquant_peaks)
+    run_checks(whole_sets, seeds, peak_studies, small_design, nulls, planted, maldiquant_peaks)

@@ -1,4 +1,4 @@
-"""Print the figures of docs/exploration.md.
+"""Print the figures of docs/validation.md on clustering and semi-supervised learning.
 
     python -m validation.exploration [clouds] [organisms] [ovarian] [random] [prostate]
 

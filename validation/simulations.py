@@ -43,27 +43,27 @@ def _table(
     return np.exp(0.3 * z), labels
 
 
-def covers(sizes: tuple[int, ...], shift_sd: float, seed: int) -> tuple[bool, float, float]:
-    """Return whether the interval holds the true accuracy, the estimate, and that truth."""
+def misses(sizes: tuple[int, ...], shift_sd: float, seed: int) -> tuple[bool, bool, float]:
+    """Return whether the true accuracy lies below the interval, or above, and the error."""
     rng = np.random.default_rng(seed)
     values, labels = _table(sizes, shift_sd, rng)
     cohort = Cohort.of(labels, np.arange(len(labels)))
     candidate = Candidate.of(values, *recipes(Settings(), FEATURES))
-    nested = cross_validate([candidate], cohort, rng, Work())
+    nested = cross_validate([candidate], cohort, rng, Work(jobs=1))
     performance = assess(nested.overall, cohort, nested.splits, 0.12)
     (tuned,) = tune([candidate], cohort, rng)
     classifier = candidate.training(cohort).fit(tuned.recipe, tuned.sharpness)
     new_values, new_labels = _table((NEW_SAMPLES,) * len(sizes), shift_sd, rng)
     truth = float(balanced_accuracy(classifier.probabilities(new_values), new_labels))
     low, high = performance.interval
-    return low <= truth <= high, performance.balanced_accuracy, truth
+    return truth < low, truth > high, performance.balanced_accuracy - truth
 
 
 def coverage(_: Path) -> Iterator[str]:
     for sizes in ((8, 8), (15, 15), (12, 36), (40, 40), (12, 12, 12)):
         for shift_sd in (0.0, 0.8, 1.5):
-            covered, estimate, truth = np.mean([covers(sizes, shift_sd, s) for s in range(100)], 0)
-            yield f"{sizes} shift {shift_sd}: covers {covered:.2f}; {estimate=:.3f}, {truth=:.3f}"
+            below, above, error = np.mean([misses(sizes, shift_sd, s) for s in range(100)], 0)
+            yield f"{sizes} shift {shift_sd}: truth {below=:.2f}, {above=:.2f}; {error=:.3f}"
 
 
 def _found_again(n: int, markers: int, shift_sd: float, seed: int) -> tuple[int, bool, bool] | None:

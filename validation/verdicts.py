@@ -16,7 +16,7 @@ from validation.command import run_checks
 from validation.designs import five_doubled, one_batch, shifted, with_test_set
 from validation.tables import PeakTable, PublicTables
 
-DRAWS, DRAWS_OF_SPECTRA = 100, 10
+DRAWS, DRAWS_OF_SPECTRA = 300, 10
 Design = Callable[[PublicTables, np.random.Generator], PeakTable]
 
 
@@ -55,9 +55,7 @@ def nulls(scratch: Path) -> Iterator[str]:
         *(designs.cases_in_triplicate, designs.undeclared_duplicates, designs.three_groups),
     ):
         outcome = _of_the_alike_pair if design is designs.three_groups else _under_a_null
-        # The duplicates' rate lies nearest to the bound, and so gets more draws.
-        n = 3 * DRAWS if design is designs.undeclared_duplicates else DRAWS
-        yield _tally(design.__name__, map(outcome, _draws(design, tables, n, quickest)))
+        yield _tally(design.__name__, map(outcome, _draws(design, tables, DRAWS, quickest)))
 
 
 def _verdicts(design: Design, tables: PublicTables, settings: str = "") -> Iterator[str]:

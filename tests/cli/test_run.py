@@ -129,7 +129,7 @@ def test_a_dask_cluster_does_the_work_on_the_spectra(tmp_path):
     ):
         spread = library.run(folder, pdf=False)
     names = " ".join(str(task["key"]) for task in stream.data)
-    assert all(step in names for step in ("_read_and_hash", "_find_peaks", "_measure"))
+    assert all(step in names for step in ("_parse", "_find_peaks", "_measure"))
     values = (results.tables()["feature_values"] for results in (spread, alone))
     pd.testing.assert_frame_equal(*values, check_exact=True)
 

@@ -77,5 +77,6 @@ def test_a_stray_cell_far_from_a_worksheets_table(tmp_path):
 
 def test_restored_zeros_count_as_points(tmp_path):
     mz = np.append(1000 + np.arange(500) / 1024, 1e9)
-    path = write(tmp_path / "a.csv", lines(mz=mz, intensity=np.arange(501) % 2 + 1))
+    peak = 1 + 5000 * np.exp(-(((np.arange(501) - 250) / 20) ** 2))
+    path = write(tmp_path / "a.csv", lines(mz=mz, intensity=peak.round()))
     assert "limit of 2,000,000 points" in str(read_file(path, [None], "a.csv").spectra[0])
