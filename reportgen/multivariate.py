@@ -14,7 +14,7 @@ def standardised_roots(values: Floats, like: Floats | None = None) -> Floats:
     return Scaling.fit(roots if like is None else signed_root(like)).apply(roots)
 
 
-def unit_length(rows: Floats) -> Floats:
+def unit_rows(rows: Floats) -> Floats:
     """Scale each row to length 1; a row of zeros stays."""
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
     return np.asarray(rows / np.where(lengths > 0, lengths, 1))
@@ -57,7 +57,7 @@ def principal_axes(values: Floats, most: int) -> Floats:
         leading = _scaled_eigenvectors(centred.T @ centred)[:, :most].T
     else:
         leading = principal_scores(values)[:, :most].T @ centred
-    axes = np.pad(unit_length(leading), ((0, most - len(leading)), (0, 0)))
+    axes = np.pad(unit_rows(leading), ((0, most - len(leading)), (0, 0)))
     # An axis has no sign of its own; fix one, so that a plot is the same on every machine.
     return np.where(axes.sum(axis=1, keepdims=True) < 0, -axes, axes)
 

@@ -9,7 +9,7 @@ from scipy.special import betainc
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.adjustment import LabelledTable
-from reportgen.classify.regression import Regression, orthonormal, unit_length
+from reportgen.classify.regression import Regression, orthonormal, unit_columns
 from reportgen.classify.scaling import signed_root
 from reportgen.classify.whitening import ridge_whitening
 
@@ -122,7 +122,7 @@ def normal_theory_p(regression: Regression) -> float:
     x, groups = regression.features(signed_root(regression.values)), orthonormal(regression.groups)
     component = x.sum(axis=1, keepdims=True)
     for _ in range(_POWER_ITERATIONS):
-        component = unit_length(x @ (x.T @ component))
+        component = unit_columns(x @ (x.T @ component))
     columns = np.hstack([component, x])
     unexplained = np.clip(1 - ((groups.T @ columns) ** 2).sum(axis=0), 0, 1)
     p = betainc((regression.freedom - groups.shape[1]) / 2, groups.shape[1] / 2, unexplained)

@@ -70,7 +70,7 @@ class ShrinkageLDA(_Estimator):
         self.rule_ = fit_lda(x, labels, len(self.classes_))
 
 
-def _unit_length(x: Floats) -> Floats:
+def _unit_rows(x: Floats) -> Floats:
     return np.asarray(x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-12))
 
 
@@ -85,7 +85,7 @@ class SparseRepresentation(_Estimator):
         self.penalty, self.standardize = penalty, standardize
 
     def _fit(self, x: Floats, labels: Ints) -> None:
-        self.atoms_, self.labels_ = _unit_length(x), labels
+        self.atoms_, self.labels_ = _unit_rows(x), labels
 
     def _probabilities(self, x: Floats) -> Floats:
         # The added row charges the squared sum of the coefficients, which is their L1 norm.
@@ -94,7 +94,7 @@ class SparseRepresentation(_Estimator):
         basis, system = np.linalg.qr(system)
         member = self.labels_ == np.arange(len(self.classes_))[:, None]
         residuals = []
-        for sample in _unit_length(x):
+        for sample in _unit_rows(x):
             code = nnls(system, sample @ basis[:-1], maxiter=30 * len(self.atoms_))[0]
             residuals.append(np.linalg.norm(sample - (member * code) @ self.atoms_, axis=1))
         closeness = 1 / np.maximum(residuals, 1e-12)

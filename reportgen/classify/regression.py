@@ -52,7 +52,7 @@ def orthonormal(columns: Floats) -> Floats:
     return u[:, lengths > 1e-7]
 
 
-def unit_length(x: Floats) -> Floats:
+def unit_columns(x: Floats) -> Floats:
     """Scale each column; one that holds only rounding error becomes zero."""
     lengths = np.sqrt(np.einsum("ij,ij->j", x, x))
     return np.asarray(x / np.where(lengths > _ROUNDING, lengths, np.inf))
@@ -142,7 +142,7 @@ class Regression:
         member = indicators(self.labels)
         left = self.residuals(member)
         enough = (left**2).sum(axis=0) > LEAST_SHARE_LEFT * len(member) * member.var(axis=0)
-        left = unit_length(left[:, enough])
+        left = unit_columns(left[:, enough])
         if self.freedom - orthonormal(left).shape[1] < LEAST_FREEDOM:
             return left[:, :0]
         # Of two groups, one says all.
@@ -155,9 +155,9 @@ class Regression:
             # The spread between subjects would drown the much smaller one within them.
             for part in (self.paired, ~self.paired):
                 freedom = part.sum() - len(np.unique(self.strata[part]))
-                left[part] = unit_length(left[part]) * np.sqrt(freedom)
+                left[part] = unit_columns(left[part]) * np.sqrt(freedom)
             left = self.residuals(left)
-        return unit_length(left)
+        return unit_columns(left)
 
     @cached_property
     def normal_scores(self) -> Floats:

@@ -7,7 +7,7 @@ from scipy.special import ndtr, ndtri
 
 from reportgen.classify.adjustment import LabelledTable
 from reportgen.classify.difference import SIGNIFICANT
-from reportgen.classify.regression import Regression, unit_length
+from reportgen.classify.regression import Regression, unit_columns
 from reportgen.study.study import MIN_SUBJECTS
 from reportgen.variation import cv
 
@@ -57,7 +57,7 @@ def _leading_t(regression: Regression) -> tuple[float, float]:
     r = (group.T @ scores)[0]
     t = r * np.sqrt((regression.freedom - 1) / np.maximum(1 - r**2, 1e-6))
     noise = np.random.default_rng(0).normal(size=(_SPLITS, len(group)))
-    noise = noise @ unit_length(scores - group * r)
+    noise = noise @ unit_columns(scores - group * r)
     noise = np.vstack([noise, -noise])
     picking, measuring = t + noise, t - noise
     leader = np.abs(picking).argmax(axis=1, keepdims=True)

@@ -12,7 +12,7 @@ from scipy.special import ndtri
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.selection import mid_ranks
 from reportgen.feature_table import FeatureTable, Sample
-from reportgen.multivariate import nearest_others, unit_length
+from reportgen.multivariate import nearest_others, unit_rows
 
 USUAL_SPOTS, MOST_SPOTS = 4, 12
 """Of one specimen."""
@@ -54,12 +54,12 @@ def twins_by_name(table: FeatureTable) -> Twins:
 def _individual_patterns(values: Floats) -> Floats:
     """Weigh down what many samples share, such as a group's or a plate's effect."""
     z = ndtri((mid_ranks(values) + 1) / (len(values) + 1))
-    z = unit_length((z - z.mean(axis=0)).T).T
+    z = unit_rows((z - z.mean(axis=0)).T).T
     wide = z.shape[1] > len(z)
     variances, axes = np.linalg.eigh(z @ z.T if wide else z.T @ z)
     variances = np.maximum(variances, 0)
     scores = axes * np.sqrt(variances) if wide else z @ axes
-    return unit_length(scores / np.sqrt(variances + 3 * variances.mean() + 1e-12))
+    return unit_rows(scores / np.sqrt(variances + 3 * variances.mean() + 1e-12))
 
 
 class _Circles:

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.scaling import Scaling
 from reportgen.explore.graphs import labelled
-from reportgen.multivariate import principal_scores, unit_length
+from reportgen.multivariate import principal_scores, unit_rows
 
 ALPHA, MIN_POINTS = 0.05, 64
 WAVELET, LEVELS = "db4", 3
@@ -43,7 +43,7 @@ class MultiStepFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.scaling_ = Scaling.fit(chosen)
         if self.pca:
             scaled = self.scaling_.apply(chosen)
-            self.axes_ = unit_length(principal_scores(scaled)[:, :N_COMPONENTS].T @ scaled)
+            self.axes_ = unit_rows(principal_scores(scaled)[:, :N_COMPONENTS].T @ scaled)
         return self
 
     def transform(self, x: ArrayLike) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from reportgen.arrays import Floats, Ints
-from reportgen.multivariate import principal_scores, squared_distances, unit_length
+from reportgen.multivariate import principal_scores, squared_distances, unit_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Points:
     def gaussian_twin(self, rng: np.random.Generator) -> Self:
         """Return as many points from one Gaussian cloud, with exactly this mean and covariance."""
         mean = self.values.mean(axis=0)
-        directions = unit_length(self.scores.T)
+        directions = unit_rows(self.scores.T)
         frame = random_frame(len(self), len(directions), rng)
         return type(self)(mean + frame @ (directions @ (self.values - mean)), self.distance)
 
@@ -58,7 +58,7 @@ def random_frame(n: int, columns: int, rng: np.random.Generator) -> Floats:
 
 def correlation_distances(rows: Floats) -> Floats:
     """Return 1 - r for each pair of rows, condensed. A constant row correlates with nothing."""
-    unit = unit_length(rows - rows.mean(axis=1, keepdims=True))
+    unit = unit_rows(rows - rows.mean(axis=1, keepdims=True))
     return np.asarray(np.maximum(1 - squareform(unit @ unit.T, checks=False), 0))
 
 

@@ -5,13 +5,13 @@ from scipy.optimize import linprog
 from sklearn.decomposition import KernelPCA
 
 from reportgen.arrays import Floats
-from reportgen.multivariate import unit_length
+from reportgen.multivariate import unit_rows
 
 
 def kernel_components(x: Floats, n_components: int) -> Floats:
     """Return unit-length scores of kernel PCA with (x·y + 1)², on rows scaled to unit length."""
     pca = KernelPCA(n_components, kernel="poly", degree=2, gamma=1, coef0=1, eigen_solver="dense")
-    return unit_length(pca.fit_transform(unit_length(x)))
+    return unit_rows(pca.fit_transform(unit_rows(x)))
 
 
 def sparse_codes(x: Floats) -> Floats:

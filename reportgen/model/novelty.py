@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.scaling import Scaling, signed_root
-from reportgen.multivariate import unit_length
+from reportgen.multivariate import unit_rows
 
 MOST_POINTS, MOST_COMPARED = 300, 1000
 DISTANCE_MARGIN, CORRELATION_MARGIN = 2.0, 0.2
@@ -18,7 +18,7 @@ DISTANCE_MARGIN, CORRELATION_MARGIN = 2.0, 0.2
 
 def _patterns(roots: Floats) -> Floats:
     """Centre and scale each row, so that the product of two is their correlation."""
-    return unit_length(roots - roots.mean(axis=1, keepdims=True))
+    return unit_rows(roots - roots.mean(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True, eq=False)
