@@ -56,8 +56,8 @@ def seeds(scratch: Path) -> Iterator[str]:
 
 def peak_studies(scratch: Path) -> Iterator[str]:
     glycome = public.unpack("hcc-glycome", scratch)
-    diagnoses = set(public.read_sheet(glycome)["group"].dropna()) - {"HCC"}
-    (glycome / "study.toml").write_text(f"[groups]\nother = {sorted(diagnoses)}\n")
+    merge = '[groups]\nother = ["healthy", "hepatitis B", "cirrhosis"]\n'
+    (glycome / "study.toml").write_text(merge)
     prostate = public.unpack("prostate2000-peaks", scratch)
     sheet = public.read_sheet(prostate)
     sheet["file"] = "peak_table.csv#" + sheet.pop("spectrum")

@@ -193,7 +193,8 @@ def _no_difference(evidence: Evidence) -> tuple[str, str]:
     return (
         f"No difference was detected between the {_named(evidence.groups)}"
         + (", but the study is too small to rule one out." if is_open else "."),
-        f"A difference may still exist: only an accuracy above {percent(highest)} is unlikely.",
+        "A difference may still exist, since the true accuracy could lie anywhere between "
+        f"guessing and {percent(highest)}.",
     )
 
 

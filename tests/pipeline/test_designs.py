@@ -31,7 +31,7 @@ def test_no_difference_gives_the_upper_end(tmp_path):
     assert results.verdict.code == "no_difference"
     # Guessing on 8 + 8 subjects has Wilson's interval for 4 of 8, which ends at 78 %.
     upper = max(results.classification.performance.interval[1], 0.785 - 1e-3)
-    assert f"only an accuracy above {100 * upper:.0f}" in results.verdict.evidence
+    assert f"between guessing and {100 * upper:.0f}" in results.verdict.evidence
 
 
 @pytest.mark.parametrize("column", ["batch", "acquired"])
