@@ -18,7 +18,6 @@ from reportgen.readers.headers import (
     intensity_column,
     masses_in,
     mz_column,
-    names_a_measure,
 )
 from reportgen.readers.inventory import Contents, describe_files
 from reportgen.readers.limits import MB
@@ -144,7 +143,7 @@ def _is_spectrum(file: Path) -> bool | None:
 
 def _is_list(grid: Grid) -> bool:
     header = list_header(grid)
-    return header is not None and names_a_measure(header.names[header.intensity])
+    return header is not None and header.names_its_measure
 
 
 def _is_workbook_of_spectra(file: Path) -> bool | None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 MZ_NAME = _pattern(r"(?<![a-z])(m[/._ ]?z|mass(es|e)?|m/q|k?da(ltons?)?)(?![a-z])")
 KILODALTONS = _pattern(r"(?<![a-z])(kda|kilodaltons?)(?![a-z])")
 TIME_NAME = _pattern(r"(?<![a-z])(time|tof|[nuµμ]s(ec)?)(?![a-z])")
-INTENSITY_NAME = _pattern(r"(?<![a-z])(intens|int\b|abund|counts?\b|signal|height)")
+INTENSITY_NAME = _pattern(r"(?<![a-z])(intens|int\b|abund|counts?\b|signal|height|apex \(mv)")
 INTENSITY_OR_AREA = _pattern(f"{INTENSITY_NAME.pattern}|area")
 PEAK_PROPERTY = _pattern(r"area|resolution|\bres\b|fwhm|width|\bs ?/? ?nr?\b|noise")
 """What only a picked peak has."""
@@ -31,7 +32,7 @@ STATISTIC = _pattern(
 )
 _MEASURE = _pattern(
     r"((rel|abs|norm|peak|max)[a-z]*[ ._]*)?(intens[^\W\d_]*|int|abundance|counts?|signal|height"
-    r"|area|s ?/? ?nr?|resolution|fwhm|baseline|raw|smoothed)\.? *([(\[].*|%)?"
+    r"|apex|area|s ?/? ?nr?|resolution|fwhm|baseline|raw|smoothed)\.? *([(\[].*|%)?"
 )
 _RELATIVE = _pattern(r"\brel|%")
 _NOT_THE_MZ = _pattern(r"error|delta|ppm|body|theor|calc|ref|start|end\b|lower|upper|min\b|max\b")
@@ -39,10 +40,16 @@ _ID_NAME = _pattern(
     r"spectr|file|sample|specimen|patient|subject|isolate|(?<![a-z])(id|name)s?(?![a-z])"
 )
 _LABEL_NAME = _pattern(r"group|class|label|type|diagnos|status|batch|plate|date|\bset\b")
-SUMMARY = _pattern(r"(grand )?totals?|sum|mean|average|median|sd|stdev|std|cv")
+SUMMARY = _pattern(
+    r"%? ?((grand )?totals?( intensity| area)?|sum|mean|average|median|min(imum)?|max(imum)?"
+    r"|r?sd|sem|std|st(d|andard)?[ ._]*dev(iation|\.)?|cv) ?(%|\(%\))?"
+)
 _OF_A_PEAK = _pattern(
     r"(row )?(rt|retention time|charge|id|index)|#|no\.|npeaks|ratio|annotation"
-    r"|(m/?z|mass|rt)[ ._]?(min|max|med)|(min|max)[ ._]?(m/?z|mass)"
+    r"|(m/?z|mass|rt)[ ._]?(min|max|med)|frequency|occurrence|count|s/n|snr|fwhm|resolution|mw"
+    r"|res\."
+    r"|(min|max|start|end|theor|calc|exp|obs)[a-z]*[ ._]*(m/?z|mass)"
+    r"|((mass|m/?z)[ ._])?(error|delta|deviation|ppm)( ?[(\[].*)?"
 )
 _MEAN = _pattern(r"(?<![a-z])(mean|average|avg|median)(?![a-z])")
 _SPREAD = _pattern(r"(?<![a-z])(sd|stdev|std|sem|cv)(?![a-z])")
@@ -52,6 +59,7 @@ _MASS = _pattern(
     r"(?:(?P<grouped>[1-9]\d{0,2}(?:[,.'’ \xa0]\d{3})+(?=[.,]\d))|(?P<whole>\d{1,7}))"
     r"(?:[.,_](?P<fraction>\d{1,30}))?(?:e[+.]?0*(?P<power>\d))?[ _]?(da|m/?z|(?P<kilo>kda))?"
 )
+_WORDED_MASS = re.compile(r"(\D*)(\d{3,6}[.,]\d{1,30})(\D*)")
 
 
 def mz_column(names: Sequence[str]) -> int | None:
@@ -71,7 +79,14 @@ def intensity_column(names: Sequence[str]) -> int | None:
         for i, name in enumerate(names)
         if i != mz and "noise" not in name.lower() and INTENSITY_OR_AREA.search(name)
     ]
-    return min(ranked)[2] if ranked else None
+    return min(ranked)[2] if ranked else terse_intensity(names)
+
+
+def terse_intensity(names: Sequence[str]) -> int | None:
+    """Find R's `value`, or Bruker's `I`, which beside no property of a peak may be a sample."""
+    if "I" in names and any(map(PEAK_PROPERTY.search, names)):
+        return names.index("I")
+    return next((names.index(name) for name in ("value", "Value") if name in names), None)
 
 
 def names_a_measure(name: str) -> bool:
@@ -107,6 +122,27 @@ def peak_descriptions(names: Sequence[str]) -> set[str]:
     }
 
 
+def summary_rows(labels: Sequence[Sequence[str]]) -> set[int]:
+    """Return which rows, going by their labels, are totals, means or the like of the others."""
+    rows = [[text for text in row if text] or [""] for row in labels]
+    means = {i for i, row in enumerate(rows) if _MEAN.search(row[0])}
+    if len(means) > min(MOST_GROUP_MEANS, len(rows) / 2):
+        means = set()
+    of_means = {_MEAN.sub("", " ".join(rows[i])) for i in means}
+    # A word that labels many rows is a group, such as SD for stable disease.
+    repeats = Counter(row[0] for row in rows)
+    return means | {
+        i
+        for i, row in enumerate(rows)
+        if (_SPREAD.search(row[0]) and _SPREAD.sub("", " ".join(row)) in of_means)
+        or (len(row) == repeats[row[0]] == 1 and _names_a_statistic(row[0]))
+    }
+
+
+def _names_a_statistic(name: str) -> bool:
+    return len(name) > 1 and bool(SUMMARY.fullmatch(name) or STATISTIC.fullmatch(name))
+
+
 class Masses(NamedTuple):
     """The names that are m/z values, such as `2006.02`, `X2006.02`, `M2022_46` or `mz2863.1`."""
 
@@ -123,6 +159,32 @@ def is_broken_mass(name: str) -> bool:
 
 def masses_in(names: Sequence[str], *, are_expected: bool = False) -> Masses | None:
     """Return the m/z values among names. They share one prefix, so `p53` beside them is a label."""
+    plain = _plain_masses(names, are_expected)
+    if plain and 2 * len(plain.places) > len(names):
+        return plain
+    worded = _worded_masses(names)
+    return worded if worded and len(worded.places) > len(plain.places if plain else ()) else plain
+
+
+def _worded_masses(names: Sequence[str]) -> Masses | None:
+    """Any words may stand around the m/z, as in `Area_2006.02`, if all peaks have the same."""
+    matches = {i: match for i, name in enumerate(names) if (match := _WORDED_MASS.fullmatch(name))}
+    if not matches:
+        return None
+    words = Counter(match.group(1, 3) for match in matches.values()).most_common(1)[0][0]
+    places = [i for i, match in matches.items() if match.group(1, 3) == words]
+    mz = np.array([matches[i][2].replace(",", ".") for i in places], dtype=float)
+    return Masses(places, mz, are_precise=True) if are_unlike_ids(mz) else None
+
+
+def are_unlike_ids(mz: Floats) -> bool:
+    """IDs such as `101.2` lie close together, or count a few replicates after the point."""
+    fractions = set(np.round(mz % 1, 6).tolist())
+    is_varied = len(fractions) > 2 and not fractions <= {0, 0.1, 0.2, 0.3, 0.4}
+    return is_varied and bool(np.median(np.diff(np.sort(mz))) > 0.9)
+
+
+def _plain_masses(names: Sequence[str], are_expected: bool) -> Masses | None:
     matches = {i: match for i, name in enumerate(names) if (match := _MASS.fullmatch(name))}
     prefixes = {i: re.sub("[^a-z]", "", (m["prefix"] or "").lower()) for i, m in matches.items()}
     if not matches:
@@ -139,6 +201,11 @@ def masses_in(names: Sequence[str], *, are_expected: bool = False) -> Masses | N
         mz = np.round(mz * 1000, 6)
     elif is_grouped.all():
         mz = np.where(is_marked, np.round(mz * 1000), mz)  # 2,006 is not m/z 2.
+    # `p53` beside `P2030`, or R's `X1` beside `X2006.02`, is a label.
+    small = mz < 100
+    if prefix and small.any() and small.mean() < 0.5 and 4 * mz[small].max() < mz[~small].min():
+        kept = ~small | (mz % 1 > 0)
+        places, mz = list(compress(places, kept)), mz[kept]
     is_precise = prefix in ("mz", "mass") or bool(np.mean(mz % 1 > 0) > 0.5)
     # Numbered samples lie close together.
     is_spread = np.median(np.diff(np.sort(mz))) > 1 if len(mz) > 1 else False

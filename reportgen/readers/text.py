@@ -99,9 +99,12 @@ def _lines(data: bytes) -> Iterator[str]:
 
 
 def _no_numbers(data: bytes) -> InputError:
+    line = next(_lines(data))
+    advice = "Ask for the profile spectrum as two-column text or mzML."
+    if max(map(line.count, ",;\t")) > 2:
+        advice += " A peak table needs its m/z values as the header, or in a column headed m/z."
     return InputError(
-        f"holds no columns of m/z and intensity; line 1 reads {_shown(next(_lines(data)))}. "
-        "Ask for the profile spectrum as two-column text or mzML."
+        f"holds no columns of m/z and intensity; line 1 reads {_shown(line)}. {advice}"
     )
 
 

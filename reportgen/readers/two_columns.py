@@ -38,6 +38,7 @@ def mz_and_intensity(table: Floats, header: list[str]) -> tuple[Floats, Floats]:
     if (
         mz in (0, None)
         and (not names or any(map(PEAK_PROPERTY.search, names)))
+        and not (names and PEAK_PROPERTY.search(names[1]))
         and _is_list(columns)
     ):
         # flexAnalysis puts the time of flight, which rises with m/z, before the intensity.

@@ -24,6 +24,8 @@ FORMS = {
     "Shimadzu": "Mass (Da),Intensity (%),Intensity (mV),Area (mV),S / N\n" + peaks("{0},1,{1},9,2"),
     "flexAnalysis": delimited([FLEX, *FLEX_ROWS], "\t"),
     "flexAnalysis, bare": delimited([[cell or 0 for cell in row] for row in FLEX_ROWS]),
+    "DataAnalysis": "#,m/z,Res.,S/N,I,I %,FWHM\n" + peaks("{2},{0},900,4,{1},1,2"),
+    "Launchpad": "Mass,%Area,%Total,Apex (mV),Resolution\n" + peaks("{0},3,1,{1},900"),
     "numbered": "Peak,Centroid Mass,Height,Area\n" + peaks("{2},{0},{1},9"),
     "numbered, bare": peaks("{2},{0},{1},9"),
     "units": "m/z,Height,Area\nDa,mV,-\n" + peaks("{0},{1},9"),
@@ -31,6 +33,9 @@ FORMS = {
     "annotated": "m/z,z,intensity,name\n" + peaks("{0},,{1},SAA {2}"),
     "decimal commas": "m/z;Intens.;SN\n" + peaks("{0};{1};3.5").replace(".", ","),
     "tallest first": "m/z,intensity\n" + lines("{0},{1}", MZ[::-1], HEIGHTS[::-1]),
+    "flagged, heaviest first": "m/z,intensity,flag\n"
+    + lines("{0},{1},a", MZ[:1:-1], HEIGHTS[:1:-1])
+    + lines("{0},{1},b", MZ[1::-1], HEIGHTS[1::-1]),
     "worksheet": workbook(a=[FLEX, *FLEX_ROWS]),
     "worksheet, bare": workbook(a=list(zip(MZ, HEIGHTS, strict=True))),
 }
@@ -77,9 +82,10 @@ def test_a_flexanalysis_workbook_gives_each_spot_with_its_path_and_well(tmp_path
         (workbook(a=[["ID", "age"], [1, 60]]), "no worksheet holds a peak table"),
         (FORMS["flexAnalysis"] * 2, "has a second list from row 7"),
         ("mz,int,mz,int\n" + peaks("{0},{1},{0},5"), "has 2 columns headed 'mz'"),
+        ("m/z,Res.,y\n" + peaks("{0},900,{1}"), "no header that names one as m/z and one as"),
         (FORMS["worksheet"][:-50], "damaged or has a password"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_refusals(tmp_path, content, message):
     with pytest.raises(InputError, match=message):

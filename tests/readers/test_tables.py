@@ -47,6 +47,8 @@ FORMS = {
     "our names": delimited(across([f"mz{mz}" for mz in MZ])),
     "exponents": delimited(across([f"{mz:.6E}" for mz in MZ])),
     "with a unit": delimited(across([f"{mz} Da" for mz in MZ])),
+    "any words before": delimited(across([f"Area_{mz}" for mz in MZ])),
+    "any words after, down": delimited(turned(across([f"{mz} [M+H]+" for mz in MZ], "Peak"))),
     "names last": delimited([[*row[1:], row[0]] for row in across()]),
     "row numbers first": delimited([[i or "", *row] for i, row in enumerate(across())]),
     "labels second": delimited(with_groups(across(), 1)),
@@ -55,12 +57,22 @@ FORMS = {
     "down": delimited(turned(across(corner="m/z"))),
     "down, m/z last": delimited([*row[1:], row[0]] for row in turned(across(corner="m/z"))),
     "down, kDa": delimited(turned(across([f"{mz / 1000:.5f}" for mz in MZ], "Mass (kDa)"))),
+    "down, by transposing": delimited(turned(across())),
     "down, no corner": delimited(turned(across(corner=""))),
     "down, labels in a second row": delimited(turned(with_groups(across(), 1))),
     "down, labels last": delimited(turned(with_groups(across(corner="mz"), 5))),
     "down, annotated": delimited(
         [i or "", *row, "SAA" if i else "protein"]
         for i, row in enumerate(turned(across(corner="mz")))
+    ),
+    "down, described": delimited(
+        [row[0], *(["Theoretical m/z", "CV (%)"] if not i else [row[0], 9]), *row[1:]]
+        for i, row in enumerate(turned(across(corner="mz")))
+    ),
+    "long, units": long(WIZARD, wizard).replace("\n", "\n,,,,a.u.,Da\n", 1),
+    "long, melted": long("Mouse,mz,value", lambda i, j: [IDS[i], MZ[j], VALUES[i][j]]),
+    "long, any header for the names": long(
+        "mz,intensity,Probe", lambda i, j: [MZ[j], VALUES[i][j], IDS[i]]
     ),
     "long": long(WIZARD, wizard),
     "long, by peak": long(WIZARD, wizard, by_peak=True),
@@ -72,6 +84,8 @@ FORMS = {
     "thousands commas": delimited(THOUSANDS, cell='"{}"'),
     "thousands points": delimited(THOUSANDS, ";").translate(COMMAS),
     "titles and notes": f"Serum study,,,,\n\n{CLEAN}\nTotal,6.75,37.75,1,1\nExported by us,,,,\n",
+    "means below": delimited(with_groups(across(), 1))
+    + "Mean,a,1,2,3,4\nSD,a,1,2,3,4\n,Max,1,2,3,4\np-value,,0.1,0.2,0.3,0.4\n",
     "units": CLEAN.replace("\n", "\n,a.u.,a.u.,a.u.,a.u.\n", 1),
     "repeated header": CLEAN.replace("S2", CLEAN.partition("\n")[0] + "\nS2"),
     "trailing separators": CLEAN.replace("\n", ",\r\n"),
@@ -122,13 +136,14 @@ def test_what_was_left_out_is_said(tmp_path):
     for form, said in {
         "titles and notes": "rows 8 and 9",
         "down, annotated": "columns 'protein'",
+        "means below": "rows 5, 6, 7 and 8",
         "workbook": "hold no spectra: 'notes'",
     }.items():
         assert said in describe(write(tmp_path / "t", FORMS[form])).how_read
 
 
 def test_a_blank_or_na_is_missing_and_a_zero_stays(tmp_path):
-    rows = across(values=[[1, "", 0, "NA"], [" NA ", 2, "NaN", 0], [-1.5, "#N/A", 3, ""]])
+    rows = across(values=[[1, "", 0, "NA"], [" NA ", 2, "NaN", 0], [-1.5, "#N/A", 3, "<LOQ"]])
     values = [
         spectrum.intensity for spectrum in read_spectra(write(tmp_path / "t", delimited(rows)))
     ]
@@ -175,9 +190,38 @@ def test_a_table_that_could_lie_either_way_is_asked_about_and_the_answer_holds(t
     assert read_spectra(table("m/z down"))[0].mz.tolist() == [1001, 1050, 1900]
 
 
-def test_a_label_that_looks_like_a_peak_stays_a_label(tmp_path):
-    rows = [[*row, cell] for row, cell in zip(across(), ["p53", 1, 0, 1], strict=True)]
+@pytest.mark.parametrize("names", [MZ, [f"P{mz:.0f}" for mz in MZ]])
+def test_a_label_that_looks_like_a_peak_stays_a_label(tmp_path, names):
+    rows = [[*row, cell] for row, cell in zip(across(names), ["p53", 1, 0, 1], strict=True)]
     assert "not for peaks: 'p53'" in describe(write(tmp_path / "t", delimited(rows))).how_read
+
+
+def test_a_first_column_of_intensities_is_not_taken_for_mz(tmp_path):
+    rows = [["S1", "S2", "S3"], [431.08, 56.6, 21.2], [317.47, 63.6, 32.9], [902.66, 7.5, 8.1]]
+    with pytest.raises(InputError, match="no header that names one as m/z"):
+        read_spectra(write(tmp_path / "t", delimited(rows)))
+
+
+def test_the_group_sd_is_no_standard_deviation(tmp_path):
+    path = write(tmp_path / "t", delimited(across(corner="Class", ids=["SD", "PD", "SD"])))
+    assert [spectrum.intensity.tolist() for spectrum in read_spectra(path)] == VALUES
+
+
+def test_groups_without_a_header_are_kept_as_labels(tmp_path):
+    rows = turned(across(corner="m/z", ids=list("aaaabb"), values=VALUES * 2))
+    entries = describe(write(tmp_path / "t", delimited(rows))).entries
+    assert [entry.columns["label"] for entry in entries] == list("aaaabb")
+
+
+def test_spectra_numbered_anew_in_each_group_are_not_merged(tmp_path):
+    text = long("Arm,Sample,mz,intensity", lambda i, j: ["aab"[i], i % 2, MZ[j] + i, 5])
+    assert spot_ids(write(tmp_path / "t", text)) == ["0_a", "1_a", "0_b"]
+
+
+def test_a_name_in_only_the_first_row_of_each_spectrum_is_asked_for(tmp_path):
+    text = long("Sample,mz,intensity", lambda i, j: [IDS[i] * (not j), MZ[j], VALUES[i][j]])
+    with pytest.raises(InputError, match="row 3 has no Sample"):
+        read_spectra(write(tmp_path / "t", text))
 
 
 def test_peaks_that_each_spectrum_numbers_for_itself_are_lists(tmp_path):

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from reportgen.readers.headers import masses_in, names_a_measure
+from reportgen.readers.headers import masses_in
+from reportgen.readers.limits import MAX_LIST_COLUMNS
 from reportgen.readers.points import Spot
 from reportgen.readers.tabular.grid import Grid, text_grid
 from reportgen.readers.tabular.layout import NUMERIC, find_layout, refuse_results
@@ -37,9 +38,11 @@ def table_reader(grid: Grid) -> TableReader | None:
     if header and not masses_in(header.names):
         refuse_results(header.names)
         refuse_side_by_side(header)
-        if names_a_measure(header.names[header.intensity]):
-            ids = id_columns(grid, header)
-            return partial(long_spots, grid, header, ids) if ids else None
+        if header.names_its_measure:
+            if ids := id_columns(grid, header):
+                return partial(long_spots, grid, header, ids)
+            if sum(map(bool, header.names)) <= MAX_LIST_COLUMNS:
+                return None
     if layout := find_layout(grid):
         return lambda worksheet: wide_table(grid, layout).spots(worksheet)
     return None

@@ -18,20 +18,9 @@ from reportgen.readers.limits import MAX_COLUMNS, MAX_VALUE
 
 TOP_ROWS = 40
 _MISSING = (
-    "",
-    "NA",
-    "N/A",
-    "#N/A",
-    "NaN",
-    "NULL",
-    "None",
-    "ND",
-    "N.D.",
-    "<LOD",
-    "-",
-    "–",
-    ".",
-    "?",
+    *("", "NA", "N/A", "N.A.", "#N/A", "#NV", "NaN", "NULL", "None", "Missing"),
+    *("ND", "N/D", "N.D.", "<LOD", "< LOD", "<LOQ", "< LOQ", "BDL"),
+    *("-", "--", "–", "—", ".", "?"),
 )
 _AS_NAN: dict[object, str] = {
     form: "nan" for word in _MISSING for form in (word, word.lower(), word.upper())

@@ -11,6 +11,7 @@ from reportgen.findings import listing
 from reportgen.readers.headers import (
     STATISTIC,
     Masses,
+    are_unlike_ids,
     masses_in,
     mz_column,
     names_a_label,
@@ -132,17 +133,26 @@ def _masses_down(
     if _PLAIN_MZ.fullmatch(corner) or (is_called_mz and column == 0):
         return masses
     # A list of patients has numbers down its side too, but it also has words, or calls them IDs.
-    is_likely = masses.are_precise and not names_an_id(corner)
-    is_possible = is_likely or _PEAK_CORNER.fullmatch(corner) or _has_label_row(rows, column)
-    return (
-        masses
-        if is_possible and all(_holds_numbers(rows[i], column) for i in masses.places)
-        else None
+    # Under a sample's name stand its intensities, which are in no order.
+    is_likely = masses.are_precise and (
+        are_unlike_ids(masses.mz) and (_is_in_order(masses) or _OF_A_SPECTRUM.fullmatch(corner))
+        if names_an_id(corner)
+        else is_called_mz or _is_in_order(masses)
     )
+    is_possible = is_likely or _PEAK_CORNER.fullmatch(corner) or _has_label_row(rows, column)
+    # Beside many samples, a column or two may annotate the peaks.
+    most_words = min(2, samples // 5) if are_unlike_ids(masses.mz) else 0
+    has_numbers = all(_words(rows[i], column) <= most_words for i in masses.places)
+    return masses if is_possible and has_numbers else None
 
 
-def _holds_numbers(row: list[str], skip: int) -> bool:
-    return all(NUMERIC.fullmatch(cell) or is_missing(cell) for cell in row[skip + 1 : skip + 99])
+def _is_in_order(masses: Masses) -> bool:
+    return bool((np.diff(masses.mz) >= 0).all() or (np.diff(masses.mz) <= 0).all())
+
+
+def _words(row: list[str], skip: int) -> int:
+    cells = row[skip + 1 : skip + 99]
+    return sum(not (NUMERIC.fullmatch(cell) or is_missing(cell)) for cell in cells)
 
 
 def _has_label_row(rows: list[list[str]], column: int) -> bool:
@@ -158,8 +168,7 @@ def _is_all_header(across: Masses | None, header: list[str], rows: list[list[str
     down = masses_in([header[0], *(row[0] for row in rows)])
     if down is None or len(down.places) <= len(rows) / 2:
         return across.are_precise and bool(across.mz.min() >= 50) and not _is_index(header, rows)
-    is_in_order = (np.diff(down.mz) >= 0).all() or (np.diff(down.mz) <= 0).all()
-    if is_in_order or not (np.diff(across.mz) > 0).all():
+    if _is_in_order(down) or not (np.diff(across.mz) > 0).all():
         return False
     raise _either_way(across, down, "Give it a header: begin with a column of names under")
 

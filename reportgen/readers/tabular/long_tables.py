@@ -10,7 +10,13 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
-from reportgen.readers.headers import PEAK_PROPERTY, names_a_label, names_a_measure, names_an_id
+from reportgen.readers.headers import (
+    PEAK_PROPERTY,
+    names_a_label,
+    names_a_measure,
+    names_an_id,
+    peak_descriptions,
+)
 from reportgen.readers.limits import check_table
 from reportgen.readers.points import Spot, in_daltons, spectrum_of
 from reportgen.readers.spacing import kind_of_text
@@ -26,7 +32,11 @@ from reportgen.readers.tabular.table import PeakTable, shared_samples
 SAME_PEAK = 0.005
 """How far, as a fraction of m/z, a peak may lie from the others of its cluster."""
 _CLUSTER = re.compile(r"(peak|cluster|feature)[ ._]*(#|no\.?|number|id|index)?", re.IGNORECASE)
-_REPLICATE = re.compile(r"rep(licate)?|spot|well|position|scan|shot", re.IGNORECASE)
+_REPLICATE = re.compile(
+    r"rep(licate)?|spot|well|position|scan|shot|run|mouse|rat|animal|donor|participant|strain",
+    re.IGNORECASE,
+)
+_WHOLE = re.compile(r" *\d{1,9}")
 
 
 @dataclass(frozen=True)
@@ -41,14 +51,16 @@ class _Peaks:
 def id_columns(grid: Grid, header: ListHeader) -> list[int]:
     """Return the columns that tell the spectra apart; none in the list of a single spectrum."""
     rows = [row for n, row in grid.top if n > header.row and len(row) >= len(header.names)]
+    rows = [row for row in rows if re.search(r"\d", row[header.mz])]  # Not units, or a comment.
     others = [
         i
         for i, name in enumerate(header.names)
         if i not in (header.mz, header.intensity)
         and not (_CLUSTER.fullmatch(name) or PEAK_PROPERTY.search(name) or names_a_measure(name))
         and rows
-        and all(row[i] for row in rows)
+        and rows[0][i]
     ]
+    gapped = [i for i in others if not all(row[i] for row in rows)]
 
     def repeats(place: int) -> bool:
         return len({row[place] for row in rows}) < len(rows)
@@ -57,9 +69,35 @@ def id_columns(grid: Grid, header: ListHeader) -> list[int]:
     by_peak = repeats(header.mz) or any(
         repeats(i) for i, name in enumerate(header.names) if rows and _CLUSTER.fullmatch(name)
     )
-    names = {i: header.names[i] for i in others if by_peak or repeats(i)}
+    names = {i: header.names[i] for i in others if i not in gapped and (by_peak or repeats(i))}
     ids = [i for i, name in names.items() if names_an_id(name) or _REPLICATE.fullmatch(name)]
-    return ids or [i for i, name in names.items() if i == 0 and not names_a_label(name)]
+    ids = ids or [i for i, name in names.items() if i == 0 and not names_a_label(name)]
+    of_peaks = peak_descriptions(header.names)
+    rest = [i for i, name in names.items() if i not in ids and name not in of_peaks]
+    # A name in only the first row of each spectrum is found too, so that it can be asked for.
+    return ids + _starting_anew(grid, header, rest) or _starting_anew(grid, header, gapped)
+
+
+def _starting_anew(grid: Grid, header: ListHeader, places: list[int]) -> list[int]:
+    """Return the columns that change, but only where the m/z start again from below."""
+    last: dict[int, object] = dict.fromkeys(places)
+    changed, last_mz, rises, falls = set(), 0.0, 0, 0
+    for _, cells in grid.below(header.row):
+        if not last:
+            break
+        if len(cells) <= max(header.mz, *last) or not (mz := _WHOLE.match(str(cells[header.mz]))):
+            continue
+        for i, before in list(last.items()):
+            if cells[i] not in ("", before):
+                last[i] = cells[i]
+                if before is not None and float(mz[0]) >= last_mz:
+                    del last[i]
+                elif before is not None:
+                    changed.add(i)
+        rises, falls = rises + (float(mz[0]) > last_mz), falls + (float(mz[0]) < last_mz)
+        last_mz = float(mz[0])
+    # In one list that is sorted otherwise, the m/z fall all the time.
+    return sorted(changed & last.keys()) if rises > 2 * falls else []
 
 
 def long_spots(grid: Grid, header: ListHeader, ids: list[int], worksheet: str) -> Iterator[Spot]:

@@ -9,7 +9,14 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.readers.dialects import cell_dialect
-from reportgen.readers.headers import INTENSITY_OR_AREA, PEAK_PROPERTY, intensity_column, mz_column
+from reportgen.readers.headers import (
+    INTENSITY_OR_AREA,
+    PEAK_PROPERTY,
+    intensity_column,
+    mz_column,
+    names_a_measure,
+    terse_intensity,
+)
 from reportgen.readers.limits import MAX_POINTS, check_points
 from reportgen.readers.points import Spot, in_daltons, spectrum_of
 from reportgen.readers.spacing import kind_of_text
@@ -31,11 +38,17 @@ class ListHeader(NamedTuple):
     def describes_peaks(self) -> bool:
         return any(map(PEAK_PROPERTY.search, self.names))
 
+    @property
+    def names_its_measure(self) -> bool:
+        """The intensity's header is no sample's name, as "S1 area" is."""
+        is_terse = terse_intensity(self.names) == self.intensity
+        return is_terse or names_a_measure(self.names[self.intensity])
+
 
 def list_header(grid: Grid) -> ListHeader | None:
     """Find the row that names one column m/z and another intensity."""
     for number, names in grid.top:
-        if INTENSITY_OR_AREA.search(" ".join(names)):
+        if INTENSITY_OR_AREA.search(" ".join(names)) or terse_intensity(names) is not None:
             mz, intensity = mz_column(names), intensity_column(names)
             if mz is not None and intensity is not None:
                 return ListHeader(number, names, mz, intensity)

@@ -41,8 +41,12 @@ class PeakTable:
         ids = names if is_named else [str(number + 1) for number in range(self.size)]
         # The sheet wants a column of names such as `sample`, even where they serve as IDs too.
         others = {name: texts for name, texts in self.labels.items() if name}
-        how_read = self._how_read(label if is_named else None)
         samples = shared_samples(self.labels, label, self.size)
+        # Words without a header that name neither the spectra nor their samples may be groups.
+        unheaded = self.labels.get("", ())
+        if len(set(unheaded)) < len(unheaded) and list(unheaded) != samples:
+            others.setdefault("label", unheaded)
+        how_read = self._how_read(label if is_named else None, others)
         for row, name in enumerate(ids):
             full_name = f"{worksheet}/{name}" if worksheet else name
             yield Spot(
@@ -54,9 +58,9 @@ class PeakTable:
                 kind="peak_table" if len(self.mz) < FEWEST_PROFILE_POINTS else None,
             )
 
-    def _how_read(self, id_label: str | None) -> str:
+    def _how_read(self, id_label: str | None, labels: Labels) -> str:
         source = f"under {id_label!r}" if id_label else "that the table gives them"
-        others = [repr(name) for name in self.labels if name and name != id_label]
+        others = [repr(name) for name in labels if name != id_label]
         sentences = [
             f"Read as {count(self.size, 'spectrum', 'spectra')} of {count(len(self.mz), 'value')} "
             f"(m/z {self._axis[0]:.1f} to {self._axis[-1]:.1f}), with {self.layout}.",

@@ -10,7 +10,14 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.readers.dialects import Dialect, cell_dialect
-from reportgen.readers.headers import SUMMARY, Masses, is_broken_mass, masses_in, mz_column
+from reportgen.readers.headers import (
+    SUMMARY,
+    Masses,
+    is_broken_mass,
+    masses_in,
+    mz_column,
+    summary_rows,
+)
 from reportgen.readers.limits import check_table
 from reportgen.readers.points import in_daltons
 from reportgen.readers.tabular.grid import (
@@ -39,27 +46,29 @@ def _across(grid: Grid, layout: Layout) -> PeakTable:
     peaks = set(masses.places)
     places = [i for i in range(len(header)) if i not in peaks]
     _refuse_broken_header(grid, layout, places, masses.places)
-    labels: list[list[str]] = []
-    kept: set[int] = set()
+    labels: dict[int, list[str]] = {}
     skipped: list[int] = []
     for number, cells in _rows(grid, layout):
         texts = _texts(cells, places)
-        if _is_no_spectrum(cells, texts, masses.places, is_first=not (kept or skipped)):
+        if _is_no_spectrum(cells, texts, masses.places, is_first=not (labels or skipped)):
             skipped.append(number)
         else:
-            kept.add(number)
-            labels.append(texts)
-            check_table(len(kept), len(peaks))
-    if not kept:
+            labels[number] = texts
+            check_table(len(labels), len(peaks))
+    row_numbers = list(labels)
+    for i in summary_rows(list(labels.values())):
+        skipped.append(row_numbers[i])
+        del labels[row_numbers[i]]
+    if not (kept := set(labels)):
         raise InputError("has a header of m/z values, and no row of intensities below it.")
     dialect = _dialect(grid, kept, masses.places)
     return PeakTable(
         masses.mz,
         len(kept),
-        _by_header([header[i] for i in places], list(zip(*labels, strict=True))),
+        _by_header([header[i] for i in places], list(zip(*labels.values(), strict=True))),
         partial(_values, grid, layout, kept, masses.places, dialect),
         "a row a spectrum and m/z across the top",
-        [*_left_out("rows", [str(number) for number in skipped]), *_marks(dialect)],
+        [*_left_out("rows", [str(number) for number in sorted(skipped)]), *_marks(dialect)],
     )
 
 
@@ -150,9 +159,7 @@ def _rows(grid: Grid, layout: Layout) -> Iterator[tuple[int, Cells]]:
 
 
 def _is_no_spectrum(cells: Cells, labels: list[str], peaks: list[int], *, is_first: bool) -> bool:
-    """Is this a note, a row of totals, or a row of units under the header?"""
-    if labels and SUMMARY.fullmatch(labels[0]) and not any(labels[1:]):
-        return True
+    """Is this a note, or a row of units under the header?"""
     if any(NUMERIC.fullmatch(text_of(cells[i])) for i in peaks):
         return False
     values = _texts(cells, peaks)
