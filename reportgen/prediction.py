@@ -13,12 +13,13 @@ from reportgen.blinding.scoring import calls_table, outcome
 from reportgen.draft.paths import rows_for_paths
 from reportgen.errors import InputError
 from reportgen.extract.extractor import Extractor
-from reportgen.extract.reading import content_hash, read_rows, rows_by_file
+from reportgen.extract.peak_tables.extractor import PeakTableExtractor
+from reportgen.extract.reading import content_hash, rows_by_file
 from reportgen.findings import count, listing
 from reportgen.measurement import Exclusion, Measurement, average, for_call
 from reportgen.model.drift import Drift, measure_drift
 from reportgen.model.model import Model
-from reportgen.readers import describe
+from reportgen.readers import describe, read_file
 from reportgen.spectrum import Spectrum
 from reportgen.study.checks import rows_by
 from reportgen.study.load import sheet_rows
@@ -99,11 +100,19 @@ def _rows(paths: Sequence[Path], model: Model, notes: list[str]) -> tuple[list[R
 
 def _measure_file(
     extractor: Extractor, rows: Sequence[Row]
-) -> list[tuple[str, Measurement | Exclusion] | InputError]:
-    return [
+) -> tuple[list[tuple[str, Measurement | Exclusion] | InputError], list[str]]:
+    """Measure rows that share a file, and say which way it was read if it is a table."""
+    name = rows[0].file.removesuffix(f"#{rows[0].spot}")
+    reading = read_file(rows[0].path, [row.spot for row in rows], name)
+    spectra = [s for s in reading.spectra if isinstance(s, Spectrum)]
+    if isinstance(extractor, PeakTableExtractor) and (how := extractor.other_scale(spectra)):
+        problem = f"{name}: its values {how}. Export it as the training table was exported."
+        return [InputError(problem)] * len(rows), []
+    measured = [
         (content_hash(s), for_call(extractor.measure(s))) if isinstance(s, Spectrum) else s
-        for s in read_rows(rows)
+        for s in reading.spectra
     ]
+    return measured, [f"{name}: {reading.how_read}"] * bool(reading.how_read)
 
 
 def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions:
@@ -114,7 +123,10 @@ def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions
     problems: list[str] = []
     unusable = defaultdict(list)
     replicates: dict[str, dict[str, Measurement | Exclusion]] = defaultdict(dict)
-    for own, found in zip(files, work.map(_measure_file, tasks, "Calling"), strict=True):
+    for own, (found, how_read) in zip(
+        files, work.map(_measure_file, tasks, "Calling"), strict=True
+    ):
+        notes += how_read
         for row, result in zip(own, found, strict=True):
             if isinstance(result, InputError):
                 problems += result.problems

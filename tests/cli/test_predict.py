@@ -178,3 +178,21 @@ def test_a_model_survives_other_line_ends_and_layout(model, tmp_path):
     (tmp_path / "model.json").write_text(text, encoding="utf-8-sig", newline="\r\n")
     spectrum = model.parents[2] / "spectra/S018.txt"
     assert reportgen("predict", tmp_path, spectrum) == reportgen("predict", model, spectrum)
+
+
+def test_a_new_table_is_said_to_be_read_and_is_refused_if_it_alone_is_logged(tmp_path):
+    rng, mz = np.random.default_rng(0), np.geomspace(2000, 9000, 20).round(1)
+    values = rng.lognormal(7, 1, 20) * rng.lognormal(0, 0.3, (28, 20))
+    table = pd.DataFrame(values, [f"S{i}" for i in range(28)], mz).rename_axis("sample")
+    (study := tmp_path / "study").mkdir()
+    table[:20].assign(group=["a", "b"] * 10).to_csv(study / "plain.csv")
+    reportgen("init", study)
+    (study / "study.toml").write_text(LDA)
+    run_without_report(study)
+    model = latest(study) / "model.json"
+    table[20:].to_csv(tmp_path / "new.csv")
+    assert "new.csv: Read as 8 spectra" in reportgen("predict", model, tmp_path / "new.csv")
+    np.log2(table[20:]).to_csv(logs := study / "logs.csv")
+    assert "logs.csv: its values look logged" in reportgen("predict", model, logs, expect=2)
+    reportgen("init", study, "--update")
+    assert "logs.csv look like logarithms" in reportgen("run", study, expect=2)

@@ -86,3 +86,14 @@ def test_a_column_that_only_one_training_table_has_is_left_out_and_named():
     found = fitted([*table(values[:20]), *table(values[20:, 1:], MZ[1:] + 0.3)])
     assert_array_equal(found.table.features.mz, MZ[1:])
     assert len(found.table) == 30 and "(m/z 2000.0)" in found.fit.findings[0].message
+
+
+@pytest.mark.parametrize("rows", [1, 8])
+def test_a_new_table_on_another_scale_is_told_from_one_in_another_unit(rows):
+    plain, new = intensities(), intensities(30 + rows)[30:]
+    of_plain, of_logs = (fitted(table(own)).fit.extractor for own in (plain, np.log2(plain)))
+    assert "look logged" in of_plain.other_scale(table(np.log10(new)))
+    assert "look like plain intensities" in of_logs.other_scale(table(new))
+    assert of_logs.other_scale(table(np.log2(new))) is None
+    for unit in (1, 1e-4, 50):
+        assert of_plain.other_scale(table(unit * new)) is None

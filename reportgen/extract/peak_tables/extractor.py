@@ -1,5 +1,6 @@
 """From a table's row to feature values, with all that was learned from the training rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -7,8 +8,14 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints, Mask
 from reportgen.extract.extractor import unlike_training
-from reportgen.extract.normalisation import Normalisation, total_factor
-from reportgen.extract.peak_tables.scale import BASES, HIGHEST_LOGARITHM, Scale
+from reportgen.extract.normalisation import MOST_SPECTRA, Normalisation, total_factor
+from reportgen.extract.peak_tables.scale import (
+    BASES,
+    HIGHEST_LOGARITHM,
+    Scale,
+    logged_beside,
+    plain_beside,
+)
 from reportgen.extract.pooling import nearest
 from reportgen.features import Features
 from reportgen.findings import count, listing
@@ -20,6 +27,14 @@ def match_columns(features: Features, mz: Floats) -> tuple[Ints, Mask]:
     """Return each feature's nearest column, and whether that lies within the feature."""
     columns = nearest(mz, features.mz)
     return columns, np.abs(mz[columns] - features.mz) <= features.width_da / 2
+
+
+def cells_of(features: Features, rows: Sequence[Spectrum]) -> Floats:
+    """Return the rows' cells by feature, with NaN where a table has no such column."""
+    found = (match_columns(features, row.mz) for row in rows)
+    return np.array(
+        [np.where(has, r.intensity[at], np.nan) for r, (at, has) in zip(rows, found, strict=True)]
+    )
 
 
 def cell_values(cells: Floats, scale: Scale) -> Floats:
@@ -42,6 +57,19 @@ class PeakTableExtractor:
     """By feature: most training rows lack it, so a new table need not have its column."""
     stand_ins: Floats
     """By feature, the value of a missing peak."""
+
+    def other_scale(self, table: Sequence[Spectrum]) -> str | None:
+        """Say how the rows of one file differ in scale from training; one row may not show it."""
+        rows = [row for row in table if row.kind == self.kind]
+        if not rows:
+            return None
+        cells = cells_of(self.features, rows[:: 1 + len(rows) // MOST_SPECTRA])
+        if self.scale == "linear" and logged_beside(cells, self.median_sum, self.stand_ins):
+            return "look logged or centred, and the model was trained on plain intensities"
+        if plain_beside(cells, self.scale, self.median_sum):
+            trained = "logarithms" if self.scale == "logged" else "logarithms or centred values"
+            return f"look like plain intensities, and the model was trained on {trained}"
+        return None
 
     def unnormalised(self, spectrum: Spectrum) -> Measurement | Exclusion:
         """Measure up to the first step of normalisation, with NaN for a missing peak."""

@@ -1,5 +1,6 @@
 """Fitting a PeakTableExtractor on training rows, without their labels."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,18 +12,25 @@ from reportgen.extract.extractor import WITHOUT_RAW_SPECTRA, Fit, none_usable
 from reportgen.extract.normalisation import MOST_SPECTRA, Method, Normalisation, fit_normalisation
 from reportgen.extract.peak_pictures import PeakDetails
 from reportgen.extract.peak_tables.columns import shared_columns, with_target_names
-from reportgen.extract.peak_tables.extractor import PeakTableExtractor, cell_values, match_columns
+from reportgen.extract.peak_tables.extractor import (
+    PeakTableExtractor,
+    cell_values,
+    cells_of,
+    match_columns,
+)
 from reportgen.extract.peak_tables.scale import (
     BASES,
     HIGHEST_LOGARITHM,
+    LEAST_ROWS,
     Scale,
     have_one_total,
     judge_scale,
+    logged_beside,
     slack_if_normalised,
 )
 from reportgen.extract.reading import Reading
 from reportgen.features import Features
-from reportgen.findings import Finding
+from reportgen.findings import Finding, listing
 from reportgen.measurement import Exclusion, Measurement
 from reportgen.study.settings import PreprocessingSettings, Settings
 from reportgen.work import Work
@@ -66,6 +74,32 @@ def _scale(cells: Floats, settings: PreprocessingSettings, findings: list[Findin
         advice = f"The table's values were not normalised. {_NAME_THE_SCALE}"
         findings.append(Finding("table_scale_setting", advice, analyst_only=True))
     return scale
+
+
+def _refuse_mixed_scales(readings: Sequence[Reading], features: Features) -> None:
+    """Hold each file against the one of the largest values, if those are intensities."""
+    files = defaultdict(list)
+    for reading in (reading for reading in readings if reading.row.set != "blank"):
+        files[reading.row.file.removesuffix(f"#{reading.row.spot}")].append(reading)
+    if len(files) < 2:
+        return
+    cells = {
+        name: cells_of(features, [r.spooled.load() for r in own[:: 1 + len(own) // MOST_SPECTRA]])
+        for name, own in sorted(files.items())
+    }
+    totals = {name: float(np.median(np.nansum(own, axis=1))) for name, own in cells.items()}
+    plain = max(totals, key=totals.__getitem__)
+    can_tell = len(cells[plain]) >= LEAST_ROWS or (cells[plain] > HIGHEST_LOGARITHM).any()
+    if not can_tell or judge_scale(cells[plain]) != "linear":
+        return
+    usual = np.median(np.nan_to_num(cells[plain]), axis=0)
+    others = (name for name in cells if name != plain)
+    if logged := [name for name in others if logged_beside(cells[name], totals[plain], usual)]:
+        raise InputError(
+            f"The values of {listing(logged)} look like logarithms or centred values, and those "
+            f"of {plain} like intensities. Export all tables on one scale. If they are all "
+            'intensities, set preprocessing.table_scale to "linear".'
+        )
 
 
 def _method(features: Features, cells: Floats, wanted: Method, findings: list[Finding]) -> Method:
@@ -124,6 +158,8 @@ def fit_peak_tables(
     features = with_target_names(features, settings.features.targets)
     some = [reading.spooled.load() for reading in training[:: 1 + len(training) // MOST_SPECTRA]]
     cells = np.array([row.intensity[match_columns(features, row.mz)[0]] for row in some])
+    if settings.preprocessing.table_scale == "auto":
+        _refuse_mixed_scales([*training, *others], features)
     scale = _scale(cells, settings.preprocessing, findings)
     features = replace(features, linear=scale not in ("logged", "centred"))
     values = cell_values(cells, scale)

@@ -15,6 +15,8 @@ HIGHEST_LOGARITHM = 40
 """No intensity reaches 2 to this power."""
 LEAST_ROWS, LEAST_COLUMNS = 6, 5
 STEADY_SPREAD, SKEWED = 0.1, 0.45
+OTHER_SIZE, EVENER = 2, 0.35
+"""Logarithms differ from intensities by this factor in their total, and in their range."""
 MAD_TO_ERROR_OF_MEDIAN, NINE_IN_TEN_SDS = 1.86, 1.645
 """For a normal distribution."""
 
@@ -40,6 +42,36 @@ def judge_scale(values: Floats) -> Scale:
     if strong < 3 * weak:
         return "logged" if np.median(spread / level) < STEADY_SPREAD else "linear"
     return "logged" if np.polyfit(np.log(level), np.log(spread), 1)[0] < 0.4 else "linear"
+
+
+def logged_beside(values: Floats, plain_total: float, plain_row: Floats) -> bool:
+    """Are these rows logarithms, where other rows of the same peaks are intensities?
+
+    Rows of about the usual total never are, however they look.
+    """
+    values = values[np.nan_to_num(values).any(axis=1)]
+    total = np.median(np.nansum(values, axis=1)) if len(values) else plain_total
+    if plain_total / OTHER_SIZE < total < plain_total * OTHER_SIZE:
+        return False
+    if judge_scale(values) != "linear":
+        return True
+    # A few rows cannot show how their spread grows, but logarithms are far more even.
+    shared = (values > 0).all(axis=0) & (plain_row > 0)
+    if shared.sum() < LEAST_COLUMNS or np.nanmax(values) > HIGHEST_LOGARITHM:
+        return False
+    return _log_range(values[:, shared].mean(axis=0)) < EVENER * _log_range(plain_row[shared])
+
+
+def plain_beside(values: Floats, scale: Scale, logged_total: float) -> bool:
+    """Are these rows intensities, where other rows of the same peaks were used as they are?"""
+    if scale == "centred":
+        return len(values) >= LEAST_ROWS and not (values < 0).any()
+    is_larger = np.median(np.nansum(values, axis=1)) > OTHER_SIZE * logged_total
+    return scale == "logged" and bool(is_larger) and judge_scale(values) == "linear"
+
+
+def _log_range(row: Floats) -> float:
+    return float(np.ptp(np.quantile(np.log(row), [0.25, 0.9])))
 
 
 def slack_if_normalised(ratios: Floats) -> float:
