@@ -164,6 +164,7 @@ const KINDS = {
 };
 let carried;
 let kind;
+let whyNotDrawn;
 // Choices are drawn one after another, so that the last one made is the one left showing.
 let drawing = Promise.resolve();
 
@@ -173,7 +174,7 @@ function showChoice() {
     if ("drawn" in explorer.dataset) return;
     const index = itemChoice.selectedIndex;
     for (const body of explorer.querySelectorAll("[data-kind]")) body.hidden = body.dataset.kind !== kind || index < 0;
-    if (index < 0) part(".found").textContent = `This ${kind} is not among those that the page carries.`;
+    if (index < 0) part(".found").textContent = whyNotDrawn ?? `This ${kind} is not among those that the page carries.`;
     else await KINDS[kind].show(carried[kind], index);
     if (index === itemChoice.selectedIndex) explorer.dataset.drawn = "";
   };
@@ -184,7 +185,8 @@ function explore(chosenKind, key, ...sides) {
   carried ??= JSON.parse(document.getElementById("explorer-data").textContent);
   kind = chosenKind;
   const { title, choice, plural } = KINDS[kind];
-  const { items, total, comparisons = [] } = carried[kind] ?? { items: [], total: 0 };
+  const { items, total, comparisons = [], notDrawn = [] } = carried[kind] ?? { items: [], total: 0 };
+  whyNotDrawn = new Map(notDrawn).get(key);
   part("h2").textContent = title;
   itemChoice.previousElementSibling.textContent = choice;
   itemChoice.replaceChildren(...items.map((item) => new Option(item.label)));

@@ -35,7 +35,7 @@ def explorer_data(view: ClientResults, tables: Sequence[Table], gel_shown: bool)
     kinds = {json.loads(cell)[0] for cell in cells if cell}
     return {
         "feature": _features(view) if "feature" in kinds else None,
-        "spectrum": _spectra(view.gel) if gel_shown else None,
+        "spectrum": _spectra(view.gel) | {"notDrawn": _not_drawn(view)} if gel_shown else None,
     }
 
 
@@ -139,6 +139,20 @@ def _spectra(gel: Gel) -> Json:
         ],
         "range": [float(gel.mz[0]), float(gel.mz[-1])],
     } | {name: pack_numbers(mz, exact=True) for name, mz in grids.items() if mz is not None}
+
+
+def _not_drawn(view: ClientResults) -> list[tuple[str, str]]:
+    """Return the spectra that took no part in the pictures, each with a sentence on why."""
+    found = []
+    for name, reason, condition in (
+        view.spectra[["name", "excluded", "condition"]].fillna("").values
+    ):
+        if reason:
+            found.append((name, f"{name} is not drawn, because it was not used: {reason}."))
+        elif condition != view.condition:
+            why = f"it was measured as {condition}, and the pictures are of {view.condition}"
+            found.append((name, f"{name} is not drawn, because {why}."))
+    return found
 
 
 def _trace(trace: Trace) -> Json:

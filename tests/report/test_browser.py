@@ -205,6 +205,14 @@ def test_a_spectrum_chosen_in_the_table_is_the_one_in_its_file(page, analysed):
     assert min(np.abs(np.array(peaks[0]) / raw[0][above.argmax()] - 1)) < 0.002
 
 
+def test_an_excluded_spectrum_says_why_it_is_not_drawn(page, analysed):
+    (name,) = analysed("complete").spectra.query("excluded != ''")["name"]
+    page.locator("#table-spectra").get_by_role("link", name=name).click()
+    with exploring(page) as explorer:
+        said = f"{name} is not drawn, because it was not used: excluded by the analyst."
+        expect(explorer.locator(".found")).to_have_text(said)
+
+
 def test_a_feature_shows_every_sample_and_its_close_up_in_the_chosen_comparison(
     browser, analysed, written
 ):

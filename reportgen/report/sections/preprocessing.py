@@ -51,10 +51,10 @@ def used_spectra(results: ClientResults) -> pd.DataFrame:
     return rows[(rows["excluded"] == "") & (rows["condition"].fillna("") == results.condition)]
 
 
-def spectrum_column(names: Iterable[str], results: ClientResults) -> Column:
-    """On the screen, a click on a name shows the spectrum, if it was used."""
-    names, used = list(names), set(used_spectra(results)["name"])
-    opens = [open_spectrum(name) if name in used else "" for name in names]
+def spectrum_column(names: Iterable[str]) -> Column:
+    """On the screen, a click on a name shows the spectrum, or why it is not drawn."""
+    names = list(names)
+    opens = [open_spectrum(name) for name in names]
     meaning = "the sample’s name, followed by a number where it has replicates"
     return Column("Spectrum", meaning, names, opens=opens)
 
@@ -91,7 +91,7 @@ def _parameters(results: ClientResults) -> Table:
 def _spectra(results: ClientResults) -> Table:
     table = results.spectra
     columns = [
-        spectrum_column(table["name"], results),
+        spectrum_column(table["name"]),
         Column("Group", "given for training samples", table["group"]),
         Column("Set", "only training samples shape the results", map(set_name, table["set"])),
         Column("Batch", "a plate, chip or day of measurement", table["batch"]),

@@ -35,7 +35,7 @@ def build(results: ClientResults) -> dict[str, Any]:
 
 def _exclusions(excluded: pd.DataFrame, results: ClientResults) -> Table:
     columns = [
-        spectrum_column(excluded["name"], results),
+        spectrum_column(excluded["name"]),
         Column("Group", "given for training samples", excluded["group"]),
         Column("Reason", "why it took no part", excluded["excluded"]),
     ]
@@ -59,7 +59,7 @@ def _flagged(results: ClientResults, used: pd.DataFrame) -> Table | None:
     if not notes:
         return None
     columns = [
-        spectrum_column(notes, results),
+        spectrum_column(notes),
         Column("Note", "what stands out", ["; ".join(each) for each in notes.values()]),
     ]
     return Table("flagged", "Spectra that were kept, but deserve a look", columns, print_rows=15)
