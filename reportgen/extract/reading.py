@@ -80,17 +80,12 @@ def rows_by_file(rows: Iterable[Row]) -> list[list[Row]]:
     return list(by_path.values())
 
 
-def _file_name(row: Row) -> str:
+def file_name(row: Row) -> str:
     return row.file.removesuffix(f"#{row.spot}")
 
 
-def _read(rows: Sequence[Row]) -> FileReading:
-    return read_file(rows[0].path, [row.spot for row in rows], _file_name(rows[0]))
-
-
-def read_rows(rows: Sequence[Row]) -> list[Spectrum | InputError]:
-    """Read rows that share a file."""
-    return _read(rows).spectra
+def read_their_file(rows: Sequence[Row]) -> FileReading:
+    return read_file(rows[0].path, [row.spot for row in rows], file_name(rows[0]))
 
 
 class _Parsed(NamedTuple):
@@ -123,7 +118,7 @@ def _parsed(spectrum: Spectrum, mz_hash: str, spool: Spool) -> _Parsed:
 
 def _parse(rows: Sequence[Row], spool: Spool) -> tuple[FileReading, list[_Parsed | InputError]]:
     """Return what was learned about the file, and its spectra apart."""
-    read, mz, mz_hash = _read(rows), None, ""
+    read, mz, mz_hash = read_their_file(rows), None, ""
     parsed: list[_Parsed | InputError] = []
     for found in read.spectra:
         # The rows of a table share their m/z.
@@ -202,7 +197,7 @@ def read_study(study: Study, spool: Spool, work: Work, problems: list[str]) -> R
         for path, sha256 in read.sha256.items():
             file_hashes[relative_name(path, study.folder)] = sha256
         if read.how_read:
-            name = _file_name(rows[0])
+            name = file_name(rows[0])
             findings.append(
                 Finding("table_read", f"{name}: {read.how_read}", (name,), analyst_only=True)
             )

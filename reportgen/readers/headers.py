@@ -21,7 +21,9 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 MZ_NAME = _pattern(r"(?<![a-z])(m[/._ ]?z|mass(es|e)?|m/q|k?da(ltons?)?)(?![a-z])")
 KILODALTONS = _pattern(r"(?<![a-z])(kda|kilodaltons?)(?![a-z])")
-TIME_NAME = _pattern(r"(?<![a-z])(time|tof|[nuµμ]s(ec)?)(?![a-z])")
+TIME_NAME = _pattern(
+    r"(?<![a-z])((flight)?time|tof|[nuµμ]s(ec)?|(flug)?zeit|temps|tiempo|channel|kanal)(?![a-z])"
+)
 INTENSITY_NAME = _pattern(r"(?<![a-z])(intens|int\b|abund|counts?\b|signal|height|apex \(mv)")
 INTENSITY_OR_AREA = _pattern(f"{INTENSITY_NAME.pattern}|area")
 PEAK_PROPERTY = _pattern(r"area|resolution|\bres\b|fwhm|width|\bs ?/? ?nr?\b|noise")

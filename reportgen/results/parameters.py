@@ -52,7 +52,8 @@ def parameters_table(
         "study.reference_group": reference,
         "study.adjust_for": adjust_for or None,
     }
-    resolved = study | _resolved(extraction, classification) | {"classifier.permutations": shuffles}
+    resolved = study | _resolved(extraction, classification)
+    resolved["classifier.permutations"] = shuffles or None
     used = {name: resolved.get(name, value) for name, value in given.items()}
     shown = {"preprocessing", "features", *ran, *["classifier"] * bool(classification)}
     codes = {finding.code for finding in extraction.fit.findings}

@@ -128,6 +128,8 @@ def test_a_bad_first_line_is_not_taken_for_a_header(tmp_path):
         ("", "is empty"),
         ("Not found\n", "no columns of m/z and intensity; line 1 reads 'Not found'"),
         ("Time (ns),Intensity\n" + CLEAN, "'Time \\(ns\\)' where m/z was expected"),
+        ("Flugzeit,Intensität\n" + CLEAN, "'Flugzeit' where m/z was expected"),
+        ("Channel,Counts\n" + CLEAN, "'Channel' where m/z was expected"),
         ("TOF [ns] Counts\n" + lines("{0} {1}"), "where m/z was expected"),
         (lines(mz=MZ / 1000), "no m/z above 4.9. If its values are in kDa"),
         ("kDa,intensity\n" + CLEAN, "is headed 'kDa', but runs to 4900"),

@@ -49,7 +49,7 @@ def significant(results: ClientResults) -> pd.DataFrame:
 
 
 def _pairs(pairs: Sequence[Pair]) -> Table | None:
-    if not pairs:
+    if all(pair.p is None for pair in pairs):
         return None
     note = ""
     if len(pairs) > _MOST_PAIRS:

@@ -16,6 +16,8 @@ from reportgen.report.figures.description import Axis, Figure
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
 from reportgen.report.tables import Column, Table
 
+_LOW_MASS = "raw signal below m/z\u00a010"
+
 
 @dataclass(frozen=True)
 class TechnicalCheck:
@@ -28,6 +30,10 @@ class TechnicalCheck:
     accuracy: float | None = None
     association: float | None = None
     needs_spectra: bool = False
+
+    @property
+    def in_plain_words(self) -> str:
+        return "signal that cannot come from the sample" if self.what == _LOW_MASS else self.what
 
     @property
     def warns(self) -> bool:
@@ -52,7 +58,7 @@ def _of_design(what: str, made: Separation | None, failed: bool) -> TechnicalChe
 
 def checks(audit: Confounding) -> list[TechnicalCheck]:
     return [
-        _of_signal("raw signal below m/z\u00a010", audit.low_mass, audit.low_mass_differs),
+        _of_signal(_LOW_MASS, audit.low_mass, audit.low_mass_differs),
         _of_signal("raw signal strength", audit.totals, failed=False),
         _of_design("order of measurement", audit.time, audit.apart_in_time),
         _of_design("batch", audit.batch, audit.apart_in_batch),

@@ -47,7 +47,7 @@ def build(results: ClientResults) -> dict[str, Any]:
         "more_cautions": cautions[len(first) :],
         "routine": [finding for finding in results.findings if finding not in cautions],
         "n_batches": len({sample.batch for sample in results.table.training.samples} - {None}),
-        "unchecked": [check.what for check in checks if check.p is None],
+        "unchecked": [check.in_plain_words for check in checks if check.p is None],
         "evidence": strongest_first(results),
         "recall_name": recall_name,
         "markers": list(as_tested(features.significant(results).head(3)).itertuples()),
