@@ -31,6 +31,10 @@ PREFERRED_HEADERS = (
     *("animal", "animalid", "donor", "donorid", "excluded"),
 )
 """The order of rank among candidates. Earlier runs know a sample by the name in the first."""
+_WITH_A_REMARK = re.compile(
+    r"(\w+(?:id|no|nr|number|code|date|time|order))[(\[](?!(?:list|map|table|column\d+)\))[^()]*[)\]]"
+)
+"""As in `Run date (dd/mm/yyyy)`, but not `Mouse (strain)`, nor a column that `init` set aside."""
 _COVARIATES = {
     "age": f"{_SUBJECT}?age(at[a-z]+)?(in)?(y|yrs?|years?|months?|weeks?|days?)?|alter|edad|âge",
     "sex": f"({_SUBJECT}|biological)?(sex|gender)(mf|fm)?|geschlecht|sexe|sexo",
@@ -53,6 +57,9 @@ def column_key(header: str) -> str:
 def role_of(header: str) -> str | None:
     """Return the standard column for which this is a usual header."""
     key = column_key(header)
+    if remarked := _WITH_A_REMARK.fullmatch(key):
+        role = role_of(remarked[1])
+        return role if role in ("subject", "batch", "acquired", "order") else None
     return next((role for role, usual in _USUAL_HEADERS.items() if re.fullmatch(usual, key)), None)
 
 

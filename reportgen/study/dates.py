@@ -83,7 +83,7 @@ def _filled(records: Records, column: str) -> dict[int, str]:
 
 
 def _counts(cells: Mapping[int, str]) -> bool:
-    numbers = [int(cell) for cell in cells.values() if re.fullmatch("[0-9]{1,5}", cell)]
+    numbers = [float(cell) for cell in cells.values() if re.fullmatch(r"[0-9]{1,5}(\.0)?", cell)]
     return len(numbers) == len(cells) and min(numbers, default=0) < _FIRST_EXCEL_DAY
 
 
@@ -91,6 +91,7 @@ def _read(text: str, order: DateOrder) -> datetime | None:
     if re.fullmatch(r"[2-7][0-9]{4}([.,][0-9]+)?", text):
         return _EXCEL_DAY_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
     text = re.sub(r"^(\d{4}|\d\d)(\d\d)(\d\d)(?!\d)", r"\1-\2-\3", text[:100])
+    text = re.sub(r"^(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]", r"\1-\2-\3 ", text)
     if not (numbers := _THREE_NUMBERS.search(text)):
         # A month that is spelled out leaves no doubt, unless two digits put the year in the future.
         time = _parse(text) if re.search("[a-z]{3}", text.lower()) else None

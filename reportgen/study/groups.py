@@ -18,7 +18,7 @@ MOST_NUMBERED_GROUPS = 12
 _IDLE_MARKS = re.compile(r"(?<!\d)[.,]|[.,](?!\d)|[\s_;:!?*'\"`´]|(?<=\D)-(?=\w)")
 _NO_LABEL = {
     *NOTHING,
-    *("??", "???", "--", ".", "unk", "not known", "missing", "tbd", "pending", "withheld"),
+    *("n.a", "--", "---", "unk", "not known", "missing", "tbd", "pending", "withheld"),
     *("not available", "not given", "not provided", "not disclosed", "undisclosed", "tbc", "tba"),
     *("blind", "blinded", "masked", "unlabelled", "unlabeled"),
 }
@@ -28,7 +28,12 @@ def placeholders(cells: Collection[str], settings: Settings) -> set[str]:
     """Return the cells that only say that the group is not known, such as NA and `blinded`."""
     # Beside a group +, a minus is a result.
     real = _named(settings) | ({"-", "–"} if "+" in cells else set())
-    return {cell for cell in cells if cell and folded(cell) in _NO_LABEL - real}
+    return {
+        cell
+        for cell in cells
+        if cell and folded(cell) not in real
+        if (folded(cell).strip("()[]<>.?* ") or "?") in _NO_LABEL
+    }
 
 
 def _named(settings: Settings) -> set[str]:

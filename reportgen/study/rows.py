@@ -19,7 +19,11 @@ from reportgen.study.settings import Settings
 from reportgen.study.study import SET_NAMES, Row, SetName
 from reportgen.study.words import NOTHING, folded
 
-_NOT_EXCLUDED = (*NOTHING, "none", "no", "n", "false", "0", "0.0")
+_NOT_EXCLUDED = (
+    *(*NOTHING, "none", "no", "n", "false", "0", "0.0", "ok", "keep", "include", "included"),
+    *("nein", "falsch", "non", "faux", "falso", "нет", "ложь"),
+)
+_YES_OR_NO = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
 
 
 def read_rows(
@@ -30,7 +34,7 @@ def read_rows(
     for column in ("subject", "batch"):
         _empty_unknown(column, cells.values())
     for column in ("group", "condition", "batch"):
-        _merge_spellings(column, cells.values(), remarks)
+        merge_spellings(column, cells.values(), remarks)
     excluded = _excluded_where(records, settings, remarks)
     group_of = _groups(cells.values(), settings, remarks)
     groups = {folded(group) for group in group_of.values()}
@@ -78,7 +82,7 @@ def _empty_unknown(column: str, records: Collection[dict[str, str]]) -> None:
             record[column] = ""
 
 
-def _merge_spellings(column: str, records: Collection[dict[str, str]], remarks: Remarks) -> None:
+def merge_spellings(column: str, records: Collection[dict[str, str]], remarks: Remarks) -> None:
     """Give `Cancer` beside `cancer` the spelling that most rows have."""
     typed = Counter(record[column] for record in records)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
@@ -114,8 +118,9 @@ def _groups(
 
 
 def _value(cell: str) -> str:
-    """Programs write 1 as 1.0 in a column that has empty cells."""
-    return re.sub(r"^(\d+)[.,]0$", r"\1", folded(cell))
+    """People write yes as Y or TRUE, and programs write 1 as 1.0 beside empty cells."""
+    word = folded(cell)
+    return _YES_OR_NO.get(word) or re.sub(r"^(\d+)[.,]0$", r"\1", word)
 
 
 def _excluded_where(records: Records, settings: Settings, remarks: Remarks) -> dict[int, str]:

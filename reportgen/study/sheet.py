@@ -31,8 +31,9 @@ MAX_SHEET_BYTES = 20 * MB
 MAX_ROWS_ABOVE = 100
 HeaderScore = Callable[[Sequence[str]], int]
 _TOTAL = re.compile(
-    r"((grand |sub)?totals?|sum|count|mean|average|median|gesamt|summe|n(?= ?=))"
-    r"( (samples|patients|subjects))?( ?[:=(].*)?"
+    r"((grand |sub)?totals?|sum|count|mean|average|median|gesamt|summe|n(?= ?=)"
+    r"|итого|всего|合計|合计|总计|합계)"
+    r"( (number|no\.?|count|n))?(( of)? (samples|patients|subjects|spectra|age))?( ?[:=(].*)?"
 )
 _UNIT = re.compile(
     r"[(\[].*[)\]]|units?:?|y|yrs?|years?|months?|weeks?|days?|h|hours?|min|%|kg|g|cm|m|text"

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 NOTHING = ("", "-", "–", "—", "?", "na", "n/a", "n.a.", "nan", "nat", "null", "unknown")
@@ -27,3 +28,10 @@ def number_in(cell: str) -> float | None:
     """Return the number that a cell holds, with a decimal point or comma."""
     is_number = re.fullmatch(r"[-+]?[0-9]{1,30}([.,][0-9]+)?", cell)
     return float(cell.replace(",", ".")) if is_number else None
+
+
+def whole_numbers(cells: Iterable[str]) -> dict[str, str]:
+    """Return what each name stands for: programs write 7 as 7.0 in a column with empty cells."""
+    names = list(cells)
+    are_whole = all(re.fullmatch(r"[0-9]+\.0", name) for name in names if name[:1].isdecimal())
+    return {name: re.sub(r"^([0-9]+)\.0$", r"\1", name) if are_whole else name for name in names}

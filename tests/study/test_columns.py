@@ -14,8 +14,13 @@ def test_usual_headers():
     roles = {
         "subject": ["Patient No", "Subject number", "Participant ID", "Mouse", "patient #"],
         "batch": ["Plate", "Batch ID", "plate_no.", "Target plate"],
-        "acquired": ["Acquisition date", "Date of measurement", "Run date"],
-        "order": ["run order", "Injection_Order"],
+        "acquired": [
+            "Acquisition date",
+            "Date of measurement",
+            "Run date",
+            "Run date (dd/mm/yyyy)",
+        ],
+        "order": ["run order", "Injection_Order", "Run order (1-96)"],
         None: ["Patient name", "Mouse strain", "Plate position", "Date of birth", "Date"],
     }
     assert {h: role_of(h) for own in roles.values() for h in own} == {
@@ -127,9 +132,9 @@ def test_exclude_where_takes_any_column(tmp_path):
 
 def test_an_exclusion_that_finds_nothing_is_a_warning(tmp_path):
     toml = '[study]\nexclude_where = { Haemolysed = "yes" }'
-    (finding,) = loaded(make_study(tmp_path, "file,Haemolysed\na,Y\nb,N\n", toml=toml)).findings
+    (finding,) = loaded(make_study(tmp_path, "file,Haemolysed\na,1\nb,0\n", toml=toml)).findings
     assert finding.serious
-    assert "holds 'N' and 'Y'" in finding.message
+    assert "holds '0' and '1'" in finding.message
 
 
 def test_a_client_sees_no_path_and_no_name_twice(tmp_path):
@@ -137,3 +142,14 @@ def test_a_client_sees_no_path_and_no_name_twice(tmp_path):
     study = loaded(make_study(tmp_path, sheet))
     assert column(study, "name") == ["S (1)", "S (2) [2]", "1", "1 [2]", "S (2)"]
     assert column(study, "sample_name") == ["S", "S", "1", "1 [2]", "S (2)"]
+
+
+def test_a_remark_may_follow_a_header_that_is_clear_without_it():
+    headers = ["Patient ID (coded)", "Mouse (strain)", "Plate ID (list)"]
+    assert [role_of(header) for header in headers] == ["subject", None, None]
+
+
+def test_yes_and_no_however_they_are_typed(tmp_path):
+    sheet = "file,exclude,Lysed\na,FALSCH,N\nb,keep,no\nc,,Y\nd,,TRUE\n"
+    study = loaded(make_study(tmp_path, sheet, toml='[study]\nexclude_where = { Lysed = "yes" }'))
+    assert column(study, "exclude") == [None, None, "Lysed is Y", "Lysed is TRUE"]

@@ -18,6 +18,7 @@ def dated(folder, *cells, order=None):
         *((cell, DAY) for cell in ("2024-03-28", "2024/3/28", "20240328", "2024. 3. 28.")),
         *((cell, DAY) for cell in ("28.03.2024", "28/3/2024", "3/28/24", "March 28, 2024")),
         ("28-Mar-24", DAY),
+        ("2024年3月28日 14:05", AFTERNOON),
         ("01.02.2024", datetime(2024, 2, 1)),
         ("2024-03-28T14:05:00.000+02:00", AFTERNOON),
         ("3/28/2024 2:05 PM", AFTERNOON),
@@ -65,3 +66,7 @@ def test_counting_numbers_are_the_run_order(tmp_path):
         [2, 1, 30_000, None],
         {None},
     )
+
+
+def test_whole_numbers_from_a_program_are_the_run_order(tmp_path):
+    assert column(loaded(dated(tmp_path, "2.0", "", "1.0")), "order") == [2, None, 1]

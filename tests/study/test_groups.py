@@ -105,3 +105,8 @@ def test_a_row_of_another_group_is_marked_whatever_its_own_reason(tmp_path):
     sheet = "file,group,exclude\n1,a,\n2,b,\n3,c,spilt\n"
     study = loaded(make_study(tmp_path, sheet, toml='[study]\ngroups = ["a", "b"]'))
     assert column(study, "exclude") == [None, None, OTHER_GROUP]
+
+
+def test_marks_around_a_placeholder_make_no_group_of_it(tmp_path):
+    study = loaded(with_groups(tmp_path, ["ND", "(blinded)", "unknown?", "N.A", "???"]))
+    assert column(study, "group") == ["ND", None, None, None, None]

@@ -222,3 +222,8 @@ def test_an_absolute_path_is_named_from_the_study(folder):
     (absolute,) = loaded(folder).rows
     (folder / "samples.csv").write_text("file\nsp/0.csv\n")
     assert (absolute,) == loaded(folder).rows
+
+
+def test_totals_in_other_words_are_skipped(tmp_path):
+    sheet = "file,age\nMax,3\nMean age,3\nTotal number of samples:,1\n合計,1\n"
+    assert column(loaded(make_study(tmp_path, sheet)), "file") == ["Max"]
