@@ -154,6 +154,13 @@ def _merged(guesses: list[Guess], stems: dict[tuple[str, ...], list[Guess]]) -> 
     ]
 
 
+def named_like_replicates(names: Iterable[str]) -> list[str]:
+    """Return the names that differ from another only as `P7 rep1` does from `P7 rep2`."""
+    stems = {name: match[1] if (match := _SUFFIX.fullmatch(name)) else name for name in names}
+    sizes = Counter(stems.values())
+    return [name for name, stem in stems.items() if sizes[stem] > 1]
+
+
 def _with_suffixes(guesses: list[Guess]) -> list[Guess]:
     def are_replicates(stem: str, files: list[Guess]) -> bool:
         # Windows renames a selection of files to "cancer (1)", "cancer (2)" and so on.

@@ -75,12 +75,16 @@ def find_ids(lines: Sequence[DraftRow], ids: Collection[str]) -> dict[DraftRow, 
         found[line] = [name for name in own_names if name in ids][:1] or finder.whole(
             *([] if line.is_mapped or guess.well else [guess.stem]), sample
         )
-        if not found[line] and not line.is_mapped:
+        if not found[line] and line.is_mapped:
+            # The map's `P7_2` is of the patient P7, but its `Pool 7` is not of the patient 7.
+            hits[line] = [h for h in finder.within(sample) if h.start == 0 and h.place is None]
+        elif not found[line]:
             # The well C12 is not the patient C12.
             in_sample = [] if guess.well or sample.startswith("0_") else finder.within(sample)
             hits[line] = in_sample or _in_folders(line, finder)
     _drop_other_numbers(hits)
-    prefixes = defaultdict(set)
+    # Beside the file 12, the file Pool12 is not of that patient.
+    prefixes = defaultdict(set, {tuple(own): {""} for own in found.values()})
     for own in hits.values():
         for hit in own:
             prefixes[hit.ids].add(
@@ -90,6 +94,9 @@ def find_ids(lines: Sequence[DraftRow], ids: Collection[str]) -> dict[DraftRow, 
         # If both C12 and H12 hold the ID 12, it is not known which is meant.
         is_clear = all(len(prefixes[hit.ids]) == 1 for hit in own)
         found[line] = list(dict.fromkeys(i for hit in own for i in hit.ids)) if is_clear else []
+    for line, own_ids in found.items():
+        wells = {parts(well)[start:] for well in line.unmapped_wells for start in (0, 1)}
+        found[line] = [name for name in own_ids if parts(name) not in wells]
     return found
 
 

@@ -1,7 +1,7 @@
 """`reportgen init`: a sheet and a study.toml, from the spectra and the client's paperwork."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -10,10 +10,16 @@ from reportgen.draft.account import Account
 from reportgen.draft.choose import choose_files
 from reportgen.draft.folders import control_set
 from reportgen.draft.from_names import copy_times_in_names, join_namesakes, mention_pairs
-from reportgen.draft.guess import ALONE, Guess, guess_samples
+from reportgen.draft.guess import ALONE, Guess, guess_samples, named_like_replicates
 from reportgen.draft.join import join_patients
-from reportgen.draft.lines import DraftRow, copy_table_columns, first_lines, guess_groups
-from reportgen.draft.patients import read_patients
+from reportgen.draft.lines import (
+    DraftRow,
+    copy_table_columns,
+    first_lines,
+    group_column,
+    guess_groups,
+)
+from reportgen.draft.patients import PatientList, read_patients
 from reportgen.draft.plate_map import read_plate_map
 from reportgen.draft.update import add_file_column, add_new_rows, read_existing
 from reportgen.draft.wells import apply_plate_map
@@ -22,10 +28,12 @@ from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.readers import survey_folder
 from reportgen.spectrum import Kind
-from reportgen.study.columns import role_of
+from reportgen.study.columns import find_header, role_of
 from reportgen.study.group_order import in_order, usual_reference
 from reportgen.study.groups import placeholders
 from reportgen.study.locate import relative_name
+from reportgen.study.remarks import Remarks
+from reportgen.study.rows import merge_spellings
 from reportgen.study.settings import Settings
 from reportgen.study.sheet import find_table
 from reportgen.study.words import SPREADSHEET_ERROR
@@ -58,7 +66,8 @@ def draft_study(folder: Path, paperwork: Paperwork, *, update: bool = False) -> 
     if sheet and not existing and paperwork.asks_no_more_than(sheet):
         add_file_column(sheet, _guesses(folder, paperwork, None, account), account)
     elif existing and update:
-        lines = _lines(_guesses(folder, paperwork, existing.kind, account), paperwork, account)
+        guesses = _guesses(folder, paperwork, existing.kind, account)
+        lines = _lines(guesses, paperwork, account, existing.by_place)
         has_groups = any(row.group for row in existing.rows)
         _describe(add_new_rows(existing, lines, account), account, has_groups=has_groups)
     elif sheet:
@@ -105,14 +114,19 @@ def _guesses(
     return guess_samples(files, folder, bare_numbers=True)
 
 
-def _lines(guesses: list[Guess], paperwork: Paperwork, account: Account) -> list[DraftRow]:
+def _lines(
+    guesses: list[Guess],
+    paperwork: Paperwork,
+    account: Account,
+    listed: Container[tuple[Path, str | None]] = (),
+) -> list[DraftRow]:
     lines = first_lines(guesses)
-    patients = paperwork.patients and read_patients(
-        paperwork.patients, paperwork.id_column, paperwork.group_column, account
-    )
-    has_groups = copy_table_columns(lines, None if patients else paperwork.group_column, account)
-    if path := paperwork.plate_map:
-        has_groups |= apply_plate_map(lines, read_plate_map(path, account), path.name, account)
+    for line in lines:
+        line.is_listed = (line.guess.path, line.guess.spot) in listed
+    patients = None
+    if path := paperwork.patients:
+        patients = read_patients(path, paperwork.id_column, paperwork.group_column, account)
+    has_groups = _apply_table_and_map(lines, paperwork, patients, account)
     if patients:
         join_patients(lines, patients, account)
         if patients.group and not paperwork.group_column:
@@ -129,11 +143,41 @@ def _lines(guesses: list[Guess], paperwork: Paperwork, account: Account) -> list
             if bases <= set(ALONE)
             else f"Samples were guessed from {listing(sorted(basis.value for basis in bases))}."
         )
+    remarks = Remarks()
+    merge_spellings("group", [line.cells for line in lines], remarks)
+    account.repeat(remarks)
     _settle_sets(lines, "test" if source else "")
     copy_times_in_names(lines, account)
     join_namesakes(lines, account)
     mention_pairs(lines, account)
     return lines
+
+
+def _apply_table_and_map(
+    lines: Sequence[DraftRow], paperwork: Paperwork, patients: PatientList | None, account: Account
+) -> bool:
+    """Bring in what a peak table and the plate map say. Return whether either gave groups."""
+    wanted = None if patients else paperwork.group_column
+    placements = read_plate_map(paperwork.plate_map, account) if paperwork.plate_map else []
+    headers = list(dict.fromkeys(header for each in placements for header in each.columns))
+    is_in_map = wanted and headers and (find_header(wanted, headers) or not lines[0].guess.columns)
+    has_groups = copy_table_columns(lines, None if is_in_map else wanted, account)
+    if path := paperwork.plate_map:
+        group = group_column(wanted if is_in_map else None, headers, path.name)
+        # A sample that the list leaves blind gets no group from a `Type` in the map.
+        group = None if (patients and patients.group) or (wanted and not is_in_map) else group
+        apply_plate_map(lines, placements, group, path.name, account)
+        if group:
+            account.say(f"Took the groups from the column {group!r} of {path.name}.")
+            has_groups = True
+        account.name(
+            f"Samples of {path.name} that are named like replicates, and were kept apart",
+            named_like_replicates(
+                n.cells["sample"] for n in lines if n.is_mapped and not (patients or n.cells["set"])
+            ),
+            "If they are replicates of one specimen, give them one sample name.",
+        )
+    return has_groups
 
 
 def _mark_test_samples(lines: Sequence[DraftRow], globs: Sequence[str]) -> None:

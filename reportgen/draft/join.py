@@ -1,15 +1,20 @@
 """Joining the client's list to the lines of the draft."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 
 from reportgen.draft.account import Account
-from reportgen.draft.guess import NameSource
+from reportgen.draft.guess import MAX_REPLICATES, NameSource
 from reportgen.draft.ids import find_ids
-from reportgen.draft.lines import DraftRow, bring_columns
+from reportgen.draft.lines import DraftRow, bring_columns, rename_batches
 from reportgen.draft.patients import PatientList
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
+from reportgen.study.columns import role_of, standard_columns
+from reportgen.study.words import folded
+
+MOST_KINDS = 4
+"""So few words in a column `Sample` are kinds of specimen, such as serum and plasma."""
 
 
 def join_patients(lines: Sequence[DraftRow], patients: PatientList, account: Account) -> None:
@@ -26,8 +31,10 @@ def join_patients(lines: Sequence[DraftRow], patients: PatientList, account: Acc
     if not any(found.values()):
         raise InputError(
             f"No ID in {patients.name} ({listing(list(patients.records))}) is found in the names "
-            f"of the spectra ({listing([line.cells['sample'] for line in lines])}). Check --id. If "
-            "the spectra are named by their wells, give a --plate-map."
+            f"of the spectra ({listing([line.cells['sample'] for line in lines])}). If "
+            f"{patients.ids!r} is not the column of IDs, name that with --id. An ID must stand "
+            "apart, as in P1_a and not P1a. If the spectra are named by their wells, give a "
+            "--plate-map."
         )
     account.say(
         f"Joined {count(len(matched), 'spectrum', 'spectra')} to "
@@ -40,9 +47,13 @@ def join_patients(lines: Sequence[DraftRow], patients: PatientList, account: Acc
         shared,
         "If these are replicates of one specimen, give them one sample name.",
     )
-    settled = ["batch"] * any(line.is_mapped for line in lines) + ["sample"] * bool(shared)
     records = {line: patients.records[patient] for line, patient in matched.items()}
+    settled = ["batch"] * _knows_batches(records)
+    settled += ["sample"] * (bool(shared) or not _names_specimens(patients))
+    batches = {line: line.cells["batch"] for line in lines}
     bring_columns(lines, records, patients.group, "list", settled)
+    rename_batches(batches, records)
+    _name_misfiled(list(matched), patients.name, account)
     for line, patient in matched.items():
         if patient in patients.undecided:
             line.cells["exclude"] = "the patient list gives this ID several groups"
@@ -52,12 +63,53 @@ def join_patients(lines: Sequence[DraftRow], patients: PatientList, account: Acc
     )
 
 
+def _column(role: str, records: Collection[dict[str, str]]) -> list[str]:
+    """Return the cells of the list's column that has a usual header for this role."""
+    headers = list(next(iter(records), ()))
+    position = standard_columns(headers).get(role)
+    return [] if position is None else [record[headers[position]] for record in records]
+
+
+def _knows_batches(records: dict[DraftRow, dict[str, str]]) -> bool:
+    """Tell whether the map or the folders show batches that the list's own column would blur."""
+    if any(line.is_mapped and line.cells["batch"] for line in records):
+        return True
+    known = [line.cells["batch"] for line in records]
+    listed = _column("batch", records.values())
+    is_finer = all(listed) and len(set(zip(listed, known, strict=False))) == len(set(listed))
+    return len(set(known) - {""}) > 1 and not is_finer
+
+
+def _names_specimens(patients: PatientList) -> bool:
+    """A column `Sample` may say `serum`, or count tubes. That makes no replicates of patients."""
+    cells = [cell for cell in _column("sample", patients.records.values()) if cell]
+    if len(set(cells)) == len(cells):
+        return True
+    are_kinds = len(set(cells)) <= MOST_KINDS and not any(map(str.isdigit, "".join(cells)))
+    too_many = max(Counter(cells).values()) > MAX_REPLICATES
+    return not (role_of(patients.ids) == "subject" or are_kinds or too_many)
+
+
+def _name_misfiled(lines: Sequence[DraftRow], name: str, account: Account) -> None:
+    groups = {folded(line.cells["group"]) for line in lines} - {""}
+    account.name(
+        f"Spectra that lie in the folder of another group than {name} gives them",
+        (
+            f"{line.guess.file} ({line.cells['group']})"
+            for line in lines
+            if line.cells["group"] and (named := groups & set(map(folded, line.guess.folders)))
+            if folded(line.cells["group"]) not in named
+        ),
+        "The list was believed.",
+    )
+
+
 def _name_the_rest(
     found: dict[DraftRow, list[str]], patients: PatientList, account: Account
 ) -> None:
     account.name(
         f"Samples that are not in {patients.name}",
-        sorted(line.cells["sample"] for line, ids in found.items() if not ids),
+        sorted(line.cells["sample"] for line, ids in found.items() if not (ids or line.is_listed)),
     )
     account.name(
         "Samples that fit more than one ID, and were given none",

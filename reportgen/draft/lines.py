@@ -1,7 +1,7 @@
 """The lines of a sheet that is being drafted, as far as the files themselves tell."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -25,6 +25,10 @@ class DraftRow:
     """By header. The standard columns have their standard names."""
     is_mapped: bool = False
     """A plate map has named its sample."""
+    unmapped_wells: Sequence[str] = ()
+    """The wells in its name, if the plate map has given it no sample."""
+    is_listed: bool = False
+    """The sheet has it already, so the paperwork for later spectra need not."""
     is_group_guessed: bool = False
     """Its group, or its lack of one, rests on the names of folders and files alone."""
 
@@ -116,6 +120,9 @@ def bring_columns(
     taken = {column_key(header) for line in lines for header in line.cells}
     for header in headers:
         has_role = role_of(header) in ("file", "group", "condition", "set", *settled)
+        # The list and the map may both have it.
+        if not has_role and all(n.cells.get(header) == r.get(header) for n, r in records.items()):
+            names.setdefault(header, header)
         names.setdefault(
             header, f"{header} ({source})" if has_role or column_key(header) in taken else header
         )
@@ -123,6 +130,16 @@ def bring_columns(
         for header, cell in record.items():
             meant = _set_name(cell) if names[header] == "set" else cell
             line.cells[names[header]] = meant or line.cells.get(names[header], "")
+
+
+def rename_batches(before: Mapping[DraftRow, str], covered: Collection[DraftRow]) -> None:
+    """Where the paperwork calls the folder `plate1` just `1`, call it so for its other spectra."""
+    names = defaultdict(set)
+    for line in covered:
+        names[before[line]].add(line.cells["batch"])
+    for line, old in before.items():
+        if old and len(names[old]) == 1:
+            line.cells["batch"] = min(names[old])
 
 
 def _set_name(cell: str) -> str | None:

@@ -1,23 +1,26 @@
 """The client's list of patients or samples, read as it came."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.draft.account import Account
+from reportgen.draft.ids import parts
 from reportgen.draft.lines import chosen_column, group_column
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.study.columns import candidates, column_key, covariate_of, is_label, role_of
 from reportgen.study.remarks import Remarks
-from reportgen.study.sheet import only_table, read_tables
-from reportgen.study.words import NOTHING, SPREADSHEET_ERROR, folded
+from reportgen.study.sheet import Sheet, only_table, read_tables
+from reportgen.study.words import NOTHING, SPREADSHEET_ERROR, folded, whole_numbers
 
 
 @dataclass(frozen=True)
 class PatientList:
     name: str
+    ids: str
+    """The header of the ID column."""
     records: dict[str, dict[str, str]]
     """By ID, the other cells. Where the rows of one ID disagree, the cell is empty."""
     group: str | None
@@ -40,34 +43,89 @@ def read_patients(
     sheets = read_tables(path, score, "the column of IDs", remarks)
     # A worksheet of notes scores less, but one with both named columns is a rival.
     least = 100 * len(wanted) or 10
-    sheet = only_table(
-        [each for each in sheets if score(each.header) >= least]
-        or [max(sheets, key=lambda each: score(each.header))]
-    )
-    headers = [
-        f"{header} (column {i + 1})" if header and header in sheet.header[:i] else header
-        for i, header in enumerate(sheet.header)
+    sheets = [each for each in sheets if score(each.header) >= least] or [
+        max(sheets, key=lambda each: score(each.header))
     ]
+    # The plate map may be a worksheet of the same workbook.
+    sheets = [each for each in sheets if any(map(is_label, each.header))] or sheets
+    if len({tuple(map(column_key, each.header)) for each in sheets}) > 1:
+        only_table(sheets)
+    headers = _headers(sheets)
     ids = _id_column(id_column, headers, path.name)
-    group = group_column(group, [header for header in headers if header != ids], path.name)
+    others = [header for header in headers if header != ids]
+    group = group_column(group, others, path.name)
+    if not group and (labels := [repr(header) for header in others if is_label(header)]):
+        raise InputError(
+            f"{path.name}: {listing(labels)} could each hold the groups. Name one with --group."
+        )
+    rows: dict[str, list[dict[str, str]]] = {}
+    for sheet in sheets:
+        own = _rows_by_id(sheet, headers, ids, remarks, account)
+        # Cases and controls may have a worksheet each, but so may an old and a new version.
+        if rows.keys() & own.keys():
+            only_table(sheets)
+        rows |= own
+    if remarks.problems or not rows:
+        raise InputError(*remarks.problems or [f"{path.name}: has no ID under {ids!r}."])
+    if len(sheets) > 1:
+        account.name(
+            f"Worksheets of {path.name} that were read", (str(s.worksheet) for s in sheets)
+        )
+    account.repeat(remarks)
+    _name_lookalikes(rows, path.name, account)
+    return _merged(path.name, ids, rows, group, account)
+
+
+def _headers(sheets: Sequence[Sheet]) -> list[str]:
+    """Return a header of its own, on one line, for each column that holds anything."""
+    typed = [" ".join(header.split()) for header in sheets[0].header]
+    filled = {i for s in sheets for _, cells in s.rows() for i, cell in enumerate(cells) if cell}
+    return [
+        f"{header} (column {i + 1})"
+        if header and header in typed[:i]
+        else header or f"column {i + 1}" * (i in filled)
+        for i, header in enumerate(typed)
+    ]
+
+
+def _rows_by_id(
+    sheet: Sheet, headers: Sequence[str], ids: str, remarks: Remarks, account: Account
+) -> dict[str, list[dict[str, str]]]:
+    source, column = sheet.path.name, headers.index(ids)
+    typed = sheet.data_rows(column, remarks)
+    names = whole_numbers(cells[column] for cells in typed.values())
+    most_words = max(
+        (len(cells[column].split()) for cells in typed.values() if sum(map(bool, cells)) > 1),
+        default=len(max(names, key=len, default="")),
+    )
     rows: dict[str, list[dict[str, str]]] = defaultdict(list)
     nameless = []
-    for number, cells in sheet.data_rows(headers.index(ids), remarks).items():
+    for number, cells in typed.items():
         if any(cells[len(headers) :]):
             remarks.problems.append(
-                f"{path.name}, row {number}: has more cells than the header. Name every column, "
+                f"{source}, row {number}: has more cells than the header. Name every column, "
                 "or put quotes around a cell that holds the separator."
             )
         record = {header: cell for header, cell in zip(headers, cells, strict=False) if header}
-        if folded(name := record.pop(ids)) in NOTHING or SPREADSHEET_ERROR.fullmatch(name):
+        name = names[record.pop(ids)]
+        is_footnote = not any(record.values()) and len(name.split()) > most_words + 1
+        if folded(name) in NOTHING or SPREADSHEET_ERROR.fullmatch(name) or is_footnote:
             nameless.append(f"row {number}")
         else:
             rows[name].append(record)
-    if remarks.problems or not rows:
-        raise InputError(*remarks.problems or [f"{path.name}: has no ID under {ids!r}."])
-    account.repeat(remarks)
-    account.name(f"Rows of {path.name} without an ID, which were left out", nameless)
-    return _merged(path.name, rows, group, account)
+    account.name(f"Rows of {source} without an ID, which were left out", nameless)
+    return rows
+
+
+def _name_lookalikes(ids: Iterable[str], source: str, account: Account) -> None:
+    alike = defaultdict(list)
+    for name in ids:
+        alike[parts(name)].append(name)
+    account.name(
+        f"IDs in {source} that are spelled almost alike, and were kept apart",
+        (" / ".join(names) for names in alike.values() if len(names) > 1),
+        "If they mean one patient, spell them alike.",
+    )
 
 
 def _id_column(name: str | None, headers: Sequence[str], source: str) -> str:
@@ -85,7 +143,7 @@ def _id_column(name: str | None, headers: Sequence[str], source: str) -> str:
 
 
 def _merged(
-    name: str, rows: dict[str, list[dict[str, str]]], group: str | None, account: Account
+    name: str, ids: str, rows: dict[str, list[dict[str, str]]], group: str | None, account: Account
 ) -> PatientList:
     """Keep, of an ID that stands twice, only what its rows agree on."""
     records, differing = {}, {}
@@ -103,4 +161,4 @@ def _merged(
         else "Their rows agree.",
     )
     undecided = frozenset(patient for patient, own in differing.items() if group in own)
-    return PatientList(name, records, group, undecided)
+    return PatientList(name, ids, records, group, undecided)

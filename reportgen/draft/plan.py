@@ -21,7 +21,7 @@ from reportgen.study.covariates import ages_in, categories_in
 from reportgen.study.group_order import in_order, usual_reference
 from reportgen.study.groups import placeholders
 from reportgen.study.settings import Settings
-from reportgen.study.words import folded
+from reportgen.study.words import NOTHING, folded
 
 NO_GROUP = "no group"
 
@@ -85,6 +85,11 @@ def _specimens(patients: PatientList, account: Account) -> list[Tube]:
         age = None  # Bands such as 50-59 are balanced like sites.
     categories = {h: categories_in(h, cells[h]) for h in covariates if h != age}
     subject = standard_columns(headers).get("subject")
+    subjects = {
+        name: cell
+        for name, record in patients.records.items()
+        if subject is not None and folded(cell := record[headers[subject]]) not in NOTHING
+    }
     typed = [record[patients.group] for record in patients.records.values()]
     no_label = placeholders(set(typed), Settings()) | {""}
     spelling = {folded(cell): cell for cell in sorted(set(typed), reverse=True)}
@@ -92,7 +97,7 @@ def _specimens(patients: PatientList, account: Account) -> list[Tube]:
     return [
         Tube(
             name,
-            subject=(record[headers[subject]] if subject is not None else "") or name,
+            subject=subjects.get(name, name),
             group=NO_GROUP if cell in no_label else spelling[folded(cell)],
             age=ages[i] if age else None,
             categories={header: folded(own[i] or "") for header, own in categories.items()},

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from reportgen.draft.account import Account
@@ -40,6 +41,13 @@ class Existing:
     @property
     def kind(self) -> Kind | None:
         return next((describe(row.path).kind for row in self.rows if exists(row.path)), None)
+
+    @cached_property
+    def by_place(self) -> dict[tuple[Path, str | None], Row]:
+        """The rows by their file and the spot in it."""
+        paths = {row.path for row in self.rows}
+        files = {path: source_files(path)[0] for path in paths if exists(path)}
+        return {(files[row.path], row.spot): row for row in self.rows if row.path in files}
 
 
 def read_existing(path: Path) -> Existing | None:
@@ -104,10 +112,7 @@ def _follow_the_sheet(
 ) -> None:
     """Carry the analyst's own names and groups over to new replicates and neighbours."""
     typed = existing.records.standard
-    paths = {row.path for row in existing.rows}
-    files = {path: source_files(path)[0] for path in paths if exists(path)}
-    by_place = {(files.get(row.path), row.spot): row for row in existing.rows}
-    old = {n: row for n in lines if (row := by_place.get((n.guess.path, n.guess.spot)))}
+    old = {n: row for n in lines if (row := existing.by_place.get((n.guess.path, n.guess.spot)))}
     _follow_groups({line: typed[row.number]["group"] for line, row in old.items()}, new)
     replicates = defaultdict(list)
     for line, row in old.items():

@@ -1,16 +1,17 @@
 """Finding each spectrum's plate and well in its path, and giving it the sample that lies there."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from reportgen.draft.account import Account
 from reportgen.draft.folders import control_set
 from reportgen.draft.ids import find_ids, parts
-from reportgen.draft.lines import DraftRow, bring_columns, group_column
+from reportgen.draft.lines import DraftRow, bring_columns, rename_batches
 from reportgen.draft.plate_map import Placement, well_name
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
+from reportgen.study.columns import is_label
 
 _WELL = re.compile(r"(?<![a-z])[a-z][0-9]{1,3}(?![a-z0-9])", re.IGNORECASE)
 _PLATE_WORDS = ("plate", "platte", "target", "pl", "p")
@@ -20,9 +21,13 @@ Spot = tuple[str, str]
 
 
 def apply_plate_map(
-    lines: Sequence[DraftRow], placements: Sequence[Placement], name: str, account: Account
-) -> bool:
-    """Fill in sample and batch, and name what does not fit. Return whether groups came along."""
+    lines: Sequence[DraftRow],
+    placements: Sequence[Placement],
+    group: str | None,
+    name: str,
+    account: Account,
+) -> None:
+    """Fill in sample and batch, and the group from that column. Name what does not fit."""
     at: dict[Spot, dict[str, Placement]] = defaultdict(dict)
     spots_of: dict[str, list[Spot]] = defaultdict(list)
     for each in placements:
@@ -39,15 +44,53 @@ def apply_plate_map(
             f"{found[line][0][1]} of {name}, and so could the others. If the spectra are named by "
             "sample, leave out --plate-map. If by well, begin their names with 0_, as in 0_A1."
         )
+    batches = {line: line.cells["batch"] for line in lines}
     if len(by_name) > len(by_well):
-        return _by_sample_names(lines, by_name, spots_of, name, account)
+        _by_sample_names(lines, by_name, spots_of, name, account)
+        records = {n: _agreed([at[spot][s] for spot in spots_of[s]]) for n, s in by_name.items()}
+    else:
+        records = _place(lines, found, at, name, account)
+    bring_columns(lines, records, group, "map", ("sample", "batch"))
+    rename_batches(batches, records)
+    for line, record in records.items():
+        kinds = (control_set(cell) for header, cell in record.items() if is_label(header))
+        if not group and (control := next(filter(None, kinds), None)):
+            line.cells["set"] = control
+
+
+def _agreed(placements: Sequence[Placement]) -> dict[str, str]:
+    """Return the further cells that all of a sample's wells share."""
+    return {
+        header: cell if all(each.columns.get(header) == cell for each in placements) else ""
+        for header, cell in placements[0].columns.items()
+    }
+
+
+def _place(
+    lines: Sequence[DraftRow],
+    found: dict[DraftRow, list[Spot]],
+    at: dict[Spot, dict[str, Placement]],
+    name: str,
+    account: Account,
+) -> dict[DraftRow, dict[str, str]]:
+    """Give each line the sample in its well, and return the map's further cells for it."""
     if not any(found.values()):
         raise InputError(
             f"No well of {name} ({listing([_shown(spot) for spot in at])}) is found in the paths "
             f"of the spectra ({listing([line.guess.file for line in lines], 3)}). A path must "
             "hold the well, and the plate as the map names it."
         )
+    by_well = {line: at[spots[0]] for line, spots in found.items() if len(spots) == 1}
     placed = {line: own[min(own)] for line, own in by_well.items() if len(own) == 1}
+    if not placed:
+        line, spots = next(pair for pair in found.items() if pair[1])
+        held = dict.fromkeys(f"{s} ({_shown(spot)})" for spot in spots for s in at[spot])
+        raise InputError(
+            f"No spectrum can be told from {name} alone: {line.guess.file} is one of several that "
+            f"could be {' or '.join(held)}. Give each plate a name in the map, and the same name "
+            "to the folder with its spectra."
+        )
+    n_wells = Counter(sample for own in at.values() for sample in own)
     account.say(f"Found {count(len(placed), 'spectrum', 'spectra')} in the wells of {name}.")
     _name_the_rest(found, at, name, account)
     for line, each in placed.items():
@@ -55,14 +98,17 @@ def apply_plate_map(
         line.cells |= {"sample": each.sample, "batch": each.plate or line.cells["batch"]}
         if control := control_set(each.sample):
             line.cells |= {"set": control, "group": "QC" if control == "qc" else "blank"}
-            if len(spots_of[each.sample]) > 1:
+            if n_wells[each.sample] > 1:
                 line.cells["sample"] += "_" + _shown((each.plate, each.well)).replace(" ", "_")
         elif line.cells["set"] in ("qc", "blank") and control_set(line.guess.sample):
             line.cells["set"] = ""
-    group = group_column(None, list(placements[0].columns), name)
-    records = {line: each.columns for line, each in placed.items()}
-    bring_columns(lines, records, group, "map", ("sample", "batch"))
-    return bool(group)
+    for line in lines:
+        # The well B1 is not the sample B1, which lies elsewhere.
+        if line not in placed:
+            line.unmapped_wells = _wells(line, line.guess.file)
+            if well_name(line.cells["sample"]) and line.cells["sample"] in n_wells:
+                line.cells["sample"] = line.guess.file
+    return {line: each.columns for line, each in placed.items()}
 
 
 def _shown(spot: Spot) -> str:
@@ -76,7 +122,8 @@ def _name_the_rest(
     account: Account,
 ) -> None:
     account.name(
-        f"Spectra in no well of {name}", (line.guess.file for line in found if not found[line])
+        f"Spectra in no well of {name}",
+        (line.guess.file for line in found if not (found[line] or line.is_listed)),
     )
     account.name(
         "Spectra whose plate or well is in doubt, and which were given no sample",
@@ -103,14 +150,16 @@ def _by_sample_names(
     spots_of: dict[str, list[Spot]],
     name: str,
     account: Account,
-) -> bool:
-    """Spectra that are named by their samples get only the plate from the map."""
+) -> None:
+    """Give their plates to spectra that are named by their samples."""
     plates = {line: {plate for plate, _ in spots_of[sample]} for line, sample in samples.items()}
     for line, own in plates.items():
         if len(own) == 1:
             line.cells["batch"] = min(own) or line.cells["batch"]
     account.say(f"Found {count(len(samples), 'spectrum', 'spectra')} in {name} by sample name.")
-    account.name(f"Spectra not in {name}", (n.guess.file for n in lines if n not in samples))
+    account.name(
+        f"Spectra not in {name}", (n.guess.file for n in lines if not (n in samples or n.is_listed))
+    )
     account.name(
         "Samples on several plates, which were given no batch",
         (samples[line] for line, own in plates.items() if len(own) > 1 and not line.cells["batch"]),
@@ -118,7 +167,6 @@ def _by_sample_names(
     account.name(
         f"Samples of {name} that got no spectrum", sorted(spots_of.keys() - samples.values())
     )
-    return False
 
 
 def _by_wells(lines: Sequence[DraftRow], mapped: Collection[Spot]) -> dict[DraftRow, list[Spot]]:

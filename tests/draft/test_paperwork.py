@@ -125,6 +125,10 @@ MAPS = {
     "two columns": "Plate ID;Row;Column;Sample ID\n1;A;1;a\n;A;2;b\n;B;1;QC\n10;A;1;c\n;B;2;a2\n",
     "grids": "Plate 1 (Monday)\n,1,2\nA,a,b\nB,QC,empty\n\nPlate 10\n,1,2\nA,c,\nB,-,a2\n",
     "named in the corner": "plate1,1,2\nA,a,b\nB,QC\nplate10,1,2\nA,c\nB,,a2\n",
+    "side by side": "Plate 1,,,,Plate 10\n,1,2,,,1,2,Notes\nA,a,b,,A,c,,dry\nB,QC,,,B,,a2\n",
+    "titled": "Plate map\nPlate No. 1\nMay\n,1,2\nA,a,b\nB,QC\nPlate layout 10\n,1,2\nA,c\nB,,a2\n",
+    "spelled anyhow": "Plate type,Plate,Well,Sample\nsteel,Plate 1,A1,a\nsteel,plate1,A2,b\n"
+    "steel,Plate 1,B1,QC\nsteel,Plate 10,A1,c\nsteel,PLATE_10,B2,a2\n",
     "turned": "plate1,A,B\n1,a,QC\n2,b,\nplate10,A,B\n1,c,\n2,,a2\n",
 }
 WELLS = ["plate1/A1", "plate1/A2", "plate1/B1", "plate10/A1", "plate10/B2"]
@@ -135,6 +139,7 @@ def assert_is_mapped(folder):
     assert [row.sample for row in rows] == ["a", "b", "QC", "c", "a2"]
     assert [row.set for row in rows] == ["train", "train", "qc", "train", "train"]
     assert [row.batch.endswith("10") for row in rows] == [False] * 3 + [True] * 2
+    assert len({row.batch for row in rows}) == 2
     assert {row.group for row in rows} == {None}
 
 
@@ -213,3 +218,116 @@ def test_hcc_glycome_from_its_own_paperwork(public_data):
     assert "M74, C68, C69, C70, C71, C72, C73, C74 and C75" in output
     assert "not in patients.csv: Y66 and Y67" in output
     assert loaded(folder).findings == ()
+
+
+def test_a_list_that_calls_every_sample_serum_makes_no_replicates(tmp_path):
+    joined(tmp_path, ["P1.csv", "P2.csv"], "id,dx,Sample\nP1,x,serum\nP2,x,serum\n")
+    assert sheet(tmp_path, "sample", "Sample (list)") == [("P1", "serum"), ("P2", "serum")]
+
+
+def test_a_list_of_spectra_may_name_their_replicates(tmp_path):
+    joined(tmp_path, ["a.csv", "b.csv"], "id,dx,Sample\na,x,S1\nb,x,S1\n")
+    assert sheet(tmp_path, "sample") == [("S1",), ("S1",)]
+
+
+@pytest.mark.parametrize(
+    ("listed", "batches"),
+    [("1122", ["1", "1", "2", "2", "2"]), ("1212", ["plate1"] * 2 + ["plate2"] * 3)],
+)
+def test_the_batches_of_a_list_never_blur_the_plates(tmp_path, listed, batches):
+    files = ["plate1/P0", "plate1/P1", "plate2/P2", "plate2/P3", "plate2/QC"]
+    patients = "id,dx,Batch\n" + "".join(f"P{i},x,{batch}\n" for i, batch in enumerate(listed))
+    joined(tmp_path, [f"{file}.csv" for file in files], patients)
+    assert column(loaded(tmp_path), "batch") == batches
+
+
+def test_a_list_from_a_program_and_a_persons_notes(tmp_path):
+    patients = 'id,dx,"Age\n(y)",\n7.0,x,50,\n8.0,y,60,haemolysed\nSent by J. Smith in May,,,\n'
+    output = joined(tmp_path, ["7.csv", "8.csv", "Pool8.csv"], patients)
+    assert sheet(tmp_path, "sample", "group", "Age (y)", "column 4") == [
+        ("7", "x", "50", ""),
+        ("8", "y", "60", "haemolysed"),
+        ("Pool8", "", "", ""),
+    ]
+    assert "left out: row 4." in output
+
+
+def test_lookalike_ids_and_misfiled_spectra_are_named(tmp_path):
+    output = joined(tmp_path, ["x/P1.csv", "x/P2.csv"], "id,dx\nP1,x\np01,y\nP2,y\n")
+    assert "kept apart: P1 / p01." in output
+    assert "gives them: x/P2.csv (y)." in output
+
+
+@pytest.mark.parametrize(("second", "expect"), [("P2", 0), ("P1", 2)])
+def test_worksheets_are_one_list_unless_they_share_a_patient(tmp_path, second, expect):
+    top, wells = ["ID", "Diagnosis"], [["Well", "Sample ID"], ["A1", "P1"]]
+    write_workbook(tmp_path / "l.xlsx", a=[top, ["P1", "x"]], b=[top, [second, "y"]], map=wells)
+    add_spectra(tmp_path, "P1.csv", "P2.csv")
+    reportgen("init", tmp_path, "--patients", "l.xlsx", expect=expect)
+    assert expect or sheet(tmp_path, "group") == [("x",), ("y",)]
+
+
+def test_two_columns_that_could_hold_the_groups_are_asked_about(tmp_path):
+    write(add_spectra(tmp_path, "P1.csv") / "l.csv", "ID,Diagnosis,Type\nP1,x,serum\n")
+    assert "'Diagnosis' and 'Type'" in reportgen("init", tmp_path, "--patients", "l.csv", expect=2)
+
+
+def with_both(folder, files, plate_map, patients):
+    write(add_spectra(folder, *files) / "map.csv", plate_map)
+    write(folder / "list.csv", patients)
+    return reportgen("init", folder, "--plate-map", "map.csv", "--patients", "list.csv")
+
+
+def test_a_well_that_the_map_lacks_is_not_the_patient_of_that_name(tmp_path):
+    files = [f"plate1/{well}.csv" for well in ("A1", "A2", "B1")]
+    with_both(tmp_path, files, "plate,well,sample\n1,A1,B1\n1,A2,B2\n", "ID,dx\nB1,x\nB2,y\n")
+    assert sheet(tmp_path, "sample", "group", "batch") == [
+        ("B1", "x", "1"),
+        ("B2", "y", "1"),
+        ("plate1/B1.csv", "", "1"),
+    ]
+
+
+def test_the_groups_of_a_list_are_not_filled_up_from_the_map(tmp_path):
+    plate_map = "well,sample,Type,age\nA1,P1_1,serum,50\nA2,P2,serum,60\nA3,Pool,QC,\n"
+    files = ["A1.csv", "A2.csv", "A3.csv"]
+    with_both(tmp_path, files, plate_map, "ID,dx,age\nP1,x,50\nP2,,60\n")
+    study = loaded(tmp_path)
+    assert [(row.group, row.set) for row in study.rows] == [
+        ("x", "train"),
+        (None, "test"),
+        (None, "qc"),
+    ]
+    assert study.adjust_for == ("age",)
+
+
+@pytest.mark.parametrize("files", [["A1.csv", "A2.csv"], ["s1.csv", "s2.csv"]])
+def test_a_map_brings_its_groups_and_order(tmp_path, files):
+    plate_map = "Template,Well,Sample,Outcome,order\nt,A1,s1,x,2\nu,A2,s2,y,1\n"
+    write(add_spectra(tmp_path, *files) / "map.csv", plate_map)
+    reportgen("init", tmp_path, "--plate-map", "map.csv", "--group", "Outcome")
+    assert sheet(tmp_path, "group", "order", "batch") == [("x", "2", None), ("y", "1", None)]
+
+
+def test_replicates_by_name_in_a_map_are_pointed_out(tmp_path):
+    output = mapped(tmp_path, ["A1.csv", "A2.csv"], "x,A1,WT rep1\nx,A2,WT rep2\n")
+    assert "kept apart: WT rep1 and WT rep2." in output
+
+
+@pytest.mark.parametrize(
+    ("plate_map", "message"),
+    [
+        ("1,2,3\nA,a,b,c\n", "one well off"),
+        ("plate,well,sample\nx,A2,a\ny,A2,b\n", "a (x A2) or b (y A2)"),
+    ],
+)
+def test_a_map_that_settles_nothing_leaves_nothing(tmp_path, plate_map, message):
+    write(add_spectra(tmp_path, "A2.csv") / "map.csv", plate_map)
+    assert message in reportgen("init", tmp_path, "--plate-map", "map.csv", expect=2)
+    assert not (tmp_path / "samples.csv").exists()
+
+
+def test_the_spellings_of_a_group_are_merged_in_the_draft(tmp_path):
+    output = joined(tmp_path, ["P1.csv", "P2.csv", "P3.csv"], "id,dx\nP1,hcc\nP2,HCC\nP3,HCC\n")
+    assert "HCC (3 samples)" in output
+    assert loaded(tmp_path).findings == ()

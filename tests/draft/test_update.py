@@ -65,3 +65,12 @@ def test_new_spots_of_a_listed_file(tmp_path):
     sheet = write(tmp_path / "samples.csv", "file\np.mzML#A1\n")
     reportgen("init", tmp_path, "--update")
     assert sheet.read_text() == "file\np.mzML#A1\np.mzML#a2\n"
+
+
+def test_the_map_of_a_later_plate_need_not_have_the_earlier_ones(tmp_path):
+    for plate in ("plate1", "plate2"):
+        add_spectra(tmp_path, f"{plate}/A1.csv")
+        write(tmp_path / "map.csv", f"plate,position,sample\n{plate},A1,on {plate}\n")
+        output = reportgen("init", tmp_path, "--plate-map", "map.csv", "--update")
+    assert "plate1" not in output
+    assert [row.sample for row in loaded(tmp_path).rows] == ["on plate1", "on plate2"]
