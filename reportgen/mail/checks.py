@@ -1,11 +1,11 @@
 """All that must hold before a report may leave, checked without a connection."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from email.headerregistry import Address
 from functools import partial
 from pathlib import Path
 
-from reportgen.archive.earlier_runs import EarlierRuns
+from reportgen.archive.earlier_runs import EarlierRuns, differ
 from reportgen.archive.edits import added_inputs, settings_edits
 from reportgen.archive.other_clients import other_clients_runs
 from reportgen.archive.sealing import contents_of
@@ -16,6 +16,11 @@ from reportgen.mail.addresses import parse_address, parse_recipients
 from reportgen.mail.message import check_templates
 from reportgen.runs.record import Run
 from reportgen.study.settings import Settings
+
+_CONFIRM = (
+    "make the run without --send, and name each address once with "
+    "`reportgen send STUDY --to ADDRESS`."
+)
 
 
 def recipients(settings: Settings, to: Sequence[str]) -> list[Address]:
@@ -57,7 +62,11 @@ def check_recipients_are_not_inherited(
     settings: Settings, earlier: EarlierRuns, is_correction: bool
 ) -> None:
     """In a folder copied from another client's study, `[email] to` is easily forgotten."""
-    theirs = other_clients_runs(earlier, settings.study.client)
+    client = settings.study.client
+    # Where no client is named, another study may well have been another client's.
+    theirs = other_clients_runs(earlier, client) + [
+        run for run in earlier.of_other_studies if not (client and run.results.run.client)
+    ]
     confirmed = {a for run in earlier.own if run not in theirs for a in earlier.recipients_of(run)}
     present = {a.addr_spec.lower() for a in recipients(settings, ())} - confirmed
     for run in reversed(theirs):
@@ -65,12 +74,38 @@ def check_recipients_are_not_inherited(
         if is_correction and run in earlier.own:
             continue
         if inherited := present & {*_addresses_of(run), *earlier.recipients_of(run)}:
+            about = run.results.run
+            whose = (
+                f"client ({about.client}" if client and about.client else f"study ({about.title}"
+            )
             raise InputError(
                 f"study.toml, [email] to still names {', '.join(sorted(inherited))}, as it "
-                f"did for another client ({run.results.run.client}, run {run.number:03}). "
-                "Put the new client's addresses there. If they are right, make the run without "
-                "--send, and name each of them once with `reportgen send STUDY --to ADDRESS`."
+                f"did for another {whose}, run {run.number:03}). Put the new client's addresses "
+                f"there. If they are right, {_CONFIRM}"
             )
+    if client and not confirmed:
+        _check_client_is_not_inherited(client, present, earlier)
+
+
+def _domains(addresses: Iterable[str]) -> set[str]:
+    return {address.rpartition("@")[2] for address in addresses}
+
+
+def _check_client_is_not_inherited(client: str, present: set[str], earlier: EarlierRuns) -> None:
+    """New spectra that go to another institution are seldom the old client's."""
+    theirs = [run for run in earlier.of_other_studies if run.results.run.client]
+    before = _domains(
+        address
+        for run in theirs
+        if not differ(run.results.run.client, client)
+        for address in (*_addresses_of(run), *earlier.recipients_of(run))
+    )
+    if before and before.isdisjoint(_domains(present)):
+        raise InputError(
+            f"study.toml, [study] client still names {client}, as it did for another study in this "
+            f"folder, whose reports went to {', '.join(sorted(before))}. Name the new client "
+            f"there. If the client and the addresses are right, {_CONFIRM}"
+        )
 
 
 def read_pdf(run: Run) -> bytes:

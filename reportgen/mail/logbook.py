@@ -50,10 +50,11 @@ class Logbook:
         self.run, self.bundle = run, bundle_path(study_folder, run, settings)
         self._log = study_folder / LOG_NAME
         self._earlier = [other for other in study_runs if other.number < run.number]
+        self._later = [other for other in study_runs if other.number > run.number]
         beside = [
             log_beside(name.path)
             for name in bundle_names(study_folder, settings)
-            if any(name.is_of(other.sha256) for other in (*self._earlier, run))
+            if any(name.is_of(other.sha256) for other in (*study_runs, run))
         ]
         self.notes: list[str] = []
         found: list[Attempt] = []
@@ -77,16 +78,26 @@ class Logbook:
                 return run
         return None
 
+    def _twin_sent_to(self, address: str) -> Run | None:
+        """Return a report that tells the same under another number, if the address may have it."""
+        last = self.last_sent([address], or_in_doubt=True)
+        if last and is_unchanged(last, self.run):
+            return last
+        for later in self._later:
+            own = self.attempts(later)
+            if address in delivered(own) | in_doubt(own) and is_unchanged(self.run, later):
+                return later
+        return None
+
     def standing(self, recipients: Sequence[Address]) -> Standing:
         standing = Standing()
         for recipient in recipients:
             address, attempts, what = recipient.addr_spec, self.attempts(), "the report"
             key = address.lower()
-            if key not in delivered(attempts) | in_doubt(attempts):
-                last = self.last_sent([address], or_in_doubt=True)
-                if last and is_unchanged(last, self.run):
-                    attempts = self.attempts(last)
-                    what = f"report {last.number:03}, made from the same data and settings"
+            is_tried = key in delivered(attempts) | in_doubt(attempts)
+            if not is_tried and (twin := self._twin_sent_to(key)):
+                attempts = self.attempts(twin)
+                what = f"report {twin.number:03}, made from the same data and settings"
             if sent := delivered(attempts).get(key):
                 standing.notes.append(f"{address} already has {what} (sent {sent.time[:10]}).")
             elif tried := in_doubt(attempts).get(key):

@@ -62,7 +62,8 @@ def _substance(results: ResultsFile) -> object:
     files = results.run.files or {}
     return (
         {name: sha256 for name, sha256 in files.items() if name.startswith("tables/")},
-        [finding.message for finding in results.findings if not finding.analyst_only],
+        # That a run's folder was deleted is no reason to mail the same results again.
+        [f.message for f in results.findings if not f.analyst_only and f.code != "runs_missing"],
         results.provenance.inputs.get("commentary.md"),
         results.provenance.report_columns_sha256,
     )

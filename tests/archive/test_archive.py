@@ -270,3 +270,15 @@ def test_a_stored_bundle_and_log_still_open_and_prevent_a_second_mail(tmp_path, 
     assert [path.name for path in back.glob("archive/*.zip")] == [bundle.name]
     settings.write_text(settings.read_text() + "\n[features]\ntolerance = 0.01\n")
     assert "features.tolerance went from auto to 0.01" in reportgen("send", back, expect=2)
+
+
+def test_a_studys_bundles_are_listed_from_the_facilitys_archive(study, tmp_path, profile):
+    profile(archive={"folder": str(tmp_path / "vault")})
+    archived(make_study(tmp_path / "other", client="Other AG"))
+    archived(study)
+    for _ in range(2):
+        revise(study, about={"supersedes": 1, "reason": "Swapped."})
+        archived(study)
+    rows = listed(study)
+    assert [row["run"] for row in rows] == ["001", "002", "003"]
+    assert rows[0]["correction"] == "superseded by 002 and 003"

@@ -339,3 +339,44 @@ def test_the_lab_has_its_own_template_and_signature(study, profile, tmp_path):
     assert "Core &amp; Co" in draft(study).get_body(["html"]).get_content()
     subject.write_text("{{ cilent }}")
     assert "email/subject.txt cannot be used" in reportgen("send", study, expect=2)
+
+
+def test_an_earlier_twin_of_a_report_that_was_sent_is_not_sent(study, serve):
+    server = serve()
+    add_run(study)
+    reportgen("send", study)
+    assert "already has report 002" in reportgen("send", study, "--run", 1)
+    assert len(server.envelopes) == 1
+
+
+def test_a_note_on_deleted_runs_is_not_news(study, serve):
+    server = serve()
+    reportgen("send", study)
+    with (study / "samples.csv").open("a") as sheet:
+        sheet.write("\n")
+    note = {"code": "runs_missing", "message": "The folder no longer holds run 001."}
+    add_run(study, findings=[note])
+    reportgen("send", study)
+    assert len(server.envelopes) == 1
+
+
+@pytest.mark.parametrize(
+    ("client", "to", "message"),
+    [
+        ("", A, f"to still names {A}"),
+        ("Example Clinic", "new@example.net", "client still names Example Clinic"),
+        ("Example Clinic", "colleague@example.org", None),
+        ("", "new@example.net", None),
+    ],
+)
+def test_a_copy_for_the_next_study_that_is_half_edited(study, serve, client, to, message):
+    server = serve()
+    write_spectra(study, height=7)
+    write_settings(study, to=[to], title="Another cohort", client=client)
+    add_run(study)
+    if message:
+        assert message in reportgen("send", study, expect=2)
+        assert not server.envelopes
+        reportgen("send", study, "--to", to)
+    reportgen("send", study)
+    assert server.recipients == [[to]]
