@@ -18,8 +18,8 @@ from reportgen.study.config import load_settings
 
 ON_DISK = {"mkdir", "fsync", "rename", "replace", "BufferedRandom.flush"}
 STEPS = {"starve": {("c_call", name) for name in ON_DISK}}
-# Before and after each of the server's replies.
-STEPS["kill"] = STEPS["starve"] | {(event, "socket.recv_into") for event in ("c_call", "c_return")}
+# Before and after each of the server's replies, however many packets they come in.
+STEPS["kill"] = STEPS["starve"] | {(event, "SMTP.getreply") for event in ("call", "return")}
 NOT_REACHED = 3
 
 
@@ -33,11 +33,8 @@ def send(study, how, step):
     steps = itertools.count()
 
     def watch(frame, event, function):
-        if (
-            event.startswith("c_")
-            and (event, function.__qualname__) in STEPS[how]
-            and next(steps) == step
-        ):
+        name = function.__qualname__ if event.startswith("c_") else frame.f_code.co_qualname
+        if (event, name) in STEPS[how] and next(steps) == step:
             fail(how)
 
     arguments = study, read_run(study / "reports/001"), load_settings(study)
