@@ -75,7 +75,7 @@ class Work:
 
         from reportgen.forks import forked
 
-        if not self._has_a_core_to_spare():
+        if len(tasks) < 2 or not self._has_a_core_to_spare():
             yield from self.track(starmap(step, tasks), description, len(tasks))
             return
         with forked(step, tasks, min(self.jobs or cpu_count(), len(tasks)), 1) as results:

@@ -1,7 +1,7 @@
 """Time reportgen and MALDIquant in turn, from the raw files, and print the ratios.
 
 Usage: python -m validation.benchmark [speed] [table] [others] [large] [conditions]
-The default is speed. Needs REPORTGEN_DATA, and for `speed` R with MALDIquant and MALDIquantForeign.
+The default is speed. Needs REPORTGEN_DATA, Chromium, and R with MALDIquant and MALDIquantForeign.
 """
 
 import os
@@ -10,19 +10,23 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from threading import Event
 from typing import NamedTuple
 
 import psutil
+from playwright.sync_api import sync_playwright
 
 from validation import benchmark_studies as studies
 from validation import public
 
 REPORTGEN = (sys.executable, "-m", "reportgen")
 PEER = ("Rscript", Path(__file__).with_name("maldiquant.R"))
+PAPERWORK = ("samples.csv", "patients.csv", "plate_map.csv")
 Command = tuple[str | Path, ...]
 
 
@@ -34,18 +38,40 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
+def _peak_bytes(process: psutil.Process, done: Event) -> int:
+    """Look seldom, since looking takes time from a command that uses every core."""
+    peak = 0
+    while not done.wait(0.2):
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+    return peak
+
+
 def cost(command: Command) -> Cost:
     """Memory is the peak of the resident sizes of all the command's processes together."""
-    start, peak = time.perf_counter(), 0
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.01 if time.perf_counter() - start < 1 else 0.05)
+    start, done = time.perf_counter(), Event()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process, ThreadPoolExecutor() as w:
+        peak = w.submit(_peak_bytes, psutil.Process(process.pid), done)
+        try:
+            process.wait()
+        finally:
+            done.set()
+        seconds = time.perf_counter() - start
     if process.returncode:
         sys.exit(f"{command} failed")
-    return Cost(time.perf_counter() - start, peak / 1e6)
+    return Cost(seconds, peak.result() / 1e6)
+
+
+def seconds_to_open(page: Path) -> float:
+    """Until Chromium has loaded the page and drawn its first plot."""
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        start = time.perf_counter()
+        tab.goto(page.as_uri())
+        tab.locator("figure").first.scroll_into_view_if_needed()
+        tab.wait_for_selector(".main-svg")
+        return time.perf_counter() - start
 
 
 def in_turn(commands: Mapping[str, Command], rounds: int, study: Path) -> dict[str, Cost]:
@@ -103,6 +129,12 @@ def speed(scratch: Path) -> Iterator[str]:
 def table(scratch: Path) -> Iterator[str]:
     small, big = (cost((*REPORTGEN, "run", studies.peak_table(scratch, n))) for n in (2000, 20_000))
     yield ratio("run, table of 20,000 x 1,000", big, "2,000 x 1,000", small)
+    page = scratch / "table-20000/reports/001/report.html"
+    yield f"table of 20,000 x 1,000, opening the HTML: {seconds_to_open(page):.2f} s"
+
+
+def _in_python(call: str, *paths: Path) -> Command:
+    return (sys.executable, "-c", f"import sys, reportgen; reportgen.{call}", *paths)
 
 
 def others(scratch: Path) -> Iterator[str]:
@@ -112,20 +144,21 @@ def others(scratch: Path) -> Iterator[str]:
         "384 peak lists in workbooks": public.unpack("hcc-glycome", scratch),
         "400 spectra in twenty groups": public.unpack("maldirppa-isolates", scratch),
     }.items():
-        commands = _commands(study) | {
-            "predict": (
-                *REPORTGEN,
-                "predict",
-                study / "reports/001",
-                study,
-                "--out",
-                scratch / "calls.csv",
-            ),
+        run, bare = study / "reports/001", scratch / f"bare-{study.name}"
+        shutil.copytree(study, bare, ignore=shutil.ignore_patterns(*PAPERWORK))
+        commands = {"init": (*REPORTGEN, "init", bare)} | _commands(study)
+        commands |= {
+            "predict": (*REPORTGEN, "predict", run, study, "--out", scratch / "calls.csv"),
             "export": (*REPORTGEN, "export", study, "--out", scratch / f"export-{study.name}"),
             "archive add": (*REPORTGEN, "archive", "add", study),
+            "reportgen.predict": _in_python(
+                "predict(reportgen.load_model(sys.argv[1]), sys.argv[2])", run / "model.json", study
+            ),
+            "reportgen.run": _in_python("run(sys.argv[1])", study),
         }
         for command, spent in in_turn(commands, 1, study).items():
             yield f"{name}, {command}: {spent}"
+        yield f"{name}, opening the HTML: {seconds_to_open(run / 'report.html'):.2f} s"
 
 
 def large(scratch: Path) -> Iterator[str]:

@@ -13,6 +13,7 @@ from reportgen.findings import listing
 from reportgen.hashing import hash_file
 from reportgen.report.export.saved_page import read_page
 from reportgen.report.export.word import word_bytes
+from reportgen.report.figures.description import Figure
 from reportgen.report.figures.standalone import figure_png, figure_svg
 from reportgen.work import Work
 
@@ -56,11 +57,16 @@ def export_run(run: Path, out: Path, work: Work) -> Export:
         )
 
     files = {"report.docx": word_bytes(page), "results.xlsx": (run / "results.xlsx").read_bytes()}
-    for stem, figure in work.track(zip(stems, figures, strict=True), "Drawing", len(figures)):
-        svg = figure_svg(figure)
-        files |= {f"{stem}.svg": svg, f"{stem}.png": figure_png(svg, DPI)}
+    drawn = work.map_in_forks(_draw, [(figure,) for figure in figures], "Drawing")
+    for stem, (svg, png) in zip(stems, drawn, strict=True):
+        files |= {f"{stem}.svg": svg, f"{stem}.png": png}
     _replace(out, earlier, files)
     return Export(len(figures), page.has_two_parts)
+
+
+def _draw(figure: Figure) -> tuple[bytes, bytes]:
+    svg = figure_svg(figure)
+    return svg, figure_png(svg, DPI)
 
 
 def _unedited_files(out: Path) -> set[str]:
