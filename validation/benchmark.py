@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -75,13 +76,16 @@ def seconds_to_open(page: Path) -> float:
 
 
 def in_turn(commands: Mapping[str, Command], rounds: int, study: Path) -> dict[str, Cost]:
+    """Each further round has another order: whatever follows a large process runs slower."""
     costs: dict[str, list[Cost]] = {name: [] for name in commands}
+    turns, random = list(commands.items()), Random(0)
     for _ in range(rounds):
-        for name, command in commands.items():
+        for name, command in turns:
             shutil.rmtree(study.parent / "archive", ignore_errors=True)
             if "run" in command:
                 shutil.rmtree(study / "reports", ignore_errors=True)
             costs[name].append(cost(command))
+        random.shuffle(turns)
     return {
         name: Cost(median(c.seconds for c in own), max(c.megabytes for c in own))
         for name, own in costs.items()
@@ -115,13 +119,13 @@ def speed(scratch: Path) -> Iterator[str]:
         "stock": (*PEER, study, "stock"),
         "help": (*REPORTGEN, "--help"),
     }
-    small = in_turn(_commands(study) | extras, 5, study)
-    yield f"--help: {small['help']}"
+    small = in_turn(_commands(study) | extras, 7, study)
+    yield f"--help: {small['help'].seconds:.2f} s"
     yield from _against_features(small, "160")
     yield ratio("archive add, 160", small["archive"], "features", small["features"])
     yield ratio("run, 160", small["run"], "MALDIquant stock", small["stock"])
     study = studies.jittered(scratch, 1600)
-    tenfold = in_turn(_commands(study) | {"tuned": (*PEER, study, "tuned")}, 3, study)
+    tenfold = in_turn(_commands(study) | {"tuned": (*PEER, study, "tuned")}, 5, study)
     yield from _against_features(tenfold, "1,600")
     yield ratio("run, 1,600", tenfold["run"], "run, 160", small["run"])
 
