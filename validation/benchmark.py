@@ -1,6 +1,6 @@
 """Time reportgen and MALDIquant in turn, from the raw files, and print the ratios.
 
-Usage: python -m validation.benchmark [speed] [table] [others] [large] [conditions]
+Usage: python -m validation.benchmark [speed] [cores] [table] [others] [large] [conditions]
 The default is speed. Needs REPORTGEN_DATA, Chromium, and R with MALDIquant and MALDIquantForeign.
 """
 
@@ -130,6 +130,16 @@ def speed(scratch: Path) -> Iterator[str]:
     yield ratio("run, 1,600", tenfold["run"], "run, 160", small["run"])
 
 
+def cores(scratch: Path) -> Iterator[str]:
+    """In pairs, since the machine's speed can drift by more than the difference to be measured."""
+    commands = _commands(studies.jittered(scratch, 1600))
+    gains = sorted(
+        cost(commands["one core"]).seconds / cost(commands["features"]).seconds for _ in range(15)
+    )
+    spread = f"{gains[0]:.2f} to {gains[-1]:.2f}"
+    yield f"features, 1,600, on all cores: {median(gains):.2f} times as fast as on one ({spread})"
+
+
 def table(scratch: Path) -> Iterator[str]:
     small, big = (cost((*REPORTGEN, "run", studies.peak_table(scratch, n))) for n in (2000, 20_000))
     yield ratio("run, table of 20,000 x 1,000", big, "2,000 x 1,000", small)
@@ -175,7 +185,7 @@ def conditions(scratch: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    for part in (speed, table, others, large, conditions):
+    for part in (speed, cores, table, others, large, conditions):
         if part.__name__ in (sys.argv[1:] or ["speed"]):
             with TemporaryDirectory() as folder:
                 profile = Path(folder, "config.toml")
