@@ -2,12 +2,14 @@
 "use strict";
 
 const GEL_COLUMNS = 1200;
+const DOUBLE_CLICK_MS = 350;
 const CONFIG = {
   responsive: true,
   displaylogo: false,
   showSendToCloud: false,
   typesetMath: false,
   showTips: false,
+  doubleClickDelay: DOUBLE_CLICK_MS,
   modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d", "toImage"]],
 };
 // On a touch screen a drag scrolls the page, until the reader picks a tool.
@@ -126,7 +128,7 @@ async function drawGel(plot, data, layout, trace) {
   plot.on("plotly_click", ({ points: [{ y }], event }) => {
     clearTimeout(choosing);
     const chosen = new CustomEvent("gelrow", { detail: gelData.names[y] });
-    if (!(event.detail > 1)) choosing = setTimeout(() => dispatchEvent(chosen), 350);
+    if (!(event.detail > 1)) choosing = setTimeout(() => dispatchEvent(chosen), DOUBLE_CLICK_MS);
   });
 }
 

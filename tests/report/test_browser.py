@@ -181,7 +181,7 @@ def test_the_gel_zooms_to_single_peaks_and_opens_the_spectrum_of_a_row(page, ana
     name = gel.files[-1].removeprefix("spectra/").removesuffix(".txt")
     page.mouse.move(*last_row, steps=3)
     expect(plot.locator(".hovertext")).to_contain_text(name)
-    # Within 300 ms of the drag's start, Plotly would take this for a double click.
+    # Within 350 ms of the drag's start, Plotly would take this for a double click.
     page.wait_for_timeout(400)
     page.mouse.click(*last_row)
     with exploring(page) as explorer:
