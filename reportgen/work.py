@@ -90,8 +90,8 @@ class Work:
     ) -> Iterator[T]:
         """Yield `step(*task)` for each task, in order, holding only a few results at a time.
 
-        A process sends back `batch` results at once, which suits results that are small. Inside
-        `joblib.parallel_config`, that backend does the work.
+        A process sends back up to `batch` results at once, which suits results that are small.
+        Inside `joblib.parallel_config`, that backend does the work.
         """
         import numpy as np
 
@@ -108,6 +108,8 @@ class Work:
 
         forks = min(self.jobs or cpu_count(), len(tasks) // TASKS_PER_FORK)
         if forks > 1 and may_fork():
+            # With few tasks, whole batches would leave a process idle.
+            batch = min(batch, 1 + len(tasks) // (TASKS_PER_FORK * forks))
             with forked(step, tasks, forks, batch) as results:
                 yield from self.track(results, description, len(tasks))
         else:

@@ -186,8 +186,7 @@ def read_study(study: Study, spool: Spool, work: Work, problems: list[str]) -> R
     """Return the spectra that can be read, and append the problems of the others."""
     files = rows_by_file(row for row in study.rows if not row.exclude)
     readings, file_hashes, findings = [], {}, []
-    batch = min(BATCH, 1 + len(files) // 20)
-    results = work.map(_parse, ((rows, spool) for rows in files), "Reading spectra", batch)
+    results = work.map(_parse, ((rows, spool) for rows in files), "Reading spectra", BATCH)
     for rows, (read, parsed) in zip(files, results, strict=True):
         for row, found in zip(rows, parsed, strict=True):
             if isinstance(found, InputError):
