@@ -7,15 +7,17 @@ from itertools import groupby
 from typing import Literal
 
 import numpy as np
+from scipy.special import fdtri
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.linear import Linear, fit_lda, fit_logistic
+from reportgen.classify.linear import Linear, fit_logistic, fit_weighted_lda
 from reportgen.classify.neighbours import Neighbours
-from reportgen.classify.scaling import Scaling, signed_root
-from reportgen.classify.selection import by_wilcoxon, t_test_p
+from reportgen.classify.scaling import Scaling, knees_of, signed_root, soft_log
+from reportgen.classify.selection import by_wilcoxon, f_ratios, t_test_p
 
 LEADING_FEATURES = 30
 PANEL_SIZES = (1, 3, 10)
+GAP_IN_F = 2.0
 T_TEST_LEVEL = 0.05
 NO_CALL = -1
 
@@ -52,10 +54,14 @@ class Classifier:
     columns: Ints
     scaling: Scaling
     rule: Linear | Neighbours
+    knees: Floats | None
+    """None in a stored model that was trained on square roots."""
 
     def probabilities(self, values: Floats) -> Floats:
         """`values` are plain feature values, of all features."""
-        return self.rule.probabilities(self.scaling.apply(signed_root(values[:, self.columns])))
+        used = values[:, self.columns]
+        evened = signed_root(used) if self.knees is None else soft_log(used, self.knees)
+        return self.rule.probabilities(self.scaling.apply(evened))
 
 
 def assign(probabilities: Floats, p_diff: float) -> Ints:
@@ -70,9 +76,10 @@ class Training:
 
     def __init__(self, values: Floats, labels: Ints, n_groups: int) -> None:
         self.values, self.labels, self.n_groups = values, labels, n_groups
-        roots = signed_root(values)
-        self.scaling = Scaling.fit(roots)
-        self.standardised = self.scaling.apply(roots)
+        self.knees = knees_of(values)
+        logs = soft_log(values, self.knees)
+        self.scaling = Scaling.fit(logs)
+        self.standardised = self.scaling.apply(logs)
 
     @cached_property
     def _wilcoxon_order(self) -> Ints:
@@ -83,6 +90,20 @@ class Training:
         """The features that pass, best first; the best one alone where none does."""
         p = t_test_p(self.values, self.labels)
         return np.argsort(p, kind="stable")[: max(int((p < T_TEST_LEVEL).sum()), 1)]
+
+    @cached_property
+    def _falling_f(self) -> tuple[Floats, float]:
+        """The features' F, and the F that chance reaches in one study of twenty."""
+        ratios, between, within = f_ratios(self.standardised, self.labels)
+        return np.sort(ratios)[::-1], fdtri(between, within, 1 - T_TEST_LEVEL / len(ratios))
+
+    def stands_out(self, recipe: Recipe) -> bool:
+        """Whether this is a panel that leaves out no clear marker, nor any near its weakest."""
+        size = recipe.selection.most or 0
+        if recipe.name != "panel" or size >= self.values.shape[1]:
+            return False
+        ratios, by_chance = self._falling_f
+        return bool(ratios[size] < min(ratios[size - 1] / GAP_IN_F, by_chance))
 
     def columns(self, selection: Selection) -> Ints:
         if selection.rule == "all":
@@ -95,12 +116,12 @@ class Training:
         return self.columns(LEADING if selection.rule == "all" else selection)
 
     def standardise(self, values: Floats) -> Floats:
-        return self.scaling.apply(signed_root(values))
+        return self.scaling.apply(soft_log(values, self.knees))
 
     def _rule(self, recipe: Recipe, columns: Ints) -> Linear | Neighbours:
         x = self.standardised.take(columns, axis=1)
         if recipe.is_linear:
-            fit = fit_lda if recipe.method == "lda" else fit_logistic
+            fit = fit_weighted_lda if recipe.method == "lda" else fit_logistic
             return fit(x, self.labels, self.n_groups)
         return Neighbours(x, self.labels, self.n_groups, recipe.k, recipe.method == "kernel_knn")
 
@@ -110,7 +131,7 @@ class Training:
         if isinstance(rule, Linear):
             rule = replace(rule, sharpness=sharpness)
         scaling = Scaling(self.scaling.mean[columns], self.scaling.sd[columns])
-        return Classifier(recipe, columns, scaling, rule)
+        return Classifier(recipe, columns, scaling, rule, self.knees[columns])
 
     def scores(self, recipes: Sequence[Recipe], values: Floats) -> Floats:
         """Return uncalibrated scores of new samples: recipes by samples by groups."""

@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.linear import fit_lda
+from reportgen.classify.linear import fit_lda, fit_weighted_lda
 from reportgen.classify.neighbours import Neighbours
 from reportgen.classify.scaling import Scaling
 
@@ -64,10 +64,17 @@ class KernelKNN(_Estimator):
 
 
 class ShrinkageLDA(_Estimator):
-    """LDA with Ledoit-Wolf shrinkage and equal priors. Its posteriors are not calibrated."""
+    """LDA with Ledoit-Wolf shrinkage and equal priors. Its posteriors are not calibrated.
+
+    If `weighted`, features that tell the groups apart on their own are shrunk less.
+    """
+
+    def __init__(self, weighted: bool = False) -> None:
+        self.weighted = weighted
 
     def _fit(self, x: Floats, labels: Ints) -> None:
-        self.rule_ = fit_lda(x, labels, len(self.classes_))
+        fit = fit_weighted_lda if self.weighted else fit_lda
+        self.rule_ = fit(x, labels, len(self.classes_))
 
 
 def _unit_rows(x: Floats) -> Floats:

@@ -6,9 +6,12 @@ import numpy as np
 from scipy.special import softmax
 
 from reportgen.arrays import Floats, Ints
+from reportgen.classify.selection import f_ratios
 
 NEVER = -1e6
 """The score of a group that had no training sample."""
+MOST_F = 1e4
+"""Or a feature without scatter within the groups would leave no trust for the others."""
 TYPICAL_LOG_ODDS = np.geomspace(0.02, 20, 73)
 """What calibration may make of the median lead of the likeliest group."""
 
@@ -43,8 +46,11 @@ def _ledoit_wolf(centred: Floats) -> tuple[float, Floats]:
     return shrinkage, mean_variance * variance
 
 
-def fit_lda(x: Floats, labels: Ints, n_groups: int) -> Linear:
-    """Fit LDA with equal priors and Ledoit-Wolf (2004) shrinkage, on standardised features."""
+def fit_lda(x: Floats, labels: Ints, n_groups: int, trust: Floats | float = 1.0) -> Linear:
+    """Fit LDA with equal priors and Ledoit-Wolf (2004) shrinkage, on standardised features.
+
+    Each feature's shrinkage is divided by its `trust`.
+    """
     present = np.unique(labels)
     means = np.zeros((x.shape[1], n_groups))
     diagonal = np.zeros(x.shape[1])
@@ -59,7 +65,7 @@ def fit_lda(x: Floats, labels: Ints, n_groups: int) -> Linear:
 
     # The covariance is diag + U'U. With more features than samples, Woodbury's identity
     # solves it in the space of the samples.
-    scale = 1 / np.sqrt(np.maximum(diagonal, 1e-8))
+    scale = 1 / np.sqrt(np.maximum(diagonal / trust, 1e-8))
     u, b = np.concatenate(parts) * scale, means * scale[:, None]
     if u.shape[0] < u.shape[1]:
         solved = b - u.T @ np.linalg.solve(u @ u.T + np.eye(len(u)), u @ b)
@@ -69,6 +75,15 @@ def fit_lda(x: Floats, labels: Ints, n_groups: int) -> Linear:
     intercepts = np.full(n_groups, NEVER)
     intercepts[present] = -0.5 * (means * weights).sum(axis=0)[present]
     return Linear(weights, intercepts)
+
+
+def fit_weighted_lda(x: Floats, labels: Ints, n_groups: int) -> Linear:
+    """Shrink a feature less, the better it tells the groups apart on its own.
+
+    Otherwise a few markers drown among hundreds of other peaks. None is dropped, as from a panel.
+    """
+    trust = np.sqrt(1 + np.minimum(f_ratios(x, labels)[0], MOST_F))
+    return fit_lda(x, labels, n_groups, trust / trust.mean())
 
 
 def fit_logistic(x: Floats, labels: Ints, n_groups: int) -> Linear:

@@ -26,7 +26,7 @@ def make_estimator(method: ClassifierName, n_groups: int, seed: int) -> Any:
     return {
         "knn": estimators.ProbabilisticKNN(standardize=False),
         "kernel_knn": estimators.KernelKNN(standardize=False),
-        "lda": estimators.ShrinkageLDA(),
+        "lda": estimators.ShrinkageLDA(weighted=True),
         "logistic": LogisticRegression(class_weight="balanced", max_iter=2000),
         "svm": SVC(class_weight="balanced"),
         "naive_bayes": GaussianNB(priors=np.full(n_groups, 1 / n_groups), var_smoothing=1e-3),

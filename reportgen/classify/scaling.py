@@ -7,10 +7,25 @@ import numpy as np
 
 from reportgen.arrays import Floats
 
+KNEE_SHARE = 0.25
+"""Of a feature's mean size."""
+
 
 def signed_root(values: Floats) -> Floats:
     """Even out the spread of weak and strong signals; unlike a logarithm, this takes zeros."""
     return np.asarray(np.sign(values) * np.sqrt(np.abs(values)))
+
+
+def knees_of(values: Floats) -> Floats:
+    """Return, for each feature, the size below which its values are taken to be mostly noise."""
+    knees = KNEE_SHARE * np.abs(values).mean(axis=0)
+    return np.where(knees > 0, knees, 1.0)
+
+
+def soft_log(values: Floats, knees: Floats) -> Floats:
+    """Like a logarithm above the knee, where errors grow with the signal, and straight below it,
+    where they do not (Huber et al. 2002)."""
+    return np.asarray(np.arcsinh(values / knees))
 
 
 @dataclass(frozen=True, eq=False)

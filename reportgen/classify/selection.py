@@ -42,9 +42,15 @@ def by_wilcoxon(values: Floats, labels: Ints) -> Ints:
     return np.lexsort((-explained_share(values, labels), -of_ranks))
 
 
-def t_test_p(values: Floats, labels: Ints) -> Floats:
-    """Return the p of the pooled t-test, or of the F-test beyond two groups."""
+def f_ratios(values: Floats, labels: Ints) -> tuple[Floats, int, int]:
+    """Return each feature's F, and the degrees of freedom between and within the groups."""
     share = np.minimum(explained_share(values, labels), 1 - 1e-15)
     between = max(len(np.unique(labels)) - 1, 1)
     within = max(len(labels) - between - 1, 1)
-    return np.asarray(fdtrc(between, within, share / (1 - share) * within / between))
+    return share / (1 - share) * within / between, between, within
+
+
+def t_test_p(values: Floats, labels: Ints) -> Floats:
+    """Return the p of the pooled t-test, or of the F-test beyond two groups."""
+    ratios, between, within = f_ratios(values, labels)
+    return np.asarray(fdtrc(between, within, ratios))

@@ -28,15 +28,21 @@ class Tuned:
     """Balanced accuracy, and for ties the mean probability given to the true group."""
 
 
-def preferred(recipes: Sequence[Recipe], recall: Floats, group_sizes: Floats) -> int:
-    """Return the best recipe, but keep LDA unless it is beaten by more than chance explains."""
+def preferred(
+    recipes: Sequence[Recipe], recall: Floats, group_sizes: Floats, stand_out: Sequence[bool]
+) -> int:
+    """Return the best recipe, but keep LDA unless it is beaten by more than chance explains.
+
+    A panel that stands out from the other features needs only to match LDA.
+    """
     accuracy = np.nanmean(recall, axis=1)
-    best = int(accuracy.argmax())
     if recipes[0].method != "lda":
-        return best
+        return int(accuracy.argmax())
     variance = np.nansum(recall[0] * (1 - recall[0]) / np.maximum(group_sizes, 1))
     error = np.sqrt(variance) / len(group_sizes)
-    return best if accuracy[best] - accuracy[0] > LEAD_IN_ERRORS * error else 0
+    lead = accuracy - accuracy[0]
+    wins = np.where(stand_out, lead > -1e-9, lead > LEAD_IN_ERRORS * error)
+    return int(np.where(wins, accuracy, -1).argmax())
 
 
 def tune_on(candidate: Candidate, cohort: Cohort, splits: Sequence[Split]) -> Tuned:
@@ -53,7 +59,8 @@ def tune_on(candidate: Candidate, cohort: Cohort, splits: Sequence[Split]) -> Tu
     own = candidate.within(cohort).on(np.unique(rows))
     scores, labels = scores[:, scored], cohort.labels[rows]
     recall = recalls(scores, labels, own.weights[rows])
-    choice = preferred(candidate.recipes, recall, own.effective_sizes)
+    stand_out = list(map(candidate.training(cohort).stands_out, candidate.recipes))
+    choice = preferred(candidate.recipes, recall, own.effective_sizes, stand_out)
 
     recipe, probabilities, sharpness = candidate.recipes[choice], scores[choice], 1.0
     if recipe.is_linear:

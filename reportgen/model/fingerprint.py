@@ -8,7 +8,7 @@ from reportgen.hashing import hash_json
 from reportgen.study.settings import PER_CONDITION, Settings
 from reportgen.study.study import Row
 
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 """Raise this whenever the same inputs would train a different model."""
 
 

@@ -162,6 +162,7 @@ class StoredClassifier(Part):
     columns: Indices
     scaling: StoredScaling
     rule: StoredLinear | StoredNeighbours
+    knees: Numbers | None = None
 
 
 class StoredNoveltyCheck(Part):

@@ -10,6 +10,9 @@ _REFERENCES = {
     "intersection graphs. J Comput Graph Stat 2001;10:403–421.",
     "fdr": "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and "
     "powerful approach to multiple testing. J R Stat Soc B 1995;57:289–300.",
+    "asinh": "Huber W, von Heydebreck A, Sültmann H, Poustka A, Vingron M. Variance stabilization "
+    "applied to microarray data calibration and to the quantification of differential expression. "
+    "Bioinformatics 2002;18 Suppl 1:S96–S104.",
     "lda": "Ledoit O, Wolf M. A well-conditioned estimator for large-dimensional covariance "
     "matrices. J Multivar Anal 2004;88:365–411.",
     "kernel_knn": "Hechenbichler K, Schliep K. Weighted k-nearest-neighbor techniques and ordinal "

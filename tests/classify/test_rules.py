@@ -8,8 +8,9 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from reportgen.classify import estimators
 from reportgen.classify.classifier import NO_CALL, assign
-from reportgen.classify.linear import calibrate, fit_lda
+from reportgen.classify.linear import calibrate, fit_lda, fit_weighted_lda
 from reportgen.classify.neighbours import kernel_weights, knn_probabilities
+from reportgen.classify.scaling import knees_of, soft_log
 from reportgen.classify.selection import by_wilcoxon, t_test_p
 
 ESTIMATORS = [
@@ -65,6 +66,25 @@ def test_lda_equals_scikit_learns(n, features, groups):
     assert_allclose(
         fit_lda(x, labels, groups).probabilities(new), theirs.predict_proba(new), atol=1e-8
     )
+
+
+def test_weighting_keeps_a_few_markers_from_drowning_among_other_peaks():
+    rng, labels, right = np.random.default_rng(0), np.arange(2050) % 2, []
+    for _ in range(5):
+        x = rng.normal(size=(len(labels), 200))
+        x[:, :3] += 1.5 * labels[:, None]
+        rules = [fit(x[:50], labels[:50], 2) for fit in (fit_lda, fit_weighted_lda)]
+        right.append([np.mean(r.scores(x[50:]).argmax(axis=1) == labels[50:]) for r in rules])
+    plain, weighted = np.mean(right, axis=0)
+    # The best possible is 90 %: the groups lie 1.5 times the root of 3 SD apart.
+    assert plain + 0.05 < weighted < 0.91
+
+
+def test_the_classifiers_scale_is_a_logarithm_for_large_values_and_straight_through_zero():
+    knees = knees_of(np.array([[2.0, 0], [-6, 0]]))
+    assert knees.tolist() == [1, 1]
+    assert np.diff(soft_log(np.array([100.0, 200]), knees)) == pytest.approx(np.log(2), 1e-4)
+    assert soft_log(np.array([-0.01, 0]), knees) == pytest.approx([-0.01, 0], 1e-4)
 
 
 @pytest.mark.parametrize("groups", [2, 3])

@@ -109,8 +109,8 @@ def test_a_large_study_trains_on_a_subsample_and_scores_everyone(monkeypatch):
 
 
 def test_leave_one_out_by_hand():
-    # Square roots 1, 2, 3.1, 6.4 and 7, 8, 9.1, 10.3: the fourth lies among the other group.
-    values = np.array([1, 2, 3.1, 6.4, 7, 8, 9.1, 10.3])[:, None] ** 2
+    # The fourth lies among the other group. So far from zero, the classifier's scale is straight.
+    values = np.array([1, 2, 3.1, 6.4, 7, 8, 9.1, 10.3])[:, None] + 1000
     cohort = Cohort.of(np.repeat([0, 1], 4), np.arange(8))
     candidate = Candidate(values, np.ones(8, dtype=bool), (), p_diff=0.12)
     found = leave_one_out(candidate, cohort, Selection())
@@ -124,7 +124,23 @@ def test_leave_one_out_by_hand():
 def test_lda_is_kept_unless_beaten_by_one_and_a_half_standard_errors(rival, chosen):
     # The standard error of 0.8 on 15 + 15 is 0.073.
     recall = np.array([[0.8, 0.8], [rival, rival]])
-    assert preferred([Recipe("lda"), Recipe("knn")], recall, np.array([15, 15])) == chosen
+    rivals = [Recipe("lda"), Recipe("knn")]
+    assert preferred(rivals, recall, np.array([15, 15]), [False, False]) == chosen
+
+
+@pytest.mark.parametrize(("rival", "chosen"), [(0.79, 0), (0.8, 1)])
+def test_a_panel_that_stands_out_needs_only_to_match_lda(rival, chosen):
+    recall = np.array([[0.8, 0.8], [rival, rival]])
+    rivals = [Recipe("lda"), Recipe("lda", Selection("wilcoxon", 3))]
+    assert preferred(rivals, recall, np.array([15, 15]), [False, True]) == chosen
+
+
+def test_only_the_panel_of_the_planted_markers_stands_out():
+    values = table(np.random.default_rng(0))
+    values[:, :3] += 4 * LABELS[:, None]
+    training = Candidate.of(values).training(COHORT)
+    standing = [r.selection.most for r in recipes(Settings(), 230) if training.stands_out(r)]
+    assert standing == [3]
 
 
 def test_intervals():

@@ -129,8 +129,8 @@ def test_a_reader_who_applies_the_panel_by_hand_gets_the_models_probabilities(an
     results, text = analysed("panel"), words(written("panel"), "classifier").replace("−", "-")
     values = results.table.to_frame()
     score = sum(
-        float(weight.replace("−", "-")) * np.sqrt(values[f"mz{mz}"])
-        for mz, weight in rows(written("panel"), "panel")
+        float(weight.replace("−", "-")) * np.arcsinh(values[f"mz{mz}"] / float(divisor))
+        for mz, divisor, weight in rows(written("panel"), "panel")
     )
     cut_off, low, high = map(
         float, re.search(r"cut-off is (\S+):.*between (\S+) and (\S+) gets", text).groups()

@@ -35,18 +35,19 @@ def describe_panel(results: ClientResults) -> PeakPanel | None:
     if not found or len(rows) > _MOST_PEAKS or results.verdict.code == "no_difference":
         return None
     classifier, groups, mz = found.model.classifier, found.model.groups, list(rows["mz"])
-    rule, scaling = classifier.rule, classifier.scaling
-    if not isinstance(rule, Linear):
+    rule, scaling, knees = classifier.rule, classifier.scaling, classifier.knees
+    if not isinstance(rule, Linear) or knees is None:
         return PeakPanel(mz)
-    # The model standardises the square roots. These weights apply to the roots themselves.
+    # The model standardises the asinh values. These weights apply to the values themselves.
     weights = rule.sharpness * rule.weights / scaling.sd[:, None]
     constants = rule.sharpness * rule.intercepts - scaling.mean @ weights
-    meaning = "multiplies the square root of the peak’s size"
+    meaning, divides = "multiplies asinh(size ÷ divisor)", "divides the peak’s size"
     if len(groups) == 2:
         middle = constants[0] - constants[1]
         margin = math.log((1 + found.model.p_diff) / (1 - found.model.p_diff))
         columns = [
             Column("m/z", "the peak", mz, formats.mz),
+            Column("Divisor", divides, knees, formats.precise),
             Column("Weight", meaning, weights[:, 1] - weights[:, 0], formats.precise),
         ]
         cut_offs = (middle - margin, middle, middle + margin)
@@ -54,11 +55,13 @@ def describe_panel(results: ClientResults) -> PeakPanel | None:
     terms, values = [*map(formats.mz, mz), "constant"], np.vstack([weights, constants])
     meaning += "; the constant is added as it is"
     if len(groups) <= MOST_GROUP_COLUMNS:
-        columns = [Column("m/z", "the peak", terms)]
+        divisors = Column("Divisor", divides, [*knees, None], formats.precise)
+        columns = [Column("m/z", "the peak", terms), divisors]
         for group, own in zip(groups, values.T, strict=True):
             columns.append(Column(group, meaning, own, formats.precise, "Weight"))
     else:
-        columns = [Column("Group", "whose score this is", groups)]
-        for term, own in zip(terms, values, strict=True):
-            columns.append(Column(term, meaning, own, formats.precise, "Weight at m/z"))
+        whose = f"whose score this is; the divisor in the first row {divides}"
+        columns = [Column("Group", whose, ["(divisor)", *groups])]
+        for term, knee, own in zip(terms, [*knees, None], values, strict=True):
+            columns.append(Column(term, meaning, [knee, *own], formats.precise, "Weight at m/z"))
     return PeakPanel(mz, Table("panel", "The panel and its weights", columns, print_rows=100))
