@@ -13,6 +13,7 @@ from reportgen.readers.spacing import LOWEST_EVEN_MZ
 
 MOST_GROUP_MEANS = 5
 """More columns of means than this may be samples, each the mean of its replicates."""
+FEWEST_TO_SHOW_AN_ORDER = 5
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -61,6 +62,7 @@ _MASS = _pattern(
     r"(?:(?P<grouped>[1-9]\d{0,2}(?:[,.'’ \xa0]\d{3})+(?=[.,]\d))|(?P<whole>\d{1,7}))"
     r"(?:[.,_](?P<fraction>\d{1,30}))?(?:e[+.]?0*(?P<power>\d))?[ _]?(da|m/?z|(?P<kilo>kda))?"
 )
+_YEAR = re.compile(r"19[89]\d|20[0-4]\d")
 _WORDED_MASS = re.compile(r"(\D*)(\d{3,6}[.,]\d{1,30})(\D*)")
 
 
@@ -166,6 +168,22 @@ def masses_in(names: Sequence[str], *, are_expected: bool = False) -> Masses | N
         return plain
     worded = _worded_masses(names)
     return worded if worded and len(worded.places) > len(plain.places if plain else ()) else plain
+
+
+def without_years(masses: Masses, names: Sequence[str]) -> Masses:
+    """A `2019` that stands before or after m/z with decimals, out of their order, is a label."""
+    places, mz = np.array(masses.places), masses.mz
+    is_year = np.array([bool(_YEAR.fullmatch(names[i])) for i in masses.places])
+    if len(peaks := np.flatnonzero(~is_year)) < FEWEST_TO_SHOW_AN_ORDER:
+        return masses
+    first, last = peaks[0], peaks[-1]
+    steps = np.sign(np.diff(mz)) * np.sign(mz[last] - mz[first])
+    if (steps[first:last] <= 0).any() or np.mean(mz[peaks] % 1 > 0) < 0.8:
+        return masses
+    follows = (steps > 0) & (np.diff(places) == 1)
+    start = 0 if follows[:first].all() else first
+    end = len(mz) if follows[last:].all() else last + 1
+    return Masses(masses.places[start:end], mz[start:end], masses.are_precise)
 
 
 def _worded_masses(names: Sequence[str]) -> Masses | None:

@@ -264,3 +264,103 @@ def test_a_damaged_table_is_one_problem_that_names_the_cell(tmp_path, content, m
     outcomes = read_file(write(tmp_path / "t", content), IDS, "t.csv").spectra
     (problem,) = set(map(str, outcomes))
     assert problem.startswith(f"t.csv: {message}")
+
+
+def measured(rows=8, peaks=12):
+    rng = np.random.default_rng(0)
+    values = rng.lognormal(4, 1, peaks) * rng.lognormal(0, 0.3, (rows, peaks))
+    values[rng.random(values.shape) < 0.15] = 0
+    return (np.geomspace(2000, 9000, peaks) + 0.37).round(2), values
+
+
+def named(mz, values):
+    return across(mz.tolist(), "m/z", [f"S{i}" for i in range(len(values))], values.tolist())
+
+
+SUMMARIES = {
+    "total": lambda v: [v.sum(axis=0)],
+    "mean": lambda v: [v.mean(axis=0)],
+    "mean of those found": lambda v: [v.sum(axis=0) / (v > 0).sum(axis=0)],
+    "several": lambda v: [v.sum(axis=0), np.median(v, axis=0), v.std(axis=0, ddof=1)],
+    "count": lambda v: [(v > 0).sum(axis=0)],
+}
+
+
+@pytest.mark.parametrize("summary", SUMMARIES)
+@pytest.mark.parametrize("of", ["spectra", "peaks"])
+@pytest.mark.parametrize("way", ["across", "down"])
+@pytest.mark.parametrize("saved", ["csv", "ragged", "commas", "workbook"])
+def test_a_summary_without_a_label_is_told_by_its_numbers(tmp_path, summary, of, way, saved):
+    """As in a spreadsheet, it is worked out before the cells are rounded for show."""
+    mz, values = measured(rows=12)
+    rows = named(mz, values.round(1))
+    rows[0][0] = "sample"
+    rows, lines = (rows, values) if of == "spectra" else (turned(rows), values.T)
+    rows += [["", *line.round(1).tolist()] for line in SUMMARIES[summary](lines)]
+    rows = rows if (of == "spectra") == (way == "across") else turned(rows)
+    header, rest = delimited(rows).split("\n", 1)
+    content = {
+        "csv": delimited(rows),
+        "ragged": f"{header.rstrip(',')}\n{rest}",
+        "commas": delimited(rows, ";").translate(COMMAS),
+        "workbook": workbook(peaks=rows),
+    }[saved]
+    spectra = read_spectra(path := write(tmp_path / "t", content))
+    assert [s.id for s in spectra] == [f"S{i}" for i in range(12)]
+    assert spectra[0].mz.tolist() == mz.tolist()
+    assert [s.intensity.tolist() for s in spectra] == values.round(1).tolist()
+    line = "row" if (of == "spectra") == (way == "across") else "column"
+    assert f"Left out, as they only sum up the others: {line} 14 (" in describe(path).how_read
+
+
+@pytest.mark.parametrize("is_turned", [False, True])
+@pytest.mark.parametrize("place", [1, 9])
+def test_a_total_under_any_name_is_no_spectrum(tmp_path, is_turned, place):
+    mz, values = measured()
+    rows = named(mz, values)
+    rows.insert(place, ["Summe", *values.sum(axis=0).tolist()])
+    rows[0][0] = "sample"
+    path = write(tmp_path / "t", delimited(turned(rows) if is_turned else rows))
+    assert spot_ids(path) == [f"S{i}" for i in range(8)]
+
+
+def test_n_is_a_count_only_if_it_holds_counts(tmp_path):
+    mz, values = measured()
+    for cells, is_sample in ([8, 5, 2] * 4, False), (values[0] * 1.1, True):
+        rows = named(mz, values)
+        rows.insert(3, ["N", *map(float, cells)])
+        path = write(tmp_path / "t", delimited(turned(rows)))
+        assert ("N" in spot_ids(path)) == is_sample
+        assert ("column 'N' (counts)" in describe(path).how_read) != is_sample
+
+
+def test_a_spectrum_that_is_like_a_summary_by_chance_stays(tmp_path):
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        mz, values = measured(rng.integers(3, 9), rng.integers(3, 30))
+        few = rng.poisson(rng.choice([0.3, 1, 5]), values.shape)
+        for own in few, np.minimum(few, 1), np.vstack([values, 0 * mz]):
+            assert len(
+                spot_ids(write(tmp_path / "t", delimited(across(mz, "id", range(len(own)), own))))
+            ) == len(own)
+
+
+def test_a_last_row_without_a_name_that_sums_up_nothing_is_asked_about(tmp_path):
+    with pytest.raises(InputError, match="row 5 has numbers and no name"):
+        read_spectra(write(tmp_path / "t", CLEAN + ",9,50,2000,1500\n"))
+    blind = across(corner="Class", ids=[*"abab", ""], values=[*VALUES, [1, 2, 3, 4], [5, 6, 7, 9]])
+    assert len(read_spectra(write(tmp_path / "t", delimited(blind)))) == 5
+
+
+@pytest.mark.parametrize("is_turned", [False, True])
+@pytest.mark.parametrize(
+    ("place", "header", "is_peak"),
+    [(1, 2019, False), (13, 2019, False), (2, 2019, True), (1, 1999, True), (13, 3000, True)],
+)
+def test_a_year_out_of_line_with_the_mz_is_a_label(tmp_path, is_turned, place, header, is_peak):
+    rows = turned(named(*measured()))
+    rows.insert(place, [header, *[0, 1] * 4])
+    rows[0][0] = "sample"
+    path = write(tmp_path / "t", delimited(rows if is_turned else turned(rows)))
+    assert (header in read_spectra(path)[0].mz) == is_peak
+    assert (f"not for peaks: '{header}'" in describe(path).how_read) != is_peak

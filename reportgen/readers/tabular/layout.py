@@ -22,6 +22,7 @@ from reportgen.readers.headers import (
 from reportgen.readers.limits import MAX_LIST_COLUMNS
 from reportgen.readers.spacing import is_peak_list
 from reportgen.readers.tabular.grid import Grid, is_missing
+from reportgen.readers.tabular.summaries import lenient_numbers, summaries
 
 FEWEST_PEAKS = 3
 Direction = Literal["across", "down"]
@@ -90,7 +91,11 @@ def _header(grid: Grid) -> tuple[int, list[str], list[list[str]]] | None:
     number, header = grid.top[start]
     rows = [cells for _, cells in grid.top[start + 1 :]]
     if rows and all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows):
-        header = ["", *header]  # R's write.table gives the names of the rows no header.
+        # R's write.table gives the names of the rows no header, and people give totals none.
+        has_totals = len(header) - 1 in summaries(
+            lenient_numbers(rows, range(1, len(header) + 1)).T
+        )
+        header = [*header, ""] if has_totals else ["", *header]
     return number, header, [row + [""] * (len(header) - len(row)) for row in rows]
 
 

@@ -17,6 +17,7 @@ from reportgen.readers.headers import (
     masses_in,
     mz_column,
     summary_rows,
+    without_years,
 )
 from reportgen.readers.limits import check_table
 from reportgen.readers.points import in_daltons
@@ -30,17 +31,61 @@ from reportgen.readers.tabular.grid import (
     text_of,
 )
 from reportgen.readers.tabular.layout import NUMERIC, Layout, sample_columns
+from reportgen.readers.tabular.summaries import lenient_numbers, summaries
 from reportgen.readers.tabular.table import PeakTable
 
 LARGE_TABLE = 200_000
 """Cells. For fewer, or for very long rows, pandas is no quicker."""
+ENOUGH_CELLS = 30
+"""Of each row, to tell a summary by."""
 
 
 def wide_table(grid: Grid, layout: Layout) -> PeakTable:
-    return _across(grid, layout) if layout.direction == "across" else _down(grid, layout)
+    columns = _summary_columns(grid, layout)
+    names = dict(enumerate(layout.header))
+    said = [
+        f"column {repr(names[i]) if names.get(i) else i + 1} ({what})"
+        for i, what in columns.items()
+    ]
+    if columns:
+        grid, layout = _emptied(grid, layout, set(columns))
+    return (_across if layout.direction == "across" else _down)(grid, layout, said)
 
 
-def _across(grid: Grid, layout: Layout) -> PeakTable:
+def _summary_columns(grid: Grid, layout: Layout) -> dict[int, str]:
+    """Return those among the samples, or after the header's end, going by the first rows."""
+    header, column = layout.header, layout.mz_column
+    rows = [cells for number, cells in grid.top if number > layout.header_row]
+    width, widest = _width(header), max(map(len, rows), default=0)
+    unheaded = [i for i in range(width, widest) if any(any(row[i : i + 1]) for row in rows)]
+    if layout.direction == "down":
+        rows = [row for row in rows if len(row) >= width]
+        side = masses_in([row[column] for row in rows], are_expected=True)
+        rows = [rows[i] for i in side.places] if side else []
+        places = [i for i in sample_columns(column, header) if i < width]
+    else:
+        places = _masses(header, "across the top").places if unheaded else []
+    names = [header[i] for i in places] + [""] * len(unheaded)
+    places = [*places, *unheaded]
+    found = summaries(lenient_numbers(rows, places).T, names)
+    return {places[i]: found[i] for i in found if layout.direction == "down" or not names[i]}
+
+
+def _emptied(grid: Grid, layout: Layout, columns: set[int]) -> tuple[Grid, Layout]:
+    """Return the table with nothing in these columns; the others keep their places."""
+
+    def rows() -> Iterator[tuple[int, Cells]]:
+        for number, cells in grid.rows():
+            own = list(cells)
+            for i in columns:
+                own[i : i + 1] = [""] * (i < len(own))
+            yield number, own
+
+    header = ["" if i in columns else name for i, name in enumerate(layout.header)]
+    return Grid(rows, grid.text), layout._replace(header=header)
+
+
+def _across(grid: Grid, layout: Layout, summed_up: list[str]) -> PeakTable:
     header = layout.header
     masses = _masses(header, "across the top")
     peaks = set(masses.places)
@@ -48,17 +93,21 @@ def _across(grid: Grid, layout: Layout) -> PeakTable:
     _refuse_broken_header(grid, layout, places, masses.places)
     labels: dict[int, list[str]] = {}
     skipped: list[int] = []
+    some_peaks, some_cells = _some(masses.places), {}
     for number, cells in _rows(grid, layout):
         texts = _texts(cells, places)
         if _is_no_spectrum(cells, texts, masses.places, is_first=not (labels or skipped)):
             skipped.append(number)
         else:
-            labels[number] = texts
+            labels[number], some_cells[number] = texts, _texts(cells, some_peaks)
             check_table(len(labels), len(peaks))
     row_numbers = list(labels)
     for i in summary_rows(list(labels.values())):
         skipped.append(row_numbers[i])
         del labels[row_numbers[i]]
+    rows = _summary_rows({number: some_cells[number] for number in labels})
+    labels = {number: texts for number, texts in labels.items() if number not in rows}
+    _refuse_nameless_end(labels)
     if not (kept := set(labels)):
         raise InputError("has a header of m/z values, and no row of intensities below it.")
     dialect = _dialect(grid, kept, masses.places)
@@ -68,8 +117,35 @@ def _across(grid: Grid, layout: Layout) -> PeakTable:
         _by_header([header[i] for i in places], list(zip(*labels.values(), strict=True))),
         partial(_values, grid, layout, kept, masses.places, dialect),
         "a row a spectrum and m/z across the top",
-        [*_left_out("rows", [str(number) for number in sorted(skipped)]), *_marks(dialect)],
+        [
+            *_left_out("rows", [str(number) for number in sorted(skipped)]),
+            *_summed_up([*summed_up, *rows.values()]),
+            *_marks(dialect),
+        ],
     )
+
+
+def _some(places: list[int]) -> list[int]:
+    return places[:: 1 + len(places) // ENOUGH_CELLS]
+
+
+def _summary_rows(rows: dict[int, list[str]]) -> dict[int, str]:
+    """Return, by their numbers, how to name the rows that sum up the others."""
+    row_numbers, cells = list(rows), list(rows.values())
+    found = summaries(lenient_numbers(cells, range(max(map(len, cells), default=0))))
+    return {row_numbers[i]: f"row {row_numbers[i]} ({what})" for i, what in found.items()}
+
+
+def _refuse_nameless_end(labels: dict[int, list[str]]) -> None:
+    """Below named rows, it may hold totals that are out of date, or a spectrum."""
+    named = [texts for texts in labels.values() if any(texts)]
+    nameless = [number for number, texts in labels.items() if not any(texts)]
+    are_names = any(len(set(own)) == len(named) > 2 for own in zip(*named, strict=True))
+    if are_names and nameless and nameless == list(labels)[len(named) :]:
+        raise InputError(
+            f"row {nameless[0]} has numbers and no name, and they are not the totals or means of "
+            "the rows above. Give it a name if it is a spectrum, or else delete it."
+        )
 
 
 def _refuse_broken_header(grid: Grid, layout: Layout, labels: list[int], peaks: list[int]) -> None:
@@ -85,7 +161,7 @@ def _refuse_broken_header(grid: Grid, layout: Layout, labels: list[int], peaks: 
             )
 
 
-def _down(grid: Grid, layout: Layout) -> PeakTable:
+def _down(grid: Grid, layout: Layout, summed_up: list[str]) -> PeakTable:
     header, column = layout.header, layout.mz_column
     side = {number: text_of(cells[column]) for number, cells in _rows(grid, layout)}
     masses = _masses(list(side.values()), "down the side")
@@ -99,8 +175,13 @@ def _down(grid: Grid, layout: Layout) -> PeakTable:
     corner = header[column] if mz_column([header[column]]) is None else ""
     names, texts = ["" if corner.lower().startswith("peak") else corner], [_texts(header, places)]
     skipped, first, last = [], min(kept), max(kept)
+    rows: dict[int, str] = {}
+    if nameless := {number for number in side if number > last and not side[number]}:
+        some, judged = _some(places), kept | nameless
+        cells_by_row = {n: _texts(cells, some) for n, cells in _rows(grid, layout) if n in judged}
+        rows = {n: said for n, said in _summary_rows(cells_by_row).items() if n in nameless}
     for number, cells in _rows(grid, layout) if len(kept) < len(side) else ():
-        if number in kept:
+        if number in kept or number in rows:
             continue
         own = _texts(cells, places)
         has_numbers = any(map(NUMERIC.fullmatch, own))
@@ -126,6 +207,7 @@ def _down(grid: Grid, layout: Layout) -> PeakTable:
         [
             *_left_out("columns", [repr(header[i]) for i in sorted(unused) if header[i]]),
             *_left_out("rows", skipped),
+            *_summed_up([*summed_up, *rows.values()]),
             *_marks(dialect),
         ],
     )
@@ -138,13 +220,17 @@ def _texts(cells: Cells, places: list[int]) -> list[str]:
 def _masses(names: list[str], where: str) -> Masses:
     if not (masses := masses_in(names, are_expected=True)):
         raise InputError(f"has no m/z values {where}: it begins {listing(names[:4])[:80]}.")
-    return masses
+    return without_years(masses, names)
+
+
+def _width(header: list[str]) -> int:
+    return max(i for i, name in enumerate(header) if name) + 1
 
 
 def _rows(grid: Grid, layout: Layout) -> Iterator[tuple[int, Cells]]:
     """Yield the rows below the header, each as wide as it, without repeats of it."""
     header = layout.header
-    width = max(i for i, name in enumerate(header) if name) + 1
+    width = _width(header)
     for number, cells in grid.below(layout.header_row):
         is_note = len(cells) < width and not any(map(NUMERIC.fullmatch, map(text_of, cells[1:])))
         if not is_note and (len(cells) < width or any(map(text_of, cells[width:]))):
@@ -189,6 +275,10 @@ def _dialect(grid: Grid, kept: set[int], places: list[int]) -> Dialect:
 
 def _marks(dialect: Dialect) -> list[str]:
     return ["A comma in a number is its decimal mark."] if dialect.decimal == "," else []
+
+
+def _summed_up(lines: list[str]) -> list[str]:
+    return [f"Left out, as they only sum up the others: {listing(lines, 8)}."] * bool(lines)
 
 
 def _left_out(what: str, names: list[str]) -> list[str]:
