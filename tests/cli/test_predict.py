@@ -196,3 +196,29 @@ def test_a_new_table_is_said_to_be_read_and_is_refused_if_it_alone_is_logged(tmp
     assert "logs.csv: its values look logged" in reportgen("predict", model, logs, expect=2)
     reportgen("init", study, "--update")
     assert "logs.csv look like logarithms" in reportgen("run", study, expect=2)
+
+
+@pytest.mark.parametrize("is_logged", [False, True])
+def test_one_row_on_another_scale_gets_no_call_by_any_way(tmp_path, is_logged):
+    rng, mz = np.random.default_rng(0), np.geomspace(2000, 9000, 40).round(1)
+    values = rng.lognormal(7, 0.5, 40) * rng.lognormal(0, 0.5, (28, 40))
+    values[::2, :5] *= 4
+    right, wrong = (np.log2(values), values) if is_logged else (values, np.log2(values))
+    table = pd.DataFrame([*right[:27], wrong[27]], [f"S{i}" for i in range(28)], mz)
+    table = table.rename_axis("sample")
+    (study := tmp_path / "study").mkdir()
+    table.assign(group=["a", "b"] * 10 + [""] * 8).to_csv(study / "table.csv")
+    reportgen("init", study)
+    (study / "study.toml").write_text(LDA)
+    run_without_report(study)
+    model = load_model(latest(study) / "model.json")
+    table[20:].to_csv(new := tmp_path / "new.csv")
+    *others, call = map(model.call, read_spectra(new))
+    assert all(other.probabilities for other in others)
+    assert (call.assigned, call.probabilities) == ("UNDEFINED", {})
+    assert ("look like plain" if is_logged else "look logged") in call.reason
+    for calls in (
+        call_spectra(model, [new], Work(1)).table,
+        pd.read_csv(latest(study) / "tables/test.csv"),
+    ):
+        assert calls["reason"].iloc[-1] == call.reason

@@ -97,3 +97,19 @@ def test_a_new_table_on_another_scale_is_told_from_one_in_another_unit(rows):
     assert of_logs.other_scale(table(np.log2(new))) is None
     for unit in (1, 1e-4, 50):
         assert of_plain.other_scale(table(unit * new)) is None
+
+
+def test_logarithms_that_passed_for_intensities_get_no_plain_row_called():
+    values = intensities()
+    extractor = fitted(
+        table(np.log2(values)), preprocessing={"table_scale": "linear"}
+    ).fit.extractor
+    plain, logged = map(extractor.measure, table([values[0], np.log2(values[0])]))
+    assert "look like plain" in plain.no_call.reason
+    assert logged.no_call is None
+
+
+def test_a_weak_row_less_its_background_is_not_taken_for_logarithms():
+    values = intensities()
+    extractor = fitted(table(values - 300)).fit.extractor
+    assert extractor.measure(*table([values[0] / 2.5 - 300])).no_call is None

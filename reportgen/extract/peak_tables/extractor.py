@@ -13,6 +13,7 @@ from reportgen.extract.peak_tables.scale import (
     BASES,
     HIGHEST_LOGARITHM,
     Scale,
+    is_plain_row,
     logged_beside,
     plain_beside,
 )
@@ -21,6 +22,11 @@ from reportgen.features import Features
 from reportgen.findings import count, listing
 from reportgen.measurement import Exclusion, Measurement
 from reportgen.spectrum import Kind, Spectrum
+
+LOOKS_LOGGED = Exclusion("other_scale", "its values look logged, unlike the training table's")
+LOOKS_PLAIN = Exclusion(
+    "other_scale", "its values look like plain intensities, and the training table's look logged"
+)
 
 
 def match_columns(features: Features, mz: Floats) -> tuple[Ints, Mask]:
@@ -112,4 +118,18 @@ class PeakTableExtractor:
         return replace(measured, values=np.where(missing, self.stand_ins, measured.values))
 
     def measure(self, spectrum: Spectrum) -> Measurement | Exclusion:
-        return self.filled(self.normalised(spectrum))
+        measured = self.filled(self.normalised(spectrum))
+        if isinstance(measured, Exclusion) or self.scale in BASES:
+            return measured
+        return replace(measured, no_call=self._off_scale(cells_of(self.features, [spectrum])))
+
+    def _off_scale(self, row: Floats) -> Exclusion | None:
+        """The novelty check misses this: normalised logarithms look like a very average sample."""
+        if is_plain_row(row[0], self.scale, self.stand_ins):
+            return LOOKS_PLAIN
+        if self.scale != "linear":
+            return None
+        # Where training rows had negative values, a weak row may have many.
+        if (self.stand_ins[~self.is_rare] == 0).any():
+            row = np.maximum(row, 0)
+        return LOOKS_LOGGED if logged_beside(row, self.median_sum, self.stand_ins) else None

@@ -192,6 +192,9 @@ def fit_peak_tables(
     del own, kept
     for file, found in measured.items():
         measured[file] = extractor.filled(found)
+    measured |= {
+        r.row.file: extractor.measure(r.spooled.load()) for r in others if r.row.set == "test"
+    }
 
     def peaks_of(file: str) -> tuple[Floats, Floats]:
         row = readings[file].spooled.load()
