@@ -16,6 +16,8 @@ from reportgen.study.words import NOTHING, folded, number_in
 _EXCEL_DAY_ZERO = datetime(1899, 12, 30)
 _FIRST_EXCEL_DAY = 20_000
 """In 1954. Smaller numbers count spectra, and not days."""
+_FIRST_SHORT_YEAR = "69"
+"""Of the last century. It is fixed, so that a sheet is read alike in any year."""
 _THREE_NUMBERS = re.compile(r"(?<![\d:])(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})(?![\d:])")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?")
 _ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
@@ -41,8 +43,23 @@ def read_times(
 ) -> dict[int, datetime]:
     """Return each row's time by the lab's clock, if all rows can be read in one way only."""
     typed = _filled(records, "acquired")
-    if _counts(typed):
+    times = {} if _counts(typed) else _times(typed, order, sheet, remarks)
+    # The lab may lie in another time zone.
+    latest = datetime.now() + timedelta(days=1)
+    if future := [row for row, time in times.items() if time > latest]:
+        row, more = future[0], len(future) - 1
+        others = f", as do {more:,} more" if more > 1 else ", as does one more" * more
+        remarks.questions.append(
+            f"{sheet}, row {row}: acquired {typed[row]!r} is read as {times[row]:%d %B %Y}, which "
+            f"lies in the future{others}. Correct it, and write the year first, as in 2024-03-28."
+        )
         return {}
+    return times
+
+
+def _times(
+    typed: Mapping[int, str], order: DateOrder | None, sheet: str, remarks: Remarks
+) -> dict[int, datetime]:
     if all(map(_ISO.fullmatch, typed.values())):
         with suppress(ValueError):
             return {row: datetime.fromisoformat(text) for row, text in typed.items()}
@@ -102,7 +119,8 @@ def _read(text: str, order: DateOrder) -> datetime | None:
         return None  # Nobody writes the month first between full stops.
     if len(parts["d"]) > 2 or int(parts["m"]) > 12:
         return None
-    year = {2: "20" + parts["y"], 4: parts["y"]}.get(len(parts["y"]))
+    century = "19" if parts["y"] >= _FIRST_SHORT_YEAR else "20"
+    year = {2: century + parts["y"], 4: parts["y"]}.get(len(parts["y"]))
     return _parse(f"{year}-{parts['m']:0>2}-{parts['d']:0>2} {text.replace(numbers[0], '')}")
 
 
