@@ -8,6 +8,7 @@ from pathlib import Path
 
 from reportgen.draft.account import Account
 from reportgen.draft.choose import choose_files
+from reportgen.draft.controls import mark_controls
 from reportgen.draft.folders import control_set
 from reportgen.draft.from_names import copy_times_in_names, join_namesakes, mention_pairs
 from reportgen.draft.guess import ALONE, Guess, guess_samples, named_like_replicates
@@ -120,13 +121,15 @@ def _lines(
     account: Account,
     listed: Container[tuple[Path, str | None]] = (),
 ) -> list[DraftRow]:
-    lines = first_lines(guesses)
-    for line in lines:
+    every_line = first_lines(guesses)
+    for line in every_line:
         line.is_listed = (line.guess.path, line.guess.spot) in listed
     patients = None
     if path := paperwork.patients:
         patients = read_patients(path, paperwork.id_column, paperwork.group_column, account)
-    has_groups = _apply_table_and_map(lines, paperwork, patients, account)
+    has_groups = _apply_table_and_map(every_line, paperwork, patients, account)
+    mark_controls(every_line, patients, account)
+    lines = [line for line in every_line if not line.is_calibrant]
     if patients:
         join_patients(lines, patients, account)
         if patients.group and not paperwork.group_column:
@@ -150,7 +153,7 @@ def _lines(
     copy_times_in_names(lines, account)
     join_namesakes(lines, account)
     mention_pairs(lines, account)
-    return lines
+    return every_line
 
 
 def _apply_table_and_map(
@@ -221,7 +224,7 @@ def _settle_sets(lines: Sequence[DraftRow], without_group: str) -> None:
 
 
 def _describe(lines: Sequence[DraftRow], account: Account, *, has_groups: bool = False) -> None:
-    if not lines:
+    if not (lines := [line for line in lines if not line.is_calibrant]):
         return
     replicates = Counter(line.cells["sample"] for line in lines)
     fewest, most = min(replicates.values()), max(replicates.values())

@@ -16,6 +16,8 @@ from reportgen.study.study import SET_NAMES
 from reportgen.study.words import folded
 
 FEWEST_IN_A_NAMED_GROUP = 3
+CALIBRANT = "a calibrant, by its name"
+"""The reason for which it is excluded."""
 
 
 @dataclass(eq=False)
@@ -25,6 +27,8 @@ class DraftRow:
     """By header. The standard columns have their standard names."""
     is_mapped: bool = False
     """A plate map has named its sample."""
+    well_suffix: str = ""
+    """Such as `_plate1_A2`, if the map has its sample in several wells. It keeps controls apart."""
     unmapped_wells: Sequence[str] = ()
     """The wells in its name, if the plate map has given it no sample."""
     is_listed: bool = False
@@ -36,6 +40,10 @@ class DraftRow:
     def is_named(self) -> bool:
         """Whether the paperwork has named its sample."""
         return self.is_mapped or self.cells["sample"] != self.guess.sample
+
+    @property
+    def is_calibrant(self) -> bool:
+        return self.cells.get("exclude") == CALIBRANT
 
 
 def first_lines(guesses: Sequence[Guess]) -> list[DraftRow]:

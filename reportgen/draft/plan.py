@@ -11,8 +11,10 @@ from jinja2 import Environment
 
 from reportgen.csv_file import csv_bytes
 from reportgen.draft.account import Account
+from reportgen.draft.folders import control_set
 from reportgen.draft.layout import BLANK, QC, SHAPES, Plate, Tube, lay_out, well_at
 from reportgen.draft.patients import PatientList, read_patients
+from reportgen.draft.plate_map import EMPTY_WELL
 from reportgen.draft.write import write_all
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
@@ -72,9 +74,11 @@ def _specimens(patients: PatientList, account: Account) -> list[Tube]:
             f"{patients.name} gives different groups to one ID, in "
             f"{listing(sorted(patients.undecided), 12)}. Give each sample an ID of its own."
         )
-    if taken := [name for name in patients.records if folded(name) in (folded(QC), BLANK)]:
+    if taken := [repr(n) for n in patients.records if control_set(n) or folded(n) in EMPTY_WELL]:
         raise InputError(
-            f"{patients.name} has the ID {taken[0]!r}. Remove it: QC and blanks are added for you."
+            f"{patients.name} has {listing(taken, 12)} among its IDs. In a plate map, such a name "
+            "means a QC, blank or empty well. If it is a sample, give it another ID. If not, "
+            "remove it: QC and blanks are added for you."
         )
     headers = list(next(iter(patients.records.values())))
     covariates = {h: kind for h in headers if h != patients.group and (kind := covariate_of(h))}

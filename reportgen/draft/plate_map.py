@@ -24,7 +24,7 @@ _PLATE_IN_TITLE = re.compile(
     r"([a-z]*[0-9][\w-]*|(?<![a-z])(?:[a-z]|[ivx]+)\b)(?![\w-]| wells?\b)(?<!well)(?<!wells)",
     re.IGNORECASE,
 )
-_EMPTY = (*NOTHING, "empty", "unused", "none")
+EMPTY_WELL = (*NOTHING, "empty", "unused", "none")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def read_plate_map(path: Path, account: Account) -> list[Placement]:
         plate = (sheet.worksheet or "") if len(sheets) > 1 else ""
         is_list = _list_columns(sheet.header)
         placements += _from_list(sheet, plate, remarks) if is_list else _from_grids(sheet, plate)
-    placements = [each for each in placements if folded(each.sample) not in _EMPTY]
+    placements = [each for each in placements if folded(each.sample) not in EMPTY_WELL]
     if remarks.problems or not placements:
         raise InputError(*remarks.problems or [f"{path.name}: puts no sample in any well."])
     account.repeat(remarks)

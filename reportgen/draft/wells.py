@@ -96,10 +96,11 @@ def _place(
     for line, each in placed.items():
         line.is_mapped = True
         line.cells |= {"sample": each.sample, "batch": each.plate or line.cells["batch"]}
+        if n_wells[each.sample] > 1:
+            line.well_suffix = "_" + _shown((each.plate, each.well)).replace(" ", "_")
         if control := control_set(each.sample):
             line.cells |= {"set": control, "group": "QC" if control == "qc" else "blank"}
-            if n_wells[each.sample] > 1:
-                line.cells["sample"] += "_" + _shown((each.plate, each.well)).replace(" ", "_")
+            line.cells["sample"] += line.well_suffix
         elif line.cells["set"] in ("qc", "blank") and control_set(line.guess.sample):
             line.cells["set"] = ""
     for line in lines:

@@ -243,11 +243,11 @@ def test_the_batches_of_a_list_never_blur_the_plates(tmp_path, listed, batches):
 
 def test_a_list_from_a_program_and_a_persons_notes(tmp_path):
     patients = 'id,dx,"Age\n(y)",\n7.0,x,50,\n8.0,y,60,haemolysed\nSent by J. Smith in May,,,\n'
-    output = joined(tmp_path, ["7.csv", "8.csv", "Pool8.csv"], patients)
+    output = joined(tmp_path, ["7.csv", "8.csv", "Mix8.csv"], patients)
     assert sheet(tmp_path, "sample", "group", "Age (y)", "column 4") == [
         ("7", "x", "50", ""),
         ("8", "y", "60", "haemolysed"),
-        ("Pool8", "", "", ""),
+        ("Mix8", "", "", ""),
     ]
     assert "left out: row 4." in output
 

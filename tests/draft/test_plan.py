@@ -87,3 +87,19 @@ def test_refusals(tmp_path, patients):
     write(tmp_path / "map.csv", "spotted")
     assert "there already" in planned(tmp_path, patients, expect=2)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["list.csv", "map.csv"]
+
+
+@pytest.mark.parametrize("name", ["QC1", "qc", "Blank 2", "QC pool", "empty", "None", "unused"])
+def test_an_id_that_init_would_take_for_no_sample_is_refused(tmp_path, patients, name):
+    assert repr(name) in planned(tmp_path, patients.replace("P3", name), expect=2)
+
+
+def test_odd_ids_come_back_as_they_were_planned(tmp_path, patients):
+    ids = ["Pool", "Cal1", "BTS", "Standard 2", "test", "A1", "p1", "P01", "P1", "7", "007", "7.0"]
+    ids += ["=1+1", "-5", "P1 rep2", "plate1", "a/b", "x,y", "sample", "Müller"]
+    plan = planned(tmp_path, patients[60:80].assign(id=ids), "--replicates", 2)
+    add_spectra(tmp_path, *plan["plate"] + "/spot_" + plan["position"] + ".csv")
+    options = ("--patients", "list.csv", "--id", "id", "--group", "dx", "--plate-map", "map.csv")
+    reportgen("init", tmp_path, *options)
+    rows = [row for row in loaded(tmp_path).rows if row.set == "train" and not row.exclude]
+    assert sorted(row.sample for row in rows) == sorted(ids * 2)

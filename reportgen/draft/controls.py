@@ -1,0 +1,87 @@
+"""Pools and calibrants: spectra that lie among the samples, and are none."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+
+from reportgen.draft.account import Account
+from reportgen.draft.ids import IdFinder
+from reportgen.draft.lines import CALIBRANT, FEWEST_IN_A_NAMED_GROUP, DraftRow
+from reportgen.draft.patients import PatientList
+from reportgen.study.columns import is_label
+
+LARGEST_SHARE = 0.25
+"""More of the samples than this are a group, such as a standard treatment, or pooled specimens."""
+_KINDS = {
+    "pool": "pool(s|ed)?",
+    "calibrant": "[ck]alib(ra(nt|nd|tion|tor)s?)?(standards?|std)?|bts|bacterialteststandard"
+    "|pepmix|protmix",
+    "cal": "cal(standards?|std)?",
+    "standard": "standards?|stds?",
+}
+_FILLER = "(samples?|spectra|serum|plasma|peptides?|proteins?|mix|plate|spot|rep)*"
+
+
+@lru_cache(maxsize=1024)
+def _kind(name: str) -> str | None:
+    """Numbers and single letters do not count, so `Cal_A1` is a calibrant, but not `Calf 1`."""
+    word = "".join(re.findall(r"[^\W\d_]{2,}", name.lower()))
+    return next(
+        (k for k, w in _KINDS.items() if re.fullmatch(f"{_FILLER}({w}){_FILLER}", word)), None
+    )
+
+
+def _kind_of(line: DraftRow) -> str | None:
+    """A group from a table or a map outweighs any name."""
+    cells = line.cells
+    labels = (cell for header, cell in cells.items() if is_label(header))
+    names = [cells["group"]] if cells["group"] else [cells["sample"], *line.guess.folders, *labels]
+    return next(filter(None, map(_kind, names)), None)
+
+
+def mark_controls(
+    lines: Sequence[DraftRow], patients: PatientList | None, account: Account
+) -> None:
+    """Make pools QC and exclude calibrants, unless the list knows them or they could be a group."""
+    records, column = (patients.records, patients.group) if patients else ({}, None)
+    finder = IdFinder(records)
+    listed_groups = {_kind(record[column]) for record in records.values() if column}
+
+    def is_known(line: DraftRow) -> bool:
+        # A number alone does not make Cal_1 the patient 1.
+        names = [line.cells["sample"], *([] if line.is_mapped else line.guess.folders)]
+        is_within = any(hit.place is None for name in names for hit in finder.within(name))
+        return is_within or bool(finder.whole(*names, *[line.guess.file] * (not line.is_mapped)))
+
+    specimens = [line for line in lines if line.cells["set"] not in ("qc", "blank")]
+    by_kind = defaultdict(list)
+    for line in specimens:
+        if (kind := _kind_of(line)) and kind not in listed_groups and not is_known(line):
+            by_kind[kind].append(line)
+    n_samples = len({line.cells["sample"] for line in specimens})
+    pools: list[DraftRow] = []
+    calibrants: list[DraftRow] = []
+    for kind, own in by_kind.items():
+        size = len({line.cells["sample"] for line in own})
+        is_many = size >= FEWEST_IN_A_NAMED_GROUP and size > LARGEST_SHARE * n_samples
+        if kind == "calibrant" or not is_many:
+            (pools if kind == "pool" else calibrants).extend(own)
+    if len(pools) + len(calibrants) == len(specimens):
+        return  # A study of nothing else is about them.
+    account.name(
+        "Taken for pools, and so for QC",
+        sorted(line.cells["sample"] for line in pools if not line.is_listed),
+        "If one is a sample, give it a group and change its set.",
+    )
+    account.name(
+        "Taken for calibrants, and excluded",
+        sorted(line.cells["sample"] for line in calibrants if not line.is_listed),
+        "If one is a sample, give it a group and empty its cell under exclude.",
+    )
+    for line in pools:
+        line.cells |= {"set": "qc", "group": ""}
+    for line in calibrants:
+        line.cells |= {"set": "", "group": "", "exclude": CALIBRANT}
+    for line in (*pools, *calibrants):
+        line.cells["sample"] += line.well_suffix
