@@ -8,12 +8,15 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from reportgen.errors import InputError
+from reportgen.findings import listing
 from reportgen.hashing import hash_file
 from reportgen.readers import on_disk, source_files
 from reportgen.runs.record import RESULTS_NAME, Run, copy_path
 from reportgen.study.config import SETTINGS_FILE, own_tables
 from reportgen.study.locate import Location, exists, located_files, relative_name
 from reportgen.study.restored import MovedFile, Restored
+
+MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,8 @@ class Source:
         if self.kept is not None or not self.sha256:
             return None
         if not self.path.is_file():
-            return "has gone"
-        return None if hash_file(self.path) == self.sha256 else "has changed"
+            return "gone"
+        return None if hash_file(self.path) == self.sha256 else "changed"
 
 
 def sheet_locations(study_folder: Path) -> dict[str, Location]:
@@ -113,9 +116,20 @@ class BundleContents:
             self.files[SETTINGS_FILE] = Source(path, hash_file(path))
 
     def changes(self) -> list[str]:
-        """Return a sentence for each file that is no longer as the run had it."""
+        """Return a sentence for each file that is not as the run had it; one for many spectra."""
         since = f"since run {self._run.number:03}"
-        found = [f"{s.path} {fault} {since}." for s in self.files.values() if (fault := s.fault())]
+        faults = {place: fault for place, s in self.files.items() if (fault := s.fault())}
+        spectra = {self._place(name): name for name in sorted(self._provenance.spectra)}
+        summed_up = []
+        for fault in ("changed", "gone"):
+            places = [place for place in spectra if faults.get(place) == fault]
+            if len(places) > MOST_NAMED:
+                names = listing([spectra[place] for place in places], MOST_NAMED)
+                summed_up.append(f"{len(places):,} files of spectra have {fault} {since}: {names}.")
+                for place in places:
+                    del faults[place]
+        found = [f"{self.files[p].path} has {fault} {since}." for p, fault in faults.items()]
+        found += summed_up
         lost = [name for name in self._provenance.spectra if name not in self._homes]
         return found or [
             f"The sheet no longer leads to {name}, as it did in the run. Give the study folder by "

@@ -163,6 +163,21 @@ def test_any_other_change_since_the_run_stops_a_send_and_is_named(study, serve, 
     assert server.envelopes == [] and not (study / "outbox").exists()
 
 
+def test_many_changed_spectra_take_one_line_and_bury_no_other_change(study):
+    paths = [study / f"spectra/s{i:03}.csv" for i in range(300)]
+    for path in paths:
+        path.write_text("1000,1\n")
+    add_run(study)
+    for path in paths[:200]:
+        path.write_text("1000,2\n")
+    for path in (*paths[200:], study / "commentary.md"):
+        path.unlink()
+    output = reportgen("send", study, "--dry-run", expect=2)
+    assert "200 files of spectra have changed since run 002: spectra/s000.csv, " in output
+    assert "100 files of spectra have gone" in output and "commentary.md has gone" in output
+    assert len(output.splitlines()) < 10
+
+
 def test_a_mail_that_has_gone_is_recorded_even_if_the_study_has_changed(study):
     write_spectra(study, height=7)
     assert "is not archived" in reportgen("send", study, "--mark-sent")
