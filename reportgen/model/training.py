@@ -12,6 +12,7 @@ from reportgen.classify.cohort import Candidate, Cohort
 from reportgen.classify.nested import CrossValidation, cross_validate
 from reportgen.classify.performance import Performance, assess
 from reportgen.classify.reproduction import NewBatch, hold_out_batches
+from reportgen.classify.splitters import BySubject
 from reportgen.classify.tuning import tune
 from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import Sample, number_groups, number_subjects
@@ -22,6 +23,9 @@ from reportgen.study.study import Study
 from reportgen.work import Work
 
 UNKNOWN_BATCH = "not given"
+REPEATS_WHEN_CLOSE, BATCH_FOLDS_WHEN_CLOSE = 25, 50
+MOST_SUBJECTS_WHEN_CLOSE = 400
+"""Counted once for each condition. In a larger study, the folds' luck matters little."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +90,24 @@ def validate(
 ) -> Validation:
     """`compared` has each condition's training samples, row for row, as they are to be classified.
 
-    One cohort spans all conditions, so a sample is in the same fold in each.
+    Where the luck of the folds could decide the verdict, many more are dealt.
     """
+    found = _validate(conditions, compared, groups, study, work, is_close=False)
+    is_small = found.cohort.n_subjects * len(conditions) <= MOST_SUBJECTS_WHEN_CLOSE
+    if is_small and found.new_batch and found.new_batch.is_a_close_call(found.performance):
+        return _validate(conditions, compared, groups, study, work, is_close=True)
+    return found
+
+
+def _validate(
+    conditions: Sequence[Extraction],
+    compared: Mapping[str, LabelledTable],
+    groups: Sequence[str],
+    study: Study,
+    work: Work,
+    is_close: bool,
+) -> Validation:
+    """One cohort spans all conditions, so a sample is in the same fold in each."""
     seed, samples = study.settings.study.seed, _in_content_order(conditions)
     row_of = {sample.name: row for row, sample in enumerate(samples)}
     tables = [
@@ -105,7 +125,9 @@ def validate(
         candidates[0].batches if len(candidates) == 1 else None,
     )
 
-    nested = cross_validate(candidates, cohort, stage_rng(seed, "cross-validation"), work)
+    rng = stage_rng(seed, "cross-validation")
+    splits = list(BySubject(REPEATS_WHEN_CLOSE).split(cohort, rng)) if is_close else []
+    nested = cross_validate(candidates, cohort, rng, work, splits)
     trained = []
     for i, tuned in enumerate(tune(candidates, cohort, stage_rng(seed, "tuning"))):
         extraction, candidate, panel = conditions[i], candidates[i], _panel(conditions[i])
@@ -124,13 +146,14 @@ def validate(
     cohort = replace(cohort, batches=winner.within(cohort).batches)
     batch_of = dict(zip(training.names, training.batches, strict=True))
     batches = [batch_of.get(sample.name) or UNKNOWN_BATCH for sample in samples]
+    rng, folds = stage_rng(seed, "held-out batches"), BATCH_FOLDS_WHEN_CLOSE if is_close else 1
     return Validation(
         cohort,
         trained,
         nested,
         best,
         assess(nested.overall, cohort, nested.splits, winner.p_diff),
-        hold_out_batches(winner, cohort, batches, stage_rng(seed, "held-out batches"), work),
+        hold_out_batches(winner, cohort, batches, rng, work, folds),
     )
 
 

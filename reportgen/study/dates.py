@@ -43,23 +43,8 @@ def read_times(
 ) -> dict[int, datetime]:
     """Return each row's time by the lab's clock, if all rows can be read in one way only."""
     typed = _filled(records, "acquired")
-    times = {} if _counts(typed) else _times(typed, order, sheet, remarks)
-    # The lab may lie in another time zone.
-    latest = datetime.now() + timedelta(days=1)
-    if future := [row for row, time in times.items() if time > latest]:
-        row, more = future[0], len(future) - 1
-        others = f", as do {more:,} more" if more > 1 else ", as does one more" * more
-        remarks.questions.append(
-            f"{sheet}, row {row}: acquired {typed[row]!r} is read as {times[row]:%d %B %Y}, which "
-            f"lies in the future{others}. Correct it, and write the year first, as in 2024-03-28."
-        )
+    if _counts(typed):
         return {}
-    return times
-
-
-def _times(
-    typed: Mapping[int, str], order: DateOrder | None, sheet: str, remarks: Remarks
-) -> dict[int, datetime]:
     if all(map(_ISO.fullmatch, typed.values())):
         with suppress(ValueError):
             return {row: datetime.fromisoformat(text) for row, text in typed.items()}

@@ -51,10 +51,22 @@ def test_no_subject_is_on_both_sides(rng, splitter):
     assert sorted(row for s in splits if not s.repeat for row in s.held_out) == [*EVERYONE]
 
 
-def held_out(values, labels, batches, rng):
+def held_out(values, labels, batches, rng, least_folds=1):
     cohort = Cohort.of(labels, EVERYONE, batches=batches)
     names = [f"plate {batch}" for batch in batches]
-    return hold_out_batches(Candidate.of(values, Recipe("lda")), cohort, names, rng, Work())
+    candidate = Candidate.of(values, Recipe("lda"))
+    return hold_out_batches(candidate, cohort, names, rng, Work(), least_folds)
+
+
+def test_batches_that_are_held_out_again_count_once(rng):
+    labels, values = EVERYONE % 2, rng.normal(20, 1, (60, 10))
+    values[:, 0] += labels
+    once, often = (held_out(values, labels, PLATES, rng, folds) for folds in (1, 5))
+    assert (once.performance.repeats, often.performance.repeats) == (1, 3)
+    # With one method to choose from, every repeat makes the same calls.
+    for plate, found in once.by_batch.items():
+        assert often.by_batch[plate] == pytest.approx(found)
+    assert often.performance.interval == pytest.approx(once.performance.interval)
 
 
 def test_a_marker_of_one_plate_fails_on_the_other(rng):
@@ -93,6 +105,19 @@ def test_a_moved_cut_off_takes_more_evidence_than_lost_markers(accuracy, auc, fa
     promised = SimpleNamespace(recall=np.full(2, 0.9), subjects=np.full(2, 20), chance=0.5, auc=1)
     found = SimpleNamespace(recall=np.full(2, accuracy), subjects=np.full(2, 20), auc=auc)
     assert NewBatch(found, {}).falls_short_of(promised) == failed
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "lower_end", "close"),
+    [(0.7, 0.7, True), (0.9, 0.7, False), (0.3, 0.7, False), (0.7, 0.4, False)],
+)
+def test_only_a_useful_classifier_near_the_line_is_a_close_call(accuracy, lower_end, close):
+    sizes = np.full(2, 20)
+    promised = SimpleNamespace(
+        recall=np.full(2, 0.9), subjects=sizes, chance=0.5, auc=1, interval=(lower_end, 1)
+    )
+    found = SimpleNamespace(recall=np.full(2, accuracy), subjects=sizes, auc=0.6)
+    assert NewBatch(found, {}).is_a_close_call(promised) == close
 
 
 def test_age_and_sex_alone(rng):

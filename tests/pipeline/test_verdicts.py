@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from reportgen import InputError
+from reportgen.classify.reproduction import NewBatch
 from reportgen.inspection import inspect_study
 from reportgen.pipeline import analyse
 from reportgen.work import Work
@@ -55,6 +56,13 @@ def test_markers_that_change_with_the_batch_are_not_reproduced(tmp_path):
             measure(study, "disease", factors=own_markers, batch=plate)
     verdict = analyse(study.write(LDA)).verdict
     assert verdict.code == "not_reproduced" and "other batches" in verdict.headline
+
+
+@pytest.mark.parametrize(("close", "repeats"), [(False, (5, 1)), (True, (25, 25))])
+def test_a_close_call_is_validated_on_more_folds(tmp_path, monkeypatch, close, repeats):
+    monkeypatch.setattr(NewBatch, "is_a_close_call", lambda *_: close)
+    found = analyse(two_plates(tmp_path, (2, 2)).write(LDA)).classification
+    assert (found.performance.repeats, found.new_batch.performance.repeats) == repeats
 
 
 def test_markers_that_the_test_set_lacks_are_not_reproduced_once_it_is_scored(tmp_path):

@@ -75,10 +75,3 @@ def test_whole_numbers_from_a_program_are_the_run_order(tmp_path):
 @pytest.mark.parametrize("cell", ["28.03.99", "3/28/99", "99-03-28", "990328", "28-Mar-99"])
 def test_a_short_year_may_be_of_the_last_century(tmp_path, cell):
     assert column(loaded(dated(tmp_path, cell)), "acquired") == [datetime(1999, 3, 28)]
-
-
-@pytest.mark.parametrize("cell", ["2204-03-28", "28.03.2204", "28.03.68"])
-def test_no_measurement_lies_in_the_future(tmp_path, cell):
-    (problem,) = problems_of(dated(tmp_path, "2024-03-28", cell, cell))
-    assert f"row 3: acquired {cell!r}" in problem
-    assert "in the future" in problem
