@@ -65,8 +65,17 @@ def _start(step: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> None:
     _leave_signals_to_the_parent()
 
 
-def _run(first: int, batch: int) -> list[Any]:
-    return list(starmap(_inherited["step"], _inherited["tasks"][first : first + batch]))
+def _run(batch: slice) -> list[Any]:
+    return list(starmap(_inherited["step"], _inherited["tasks"][batch]))
+
+
+def _batches(n_tasks: int, processes: int, most: int) -> Iterator[slice]:
+    """Large batches spare messages, and small ones at the end let all processes finish together."""
+    first = 0
+    while first < n_tasks:
+        size = min(most, 1 + (n_tasks - first) // (4 * processes))
+        yield slice(first, first + size)
+        first += size
 
 
 @contextmanager
@@ -77,12 +86,12 @@ def forked(
     pool = ProcessPoolExecutor(
         processes, multiprocessing.get_context("fork"), _start, (step, tasks)
     )
-    firsts = deque(range(0, len(tasks), batch))
+    batches = deque(_batches(len(tasks), processes, batch))
     pending: deque[Future[list[T]]] = deque()
 
     def submit() -> None:
-        while firsts and len(pending) < 3 * processes:
-            pending.append(pool.submit(_run, firsts.popleft(), batch))
+        while batches and len(pending) < 3 * processes:
+            pending.append(pool.submit(_run, batches.popleft()))
 
     def results() -> Iterator[T]:
         while pending:

@@ -20,6 +20,7 @@ from reportgen.stages.conditions import (
 )
 from reportgen.stages.description import describe
 from reportgen.stages.intake import Check, Intake, take_in
+from reportgen.stages.paperwork import read_paperwork
 from reportgen.work import Work
 
 
@@ -28,7 +29,7 @@ def analyse(
 ) -> Results:
     """Analyse a study as run `number`, by default the next. Nothing is written."""
     work = work or Work()
-    with take_in(folder, work, number, checks) as intake:
+    with take_in(read_paperwork(folder, number), work, checks) as intake:
         return collect_results(_run_stages(intake, work))
 
 

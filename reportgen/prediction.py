@@ -14,7 +14,7 @@ from reportgen.draft.paths import rows_for_paths
 from reportgen.errors import InputError
 from reportgen.extract.extractor import Extractor
 from reportgen.extract.peak_tables.extractor import PeakTableExtractor
-from reportgen.extract.reading import content_hash, file_name, read_their_file, rows_by_file
+from reportgen.extract.reading import content_hash, read_their_file, rows_by_file
 from reportgen.findings import count, listing
 from reportgen.measurement import Exclusion, Measurement, average, for_call
 from reportgen.model.drift import Drift, measure_drift
@@ -102,7 +102,7 @@ def _measure_file(
     extractor: Extractor, rows: Sequence[Row]
 ) -> tuple[list[tuple[str, Measurement | Exclusion] | InputError], list[str]]:
     """Measure rows that share a file, and say which way it was read if it is a table."""
-    name, reading = file_name(rows[0]), read_their_file(rows)
+    name, reading = rows[0].file_name, read_their_file(rows)
     spectra = [s for s in reading.spectra if isinstance(s, Spectrum)]
     if isinstance(extractor, PeakTableExtractor) and (how := extractor.other_scale(spectra)):
         problem = f"{name}: its values {how}. Export it as the training table was exported."

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 TASKS_PER_FORK = 10
 """Fewer are done before a process has started."""
-BATCH = 8
+BATCH = 32
 """For `Work.map`, where results are small."""
 
 T = TypeVar("T")
@@ -108,8 +108,6 @@ class Work:
 
         forks = min(self.jobs or cpu_count(), len(tasks) // TASKS_PER_FORK)
         if forks > 1 and may_fork():
-            # With few tasks, whole batches would leave a process idle.
-            batch = min(batch, 1 + len(tasks) // (TASKS_PER_FORK * forks))
             with forked(step, tasks, forks, batch) as results:
                 yield from self.track(results, description, len(tasks))
         else:

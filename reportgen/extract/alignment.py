@@ -134,7 +134,7 @@ class Alignment:
         return fit_shift(landmarks, self.references_mz, self.peak_width, self.match_ppm)
 
     def shifts(self, peak_lists: Sequence[PeakList], work: Work) -> list[Shift]:
-        return list(work.map(self.shift, zip(peak_lists), "Aligning", 4 * BATCH))
+        return list(work.map(self.shift, zip(peak_lists), "Aligning", BATCH))
 
     def recorded(self, measured: Measurement, shift: Shift) -> Measurement:
         """Add to a measurement how its spectrum was aligned."""

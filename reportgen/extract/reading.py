@@ -80,12 +80,8 @@ def rows_by_file(rows: Iterable[Row]) -> list[list[Row]]:
     return list(by_path.values())
 
 
-def file_name(row: Row) -> str:
-    return row.file.removesuffix(f"#{row.spot}")
-
-
 def read_their_file(rows: Sequence[Row]) -> FileReading:
-    return read_file(rows[0].path, [row.spot for row in rows], file_name(rows[0]))
+    return read_file(rows[0].path, [row.spot for row in rows], rows[0].file_name)
 
 
 class _Parsed(NamedTuple):
@@ -196,7 +192,7 @@ def read_study(study: Study, spool: Spool, work: Work, problems: list[str]) -> R
         for path, sha256 in read.sha256.items():
             file_hashes[relative_name(path, study.folder)] = sha256
         if read.how_read:
-            name = file_name(rows[0])
+            name = rows[0].file_name
             findings.append(
                 Finding("table_read", f"{name}: {read.how_read}", (name,), analyst_only=True)
             )

@@ -1,24 +1,19 @@
 """Opening a study: its settings, sheet, spectra and earlier runs, with all problems at once."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from reportgen.archive.earlier_runs import find_earlier_runs
-from reportgen.archive.edits import given_settings
 from reportgen.blinding.ledger import Ledger
 from reportgen.blinding.specimens import specimens_of
 from reportgen.disk import scratch_file
 from reportgen.errors import InputError
 from reportgen.extract.reading import Readings, read_study
 from reportgen.extract.spool import Spool
-from reportgen.hashing import hash_bytes
-from reportgen.study.config import SETTINGS_FILE, usable_settings
-from reportgen.study.load import load_study
+from reportgen.stages.paperwork import Paperwork
 from reportgen.study.study import Study
 from reportgen.work import Work
 
@@ -40,23 +35,10 @@ class Intake:
         return self.ledger.earlier.next_number
 
 
-def _settings_file(study: Study) -> bytes | None:
-    with suppress(OSError):
-        content = (study.folder / SETTINGS_FILE).read_bytes()
-        if hash_bytes(content) == study.input_hashes.get(SETTINGS_FILE):
-            return content
-    return None
-
-
 @contextmanager
-def take_in(
-    folder: Path, work: Work, before_run: int | None = None, checks: Sequence[Check] = ()
-) -> Iterator[Intake]:
-    """Read a study and its spectra; raise one InputError that lists every problem."""
-    problems: list[str] = []
-    earlier = find_earlier_runs(folder, problems, before_run)
-    study = load_study(folder, problems, earlier.called_samples, earlier.format_1_inputs)
-    given, study_toml = given_settings(usable_settings(folder, [])), _settings_file(study)
+def take_in(paperwork: Paperwork, work: Work, checks: Sequence[Check] = ()) -> Iterator[Intake]:
+    """Read a study's spectra; raise one InputError that lists every problem."""
+    study, problems = paperwork.study, [*paperwork.problems]
     for check in checks:
         try:
             check(study)
@@ -65,7 +47,7 @@ def take_in(
     # One thread for linear algebra: the matrices are small, and sums then never change order.
     with scratch_file() as scratch, threadpool_limits(1):
         readings = read_study(study, Spool(scratch), work, problems)
-        ledger = Ledger(earlier, study, specimens_of(study, readings))
+        ledger = Ledger(paperwork.earlier, study, specimens_of(study, readings))
         if problems := problems or ledger.problems():
             raise InputError(*dict.fromkeys(problems))
-        yield Intake(study, readings, ledger, given, study_toml)
+        yield Intake(study, readings, ledger, paperwork.given_settings, paperwork.study_toml)

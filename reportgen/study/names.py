@@ -39,7 +39,7 @@ def _short_name(row: Row, several_files: bool) -> str:
     """A sample without a name goes by its file's stem, or by its id in a larger file."""
     if row.spot and not several_files:
         return row.spot
-    *folders, name = row.file.removesuffix(f"#{row.spot}").removesuffix(".gz").strip("/").split("/")
+    *folders, name = row.file_name.removesuffix(".gz").strip("/").split("/")
     is_bruker = name == "fid" or name.endswith(("Lin", "Ref"))
     while is_bruker and folders and _BRUKER_PART.fullmatch(name):
         name = folders.pop()

@@ -57,6 +57,11 @@ class Row:
     name: str = ""
     """What a client sees of the spectrum: `sample_name`, with a replicate's number."""
 
+    @property
+    def file_name(self) -> str:
+        """`file` without the `#id`."""
+        return self.file.removesuffix(f"#{self.spot}")
+
 
 @dataclass(frozen=True)
 class Study:

@@ -28,7 +28,7 @@ from reportgen.extract.peak_tables.scale import (
     logged_beside,
     slack_if_normalised,
 )
-from reportgen.extract.reading import Reading, file_name
+from reportgen.extract.reading import Reading
 from reportgen.features import Features
 from reportgen.findings import Finding, listing
 from reportgen.measurement import Exclusion, Measurement
@@ -80,7 +80,7 @@ def _refuse_mixed_scales(readings: Sequence[Reading], features: Features) -> Non
     """Hold each file against the one of the largest values, if those are intensities."""
     files = defaultdict(list)
     for reading in (reading for reading in readings if reading.row.set != "blank"):
-        files[file_name(reading.row)].append(reading)
+        files[reading.row.file_name].append(reading)
     if len(files) < 2:
         return
     cells = {
