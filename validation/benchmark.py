@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 from threading import Event
 from typing import NamedTuple
@@ -131,13 +131,23 @@ def speed(scratch: Path) -> Iterator[str]:
 
 
 def cores(scratch: Path) -> Iterator[str]:
-    """In pairs, since the machine's speed can drift by more than the difference to be measured."""
-    commands = _commands(studies.jittered(scratch, 1600))
-    gains = sorted(
-        cost(commands["one core"]).seconds / cost(commands["features"]).seconds for _ in range(15)
-    )
-    spread = f"{gains[0]:.2f} to {gains[-1]:.2f}"
-    yield f"features, 1,600, on all cores: {median(gains):.2f} times as fast as on one ({spread})"
+    """In rounds, since the machine's speed can drift by more than the difference to be measured.
+
+    Two commands side by side, on a core each, show the most that this machine's second core adds.
+    """
+    for size in (160, 1600):
+        commands = _commands(studies.jittered(scratch, size))
+        gains: dict[str, list[float]] = {"on all cores": [], "side by side": []}
+        pair = [(*commands["one core"], "--out", scratch / f"{name}.csv") for name in "ab"]
+        for _ in range(15):
+            on_all, on_one = (cost(commands[name]).seconds for name in ("features", "one core"))
+            with ThreadPoolExecutor() as pool:
+                side_by_side = mean(spent.seconds for spent in pool.map(cost, pair))
+            gains["on all cores"].append(on_one / on_all)
+            gains["side by side"].append(2 * on_one / side_by_side)
+        for how, own in gains.items():
+            spread = f"{min(own):.2f} to {max(own):.2f}"
+            yield f"features, {size:,}, {how}: {median(own):.2f} times one core's speed ({spread})"
 
 
 def table(scratch: Path) -> Iterator[str]:
