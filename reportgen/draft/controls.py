@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from statistics import median
 
 from reportgen.draft.account import Account
 from reportgen.draft.ids import IdFinder
@@ -11,8 +12,8 @@ from reportgen.draft.lines import CALIBRANT, FEWEST_IN_A_NAMED_GROUP, DraftRow
 from reportgen.draft.patients import PatientList
 from reportgen.study.columns import is_label
 
-LARGEST_SHARE = 0.25
-"""More of the samples than this are a group, such as a standard treatment, or pooled specimens."""
+SHARE_OF_A_GROUP = 0.6
+"""So many may be a group themselves: a standard diet, the cell line CAL-27, pooled specimens."""
 _KINDS = {
     "pool": "pool(s|ed)?",
     "calibrant": "[ck]alib(ra(nt|nd|tion|tor)s?)?(standards?|std)?|bts|bacterialteststandard"
@@ -23,10 +24,23 @@ _KINDS = {
 _FILLER = "(samples?|spectra|serum|plasma|peptides?|proteins?|mix|plate|spot|rep)*"
 
 
+def _word(name: str) -> str:
+    """Numbers and single letters do not count, so `Cal_A1` is a calibrant, but not `Calf 1`."""
+    return "".join(re.findall(r"[^\W\d_]{2,}", name.lower()))
+
+
+def _usual_group_size(lines: Sequence[DraftRow]) -> float:
+    """Groups may not be known yet, so samples that are named alike are taken for one."""
+    alike = defaultdict(set)
+    for line in lines:
+        names = [line.cells["sample"], *line.guess.folders]
+        alike[line.cells["group"] or tuple(map(_word, names))].add(line.cells["sample"])
+    return median(map(len, alike.values())) if alike else 0
+
+
 @lru_cache(maxsize=1024)
 def _kind(name: str) -> str | None:
-    """Numbers and single letters do not count, so `Cal_A1` is a calibrant, but not `Calf 1`."""
-    word = "".join(re.findall(r"[^\W\d_]{2,}", name.lower()))
+    word = _word(name)
     return next(
         (k for k, w in _KINDS.items() if re.fullmatch(f"{_FILLER}({w}){_FILLER}", word)), None
     )
@@ -59,12 +73,12 @@ def mark_controls(
     for line in specimens:
         if (kind := _kind_of(line)) and kind not in listed_groups and not is_known(line):
             by_kind[kind].append(line)
-    n_samples = len({line.cells["sample"] for line in specimens})
+    usual_size = _usual_group_size([line for line in specimens if not _kind_of(line)])
     pools: list[DraftRow] = []
     calibrants: list[DraftRow] = []
     for kind, own in by_kind.items():
         size = len({line.cells["sample"] for line in own})
-        is_many = size >= FEWEST_IN_A_NAMED_GROUP and size > LARGEST_SHARE * n_samples
+        is_many = size >= FEWEST_IN_A_NAMED_GROUP and size >= SHARE_OF_A_GROUP * usual_size
         if kind == "calibrant" or not is_many:
             (pools if kind == "pool" else calibrants).extend(own)
     if len(pools) + len(calibrants) == len(specimens):

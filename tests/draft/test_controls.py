@@ -71,6 +71,14 @@ def test_as_many_as_a_group_are_samples(tmp_path, name):
     assert set(fates(tmp_path).values()) == {name.partition("/")[0], "new", "old"}
 
 
+@pytest.mark.parametrize("name", ["standard", "CAL-27"])
+def test_one_of_many_equal_groups_is_no_calibrant(tmp_path, name):
+    groups = [name, "HeLa", "low dose", "mid dose", "high dose", "fasted"]
+    files = [f"{group}/ms{5 * g + i}.csv" for g, group in enumerate(groups) for i in range(5)]
+    reportgen("init", add_spectra(tmp_path, *files))
+    assert set(fates(tmp_path).values()) == set(groups)
+
+
 def test_a_tables_own_groups_decide(tmp_path):
     rows = ["Pool1,x", "S2,y", "S3,Pool", "S4,Calibrant"]
     lines = (f"{row},{i},7,{i * i}\n" for i, row in enumerate(rows))

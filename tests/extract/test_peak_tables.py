@@ -99,14 +99,12 @@ def test_a_new_table_on_another_scale_is_told_from_one_in_another_unit(rows):
         assert of_plain.other_scale(table(unit * new)) is None
 
 
-def test_logarithms_that_passed_for_intensities_get_no_plain_row_called():
+def test_rows_of_a_table_with_an_even_noise_floor_keep_their_calls():
+    rng = np.random.default_rng(0)
     values = intensities()
-    extractor = fitted(
-        table(np.log2(values)), preprocessing={"table_scale": "linear"}
-    ).fit.extractor
-    plain, logged = map(extractor.measure, table([values[0], np.log2(values[0])]))
-    assert "look like plain" in plain.no_call.reason
-    assert logged.no_call is None
+    values = np.where(rng.random(values.shape) < 0.3, rng.normal(50, 3, values.shape), values)
+    extractor = fitted(table(values)).fit.extractor
+    assert not any(extractor.measure(row).no_call for row in table(values))
 
 
 def test_a_weak_row_less_its_background_is_not_taken_for_logarithms():

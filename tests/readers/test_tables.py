@@ -324,6 +324,19 @@ def test_a_total_under_any_name_is_no_spectrum(tmp_path, is_turned, place):
     assert spot_ids(path) == [f"S{i}" for i in range(8)]
 
 
+@pytest.mark.parametrize(("is_turned", "name"), [(False, "TIC"), (True, "Mean"), (True, "Summe")])
+def test_r_gives_a_header_to_its_totals_but_none_to_the_names_of_rows(tmp_path, is_turned, name):
+    mz, values = measured()
+    rows, lines = (
+        (turned(named(mz, values)), values.T) if is_turned else (named(mz, values), values)
+    )
+    last = lines.mean(axis=1) if name == "Mean" else lines.sum(axis=1)
+    rows = [[*row, cell] for row, cell in zip(rows, [name, *last.tolist()], strict=True)]
+    spectra = read_spectra(write(tmp_path / "t", delimited([rows[0][1:], *rows[1:]], "\t")))
+    assert [s.id for s in spectra] == [f"S{i}" for i in range(8)]
+    assert np.allclose([s.intensity for s in spectra], values)
+
+
 def test_n_is_a_count_only_if_it_holds_counts(tmp_path):
     mz, values = measured()
     for cells, is_sample in ([8, 5, 2] * 4, False), (values[0] * 1.1, True):
@@ -339,7 +352,7 @@ def test_a_spectrum_that_is_like_a_summary_by_chance_stays(tmp_path):
     for _ in range(100):
         mz, values = measured(rng.integers(3, 9), rng.integers(3, 30))
         few = rng.poisson(rng.choice([0.3, 1, 5]), values.shape)
-        for own in few, np.minimum(few, 1), np.vstack([values, 0 * mz]):
+        for own in few, np.minimum(few, 1), 100 * np.minimum(few, 1), np.vstack([values, 0 * mz]):
             assert len(
                 spot_ids(write(tmp_path / "t", delimited(across(mz, "id", range(len(own)), own))))
             ) == len(own)

@@ -13,7 +13,6 @@ from reportgen.extract.peak_tables.scale import (
     BASES,
     HIGHEST_LOGARITHM,
     Scale,
-    is_plain_row,
     logged_beside,
     plain_beside,
 )
@@ -125,7 +124,7 @@ class PeakTableExtractor:
 
     def _off_scale(self, row: Floats) -> Exclusion | None:
         """The novelty check misses this: normalised logarithms look like a very average sample."""
-        if is_plain_row(row[0], self.scale, self.stand_ins):
+        if self.scale == "logged" and (row > HIGHEST_LOGARITHM).sum() > (row > 0).sum() / 2:
             return LOOKS_PLAIN
         if self.scale != "linear":
             return None

@@ -70,24 +70,6 @@ def plain_beside(values: Floats, scale: Scale, logged_total: float) -> bool:
     return scale == "logged" and bool(is_larger) and judge_scale(values) == "linear"
 
 
-def is_plain_row(row: Floats, scale: Scale, floors: Floats) -> bool:
-    """Is this one row intensities, beside training rows with these floors that may be logarithms?
-
-    Logarithms can have passed for intensities in training. They are then far more even.
-    """
-    found = row > 0
-    if not found.any() or np.median(row[found]) <= HIGHEST_LOGARITHM:
-        return False
-    if np.abs(floors).max() > HIGHEST_LOGARITHM:
-        return False
-    if scale != "linear":
-        return True
-    shared = found & (floors > 0)
-    return bool(shared.sum() >= LEAST_COLUMNS) and (
-        _log_range(floors[shared]) < EVENER * _log_range(row[shared])
-    )
-
-
 def _log_range(row: Floats) -> float:
     return float(np.ptp(np.quantile(np.log(row), [0.25, 0.9])))
 

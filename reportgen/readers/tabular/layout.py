@@ -92,11 +92,17 @@ def _header(grid: Grid) -> tuple[int, list[str], list[list[str]]] | None:
     rows = [cells for _, cells in grid.top[start + 1 :]]
     if rows and all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows):
         # R's write.table gives the names of the rows no header, and people give totals none.
-        has_totals = len(header) - 1 in summaries(
-            lenient_numbers(rows, range(1, len(header) + 1)).T
-        )
-        header = [*header, ""] if has_totals else ["", *header]
+        header = [*header, ""] if _ends_in_unheaded_totals(header, rows) else ["", *header]
     return number, header, [row + [""] * (len(header) - len(row)) for row in rows]
+
+
+def _ends_in_unheaded_totals(header: list[str], rows: list[list[str]]) -> bool:
+    """`header` is one cell short. Totals that R wrote have a header, and the first column none."""
+    first, last = header[0], header[-1]
+    is_corner = mz_column([first]) is not None or (names_an_id(first) and not first[-1].isdigit())
+    if not (masses_in([last], are_expected=True) if masses_in(header) else is_corner or not first):
+        return False
+    return len(header) - 1 in summaries(lenient_numbers(rows, range(1, len(header) + 1)).T)
 
 
 def _masses_across(header: list[str]) -> Masses | None:

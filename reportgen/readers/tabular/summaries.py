@@ -14,6 +14,7 @@ MOST_SUMMARIES = 5
 LEAST_OTHERS = 2
 RELATIVE_ROUNDING = 5e-4
 """Of a number that is saved with four digits."""
+FEW_VALUES = 3
 BY_CHANCE = 1e-5
 """A measured line must be less likely than this to come as close to the summary."""
 
@@ -104,6 +105,9 @@ def _rounding(values: Floats) -> float:
 
 def _is_no_chance(expected: Floats, error: Floats, others: Floats) -> bool:
     """Among zeros and small whole numbers, a measured line can equal a summary."""
-    usual_miss = np.median(np.abs(np.nan_to_num(others) - expected), axis=0)
-    chances = error / np.maximum(usual_miss, error)
+    misses = np.abs(np.nan_to_num(others) - expected)
+    chances = error / np.maximum(np.median(misses, axis=0), error)
+    # A table of two values, such as 0 and 100, has its median among them.
+    if len(np.unique(others)) <= FEW_VALUES:
+        chances = np.maximum(chances, 1 / FEW_VALUES)
     return bool(np.prod(chances[expected != 0]) < BY_CHANCE)

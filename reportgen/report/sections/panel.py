@@ -54,7 +54,7 @@ def describe_panel(results: ClientResults) -> PeakPanel | None:
         return PeakPanel(mz, Table("panel", "The panel and its weights", columns), cut_offs)
     terms, values = [*map(formats.mz, mz), "constant"], np.vstack([weights, constants])
     meaning += "; the constant is added as it is"
-    if len(groups) <= MOST_GROUP_COLUMNS:
+    if len(groups) <= max(MOST_GROUP_COLUMNS, len(mz)):
         divisors = Column("Divisor", divides, [*knees, None], formats.precise)
         columns = [Column("m/z", "the peak", terms), divisors]
         for group, own in zip(groups, values.T, strict=True):
@@ -63,5 +63,5 @@ def describe_panel(results: ClientResults) -> PeakPanel | None:
         whose = f"whose score this is; the divisor in the first row {divides}"
         columns = [Column("Group", whose, ["(divisor)", *groups])]
         for term, knee, own in zip(terms, [*knees, None], values, strict=True):
-            columns.append(Column(term, meaning, [knee, *own], formats.precise, "Weight at m/z"))
+            columns.append(Column(term, meaning, [knee, *own], formats.precise, "Peak at m/z"))
     return PeakPanel(mz, Table("panel", "The panel and its weights", columns, print_rows=100))
