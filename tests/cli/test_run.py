@@ -57,7 +57,7 @@ def test_results_json_and_tables_have_the_documented_shape(demo):
     assert results["conditions"] is results["semi_supervised"] is None
     assert len(results["classifiers"]) == len(results["clustering"]) == 8
     low, high = results["cross_validation"]["interval"]
-    assert low < results["cross_validation"]["balanced_accuracy"] < high
+    assert low < results["cross_validation"]["balanced_accuracy"] <= high <= 1
     calls, test = read_table(demo[0], "test"), results["test"]
     assert test["status"] == "held_out"
     assert test["correct"] == (calls["assigned"] == calls["true_group"]).sum() >= 40
