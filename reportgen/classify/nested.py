@@ -49,7 +49,8 @@ def _fold(
     """Return each candidate's choice, calls of the held-out samples, and leading features."""
     found = []
     for candidate in candidates:
-        choice, training = tune_on(candidate, inner, splits), candidate.training(inner)
+        training = candidate.training(inner)
+        choice = tune_on(candidate, inner, splits, training)
         classifier = training.fit(choice.recipe, choice.sharpness)
         calls = classifier.probabilities(candidate.values[candidate.among(held_out)])
         found.append((choice, calls, training.leading_columns(choice.recipe.selection)))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from reportgen.arrays import Floats
-from reportgen.classify.classifier import Recipe
+from reportgen.classify.classifier import Recipe, Training
 from reportgen.classify.cohort import Candidate, Cohort
 from reportgen.classify.leave_one_out import leave_one_out
 from reportgen.classify.linear import calibrate
@@ -42,10 +42,13 @@ def preferred(
     error = np.sqrt(variance) / len(group_sizes)
     lead = accuracy - accuracy[0]
     wins = np.where(stand_out, lead > -1e-9, lead > LEAD_IN_ERRORS * error)
-    return int(np.where(wins, accuracy, -1).argmax())
+    return int(np.where(wins, accuracy, -1).argmax()) if wins.any() else 0
 
 
-def tune_on(candidate: Candidate, cohort: Cohort, splits: Sequence[Split]) -> Tuned:
+def tune_on(
+    candidate: Candidate, cohort: Cohort, splits: Sequence[Split], training: Training
+) -> Tuned:
+    """`training` is the candidate's, on the whole cohort."""
     first = candidate.recipes[0]
     if first.method == "knn" and len(candidate.recipes) > 1:
         k = leave_one_out(candidate, cohort, first.selection).best_k
@@ -59,7 +62,7 @@ def tune_on(candidate: Candidate, cohort: Cohort, splits: Sequence[Split]) -> Tu
     own = candidate.within(cohort).on(np.unique(rows))
     scores, labels = scores[:, scored], cohort.labels[rows]
     recall = recalls(scores, labels, own.weights[rows])
-    stand_out = list(map(candidate.training(cohort).stands_out, candidate.recipes))
+    stand_out = [training.stands_out(recipe) for recipe in candidate.recipes]
     choice = preferred(candidate.recipes, recall, own.effective_sizes, stand_out)
 
     recipe, probabilities, sharpness = candidate.recipes[choice], scores[choice], 1.0
@@ -78,4 +81,4 @@ def inner_splits(cohort: Cohort, rng: np.random.Generator) -> list[Split]:
 def tune(candidates: Sequence[Candidate], cohort: Cohort, rng: np.random.Generator) -> list[Tuned]:
     """Tune each candidate, all on the same folds."""
     splits = inner_splits(cohort, rng)
-    return [tune_on(candidate, cohort, splits) for candidate in candidates]
+    return [tune_on(each, cohort, splits, each.training(cohort)) for each in candidates]

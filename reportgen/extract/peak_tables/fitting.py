@@ -180,9 +180,10 @@ def fit_peak_tables(
         normalisation = _normalisation(usable, features, wanted, findings)
         extractor = replace(extractor, normalisation=normalisation)
     readings = {reading.row.file: reading for reading in (*training, *others)}
+    untested = [reading for reading in readings.values() if reading.row.set != "test"]
     measured = {
-        file: extractor.normalised(reading.spooled.load())
-        for file, reading in work.track(readings.items(), "Measuring", len(readings))
+        reading.row.file: extractor.normalised(reading.spooled.load())
+        for reading in work.track(untested, "Measuring", len(untested))
     }
     own = {reading: measured[reading.row.file] for reading in training}
     if not (kept := [m for m in own.values() if isinstance(m, Measurement)]):
@@ -192,6 +193,7 @@ def fit_peak_tables(
     del own, kept
     for file, found in measured.items():
         measured[file] = extractor.filled(found)
+    # Test rows go the way of new rows in `predict`, which includes the check of their scale.
     measured |= {
         r.row.file: extractor.measure(r.spooled.load()) for r in others if r.row.set == "test"
     }

@@ -99,10 +99,13 @@ def _header(grid: Grid) -> tuple[int, list[str], list[list[str]]] | None:
 def _ends_in_unheaded_totals(header: list[str], rows: list[list[str]]) -> bool:
     """`header` is one cell short. Totals that R wrote have a header, and the first column none."""
     first, last = header[0], header[-1]
-    is_corner = mz_column([first]) is not None or (names_an_id(first) and not first[-1].isdigit())
-    if not (masses_in([last], are_expected=True) if masses_in(header) else is_corner or not first):
-        return False
-    return len(header) - 1 in summaries(lenient_numbers(rows, range(1, len(header) + 1)).T)
+    if masses_in(header):
+        may_lack_last = bool(masses_in([last], are_expected=True))
+    else:
+        heads_the_ids = names_an_id(first) and not first[-1].isdigit()
+        may_lack_last = not first or heads_the_ids or mz_column([first]) is not None
+    columns = range(1, len(header) + 1)
+    return may_lack_last and len(header) - 1 in summaries(lenient_numbers(rows, columns).T)
 
 
 def _masses_across(header: list[str]) -> Masses | None:
