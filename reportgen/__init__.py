@@ -8,8 +8,8 @@ from reportgen.errors import InputError, RunError
 if TYPE_CHECKING:
     from reportgen.driver import run
     from reportgen.model.file import load_model
-    from reportgen.prediction import predict
     from reportgen.readers import read_spectra
+    from reportgen.stages.prediction import predict
 
 __version__ = "0.2.0"
 __all__ = ["InputError", "RunError", "load_model", "predict", "read_spectra", "run"]
@@ -17,7 +17,7 @@ __all__ = ["InputError", "RunError", "load_model", "predict", "read_spectra", "r
 _HOMES = {
     "run": "driver",
     "load_model": "model.file",
-    "predict": "prediction",
+    "predict": "stages.prediction",
     "read_spectra": "readers",
 }
 

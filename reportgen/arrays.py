@@ -1,4 +1,4 @@
-"""Names for the array types used throughout."""
+"""The array types used throughout, and the numbering of keys."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,3 +6,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+
+
+def numbered(keys: Ints | Floats) -> Ints:
+    """Number the distinct keys as they first appear, so that no name decides anything."""
+    _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
+    return np.asarray(first.argsort().argsort()[numbers])

@@ -9,11 +9,8 @@ from pathlib import Path
 
 from reportgen.archive.earlier_runs import EarlierRuns, differ, find_earlier_runs
 from reportgen.archive.other_clients import check_names_no_other_client
-from reportgen.csv_file import csv_bytes
-from reportgen.disk import check_writable
 from reportgen.errors import InputError, RunError
 from reportgen.findings import Finding
-from reportgen.hashing import hash_file
 from reportgen.model.file import model_bytes
 from reportgen.pipeline import analyse
 from reportgen.report.write import check_presentation, write_report
@@ -25,6 +22,9 @@ from reportgen.runs.notes import NOTES_NAME, notes_bytes
 from reportgen.runs.record import RESULTS_NAME, Run
 from reportgen.runs.writing import NumberTaken, new_run
 from reportgen.stages.intake import Check
+from reportgen.storage.csv_file import csv_bytes
+from reportgen.storage.disk import check_writable
+from reportgen.storage.hashing import hash_file
 from reportgen.study.study import Study
 from reportgen.work import Work
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Floats, Ints
-from reportgen.features import Features
-from reportgen.measurement import Measurement
+from reportgen.spectra.features import Features
+from reportgen.spectra.measurement import Measurement
 from reportgen.study.study import SetName
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from reportgen.comparison.setup import set_up
-from reportgen.comparison.unknown_columns import ask_about_columns
+from reportgen.difference.setup import set_up
+from reportgen.difference.unknown_columns import ask_about_columns
 from reportgen.explore.stages import cluster
 from reportgen.extract.extraction import extract_study
 from reportgen.markers.table import find_markers

@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 
 LOW_MZ, HIGH_MZ = 1500.0, 15000.0
 MARKERS = {2863.0: 1.8, 4469.0: 0.6, 5905.0: 1.65, 7766.0: 0.62, 9290.0: 1.55}

@@ -5,10 +5,10 @@ import random
 
 from reportgen.archive.earlier_runs import find_earlier_runs
 from reportgen.archive.edits import given_settings
-from reportgen.hashing import hash_file
 from reportgen.runs.record import read_run, run_folder
 from reportgen.runs.results_file import ResultsFile
 from reportgen.runs.writing import new_run
+from reportgen.storage.hashing import hash_file
 from reportgen.study.config import load_settings
 
 HEADLINE = "The groups differ: 92 % of samples were called correctly."

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.feature_table import FeatureTable, Replicate, Sample
-from reportgen.features import Features
-from reportgen.measurement import Measurement
+from reportgen.spectra.features import Features
+from reportgen.spectra.measurement import Measurement
 
 
 def noise(rng, samples, features=60):

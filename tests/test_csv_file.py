@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from reportgen.csv_file import csv_bytes
+from reportgen.storage.csv_file import csv_bytes
 
 
 def test_a_table_is_written_cell_by_cell():

@@ -9,7 +9,7 @@ from scipy.stats import poisson
 
 from reportgen import read_spectra
 from reportgen.simulate import Simulator, write_sheet, write_spectrum
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 from validation import public
 
 GROUPS = ("control", "disease")

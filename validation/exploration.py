@@ -20,12 +20,12 @@ from sklearn.preprocessing import StandardScaler
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.rivals import ON_ALL_FEATURES, make_estimator
-from reportgen.classify.scaling import signed_root
 from reportgen.explore.clustering import cluster_samples
 from reportgen.explore.hidden_labels import Trial, performance
 from reportgen.explore.learners import Learner, graph_learner
 from reportgen.explore.semi_supervised_results import SUPERVISED
 from reportgen.pipeline import analyse
+from reportgen.stats.scaling import signed_root
 from reportgen.study.settings import ClassifierName, ClusteringSettings, GraphName
 from validation import public
 

@@ -12,7 +12,7 @@ from reportgen import read_spectra
 from reportgen.pipeline import analyse
 from reportgen.results import Results
 from reportgen.simulate import write_spectrum
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 
 NO_OPTIONAL_SECTIONS = "[comparison]\nenabled = false\n[clustering]\nenabled = false\n"
 PLANTED_MZ = (3500.0, 6200.0, 11000.0)

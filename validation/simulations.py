@@ -11,19 +11,19 @@ import numpy as np
 from scipy import stats
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.adjustment import LabelledTable
-from reportgen.classify.cohort import Candidate, Cohort
-from reportgen.classify.difference import find_difference
-from reportgen.classify.metrics import balanced_accuracy
-from reportgen.classify.nested import cross_validate
-from reportgen.classify.performance import assess
-from reportgen.classify.sample_size import next_study
-from reportgen.classify.tuning import tune
 from reportgen.markers.rank_tests import rank_sum
 from reportgen.model.recipes import recipes
 from reportgen.pipeline import analyse
 from reportgen.simulate import Simulator, write_sheet, write_spectrum
+from reportgen.stats.design import LabelledTable
+from reportgen.stats.permutation import find_difference
+from reportgen.stats.sample_size import next_study
 from reportgen.study.settings import Settings
+from reportgen.validate.cohort import Candidate, Cohort
+from reportgen.validate.metrics import balanced_accuracy
+from reportgen.validate.nested import cross_validate
+from reportgen.validate.performance import assess
+from reportgen.validate.tuning import tune
 from reportgen.work import Work
 from validation.command import run_checks
 from validation.public import NO_OPTIONAL_SECTIONS

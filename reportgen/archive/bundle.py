@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict
 
 from reportgen.archive.bag import Bag, open_bag
 from reportgen.errors import InputError, RunError
-from reportgen.hashing import hash_bytes
 from reportgen.runs.record import RESULTS_NAME, Run
+from reportgen.storage.hashing import hash_bytes
 
 FORMAT_VERSION = 2
 SUMMARY_NAME, STUDY_NAME = "bundle.json", "study"

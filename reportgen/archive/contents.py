@@ -9,9 +9,9 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.findings import listing
-from reportgen.hashing import hash_file
 from reportgen.readers import on_disk, source_files
 from reportgen.runs.record import RESULTS_NAME, Run, copy_path
+from reportgen.storage.hashing import hash_file
 from reportgen.study.config import SETTINGS_FILE, own_tables
 from reportgen.study.locate import Location, exists, located_files, relative_name
 from reportgen.study.restored import MovedFile, Restored

@@ -10,9 +10,9 @@ from reportgen.archive.bundle import bundled_runs
 from reportgen.archive.contents import sheet_locations, spectrum_files
 from reportgen.archive.places import BundleName, bundle_names, own_archive
 from reportgen.errors import InputError
-from reportgen.hashing import hash_file
 from reportgen.runs.record import Run, copies, read_run, run_folders
 from reportgen.runs.sent_log import LOG_NAME, Attempt, delivered, read_log
+from reportgen.storage.hashing import hash_file
 from reportgen.study.config import usable_settings
 
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from reportgen.hashing import hash_file
 from reportgen.runs.changes import changed_settings, flatten
 from reportgen.runs.record import Run
+from reportgen.storage.hashing import hash_file
 from reportgen.study.config import SETTINGS_FILE
 from reportgen.study.settings import FACILITY_ONLY, Settings
 from reportgen.study.sheet import find_table

@@ -7,9 +7,9 @@ from pathlib import Path
 from reportgen.archive.bag import Bag, open_bag
 from reportgen.archive.bundle import STUDY_NAME, BundleSummary, verify_bundle
 from reportgen.archive.places import log_beside
-from reportgen.disk import check_writable, nearest_existing, writing_to
 from reportgen.errors import InputError, RunError
 from reportgen.runs.sent_log import LOG_NAME
+from reportgen.storage.disk import check_writable, nearest_existing, writing_to
 
 _UNFINISHED = ".restoring-"
 

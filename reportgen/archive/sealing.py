@@ -12,11 +12,11 @@ from reportgen.archive.earlier_runs import find_earlier_runs
 from reportgen.archive.edits import settings_edits
 from reportgen.archive.names import one_line
 from reportgen.archive.places import bundle_path, copy_beside
-from reportgen.disk import check_writable, flush_folder, make_shared_folder, writing_to
 from reportgen.errors import InputError, RunError
 from reportgen.runs.record import Run
 from reportgen.runs.sent_log import LOG_NAME, read_log
 from reportgen.runs.writing import sweep
+from reportgen.storage.disk import check_writable, flush_folder, make_shared_folder, writing_to
 from reportgen.study.restored import RESTORED_FILE
 from reportgen.study.settings import Settings
 

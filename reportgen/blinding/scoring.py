@@ -10,10 +10,10 @@ import pandas as pd
 
 from reportgen.blinding.ledger import BlindCall, History
 from reportgen.blinding.specimens import Specimen
-from reportgen.classify.metrics import Interval, exact_interval
 from reportgen.model.call import Call
 from reportgen.study.study import UNDEFINED
 from reportgen.study.words import folded
+from reportgen.validate.metrics import Interval, exact_interval
 
 Status = Literal["awaiting_labels", "blinded", "held_out", "model_changed"]
 Outcome = Literal["correct", "error", "undefined"]

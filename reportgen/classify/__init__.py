@@ -1,1 +1,1 @@
-"""Classifiers and their validation, on plain arrays."""
+"""The classifiers alone, on plain arrays."""

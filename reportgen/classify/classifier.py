@@ -12,8 +12,8 @@ from scipy.special import fdtri
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.linear import Linear, fit_logistic, fit_weighted_lda
 from reportgen.classify.neighbours import Neighbours
-from reportgen.classify.scaling import Scaling, knees_of, signed_root, soft_log
-from reportgen.classify.selection import by_wilcoxon, f_ratios, t_test_p
+from reportgen.stats.ranks import by_wilcoxon, f_ratios, t_test_p
+from reportgen.stats.scaling import Scaling, knees_of, signed_root, soft_log
 
 LEADING_FEATURES = 30
 PANEL_SIZES = (1, 3, 10)

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.linear import fit_lda, fit_weighted_lda
 from reportgen.classify.neighbours import Neighbours
-from reportgen.classify.scaling import Scaling
+from reportgen.stats.scaling import Scaling
 
 
 class _Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

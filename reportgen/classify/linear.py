@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import softmax
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.selection import f_ratios
+from reportgen.stats.ranks import f_ratios
 
 NEVER = -1e6
 """The score of a group that had no training sample."""

@@ -19,7 +19,7 @@ from reportgen.cli.out_file import check_out, write_table
 from reportgen.findings import count
 
 if TYPE_CHECKING:
-    from reportgen.inspection import Inspection
+    from reportgen.stages.inspection import Inspection
     from reportgen.stages.intake import Check
     from reportgen.study.study import Study
 
@@ -40,7 +40,7 @@ def _inspect(folder: Path, jobs: int | None, checks: Sequence["Check"] = ()) -> 
 
     work = work_with_progress(jobs)
     with work.meanwhile(partial(read_paperwork, folder)) as finished:
-        from reportgen.inspection import inspect_study
+        from reportgen.stages.inspection import inspect_study
 
         paperwork = finished()
     return inspect_study(paperwork, work, checks)

@@ -57,6 +57,6 @@ def _properties(out: Path) -> bytes:
 
 
 def write_table(table: "pd.DataFrame", out: Path) -> None:
-    from reportgen.csv_file import csv_bytes
+    from reportgen.storage.csv_file import csv_bytes
 
     out.write_bytes(csv_bytes(table))

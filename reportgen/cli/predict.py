@@ -17,7 +17,7 @@ from reportgen.cli.out_file import check_out, write_table
 
 if TYPE_CHECKING:
     from reportgen.model.model import Model
-    from reportgen.prediction import Predictions
+    from reportgen.stages.prediction import Predictions
 
 app = typer.Typer()
 
@@ -35,7 +35,7 @@ def predict(
 ) -> None:
     """Call new spectra with a locked model."""
     from reportgen.model.file import load_model
-    from reportgen.prediction import call_spectra
+    from reportgen.stages.prediction import call_spectra
 
     with exit_on_failure():
         if out:

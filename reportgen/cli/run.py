@@ -47,7 +47,7 @@ def _check_mail(is_correction: bool, study: "Study") -> None:
 
 def _check_archive(study: "Study") -> None:
     from reportgen.archive.places import archive_folder
-    from reportgen.disk import check_writable
+    from reportgen.storage.disk import check_writable
 
     try:
         check_writable(archive_folder(study.folder, study.settings))

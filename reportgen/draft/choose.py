@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reportgen.findings import count, listing
 from reportgen.readers import Contents
-from reportgen.spectrum import Kind
+from reportgen.spectra.spectrum import Kind
 from reportgen.study.locate import relative_name
 from reportgen.study.unlisted import second_exports
 

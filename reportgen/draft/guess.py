@@ -9,7 +9,7 @@ from pathlib import Path
 
 from reportgen.draft.folders import batch_of, below_shared, set_of
 from reportgen.readers import Contents, readable
-from reportgen.spectrum import Kind
+from reportgen.spectra.spectrum import Kind
 from reportgen.study.group_order import is_usual_reference
 from reportgen.study.locate import relative_name
 

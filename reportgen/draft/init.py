@@ -28,7 +28,7 @@ from reportgen.draft.write import write_draft
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.readers import survey_folder
-from reportgen.spectrum import Kind
+from reportgen.spectra.spectrum import Kind
 from reportgen.study.columns import find_header, role_of
 from reportgen.study.group_order import in_order, usual_reference
 from reportgen.study.groups import placeholders

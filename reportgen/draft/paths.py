@@ -16,7 +16,7 @@ from reportgen.readers import (
     split_spot,
     survey_folder,
 )
-from reportgen.spectrum import Kind
+from reportgen.spectra.spectrum import Kind
 from reportgen.study.names import with_names
 from reportgen.study.study import Row
 

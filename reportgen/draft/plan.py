@@ -9,7 +9,6 @@ from statistics import median
 import pandas as pd
 from jinja2 import Environment
 
-from reportgen.csv_file import csv_bytes
 from reportgen.draft.account import Account
 from reportgen.draft.folders import control_set
 from reportgen.draft.layout import BLANK, QC, SHAPES, Plate, Tube, lay_out, well_at
@@ -18,6 +17,7 @@ from reportgen.draft.plate_map import EMPTY_WELL
 from reportgen.draft.write import write_all
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
+from reportgen.storage.csv_file import csv_bytes
 from reportgen.study.columns import covariate_of, standard_columns
 from reportgen.study.covariates import ages_in, categories_in
 from reportgen.study.group_order import in_order, usual_reference

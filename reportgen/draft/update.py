@@ -14,7 +14,7 @@ from reportgen.draft.write import filled_headers, notes_file, sheet_cell, write_
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.readers import describe, source_files
-from reportgen.spectrum import Kind
+from reportgen.spectra.spectrum import Kind
 from reportgen.study.columns import COLUMNS, candidates, covariate_of, find_header, standard_columns
 from reportgen.study.config import load_settings
 from reportgen.study.locate import exists

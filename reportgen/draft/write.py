@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from reportgen.csv_file import csv_bytes
-from reportgen.disk import writing_to
 from reportgen.draft.account import Account
 from reportgen.draft.lines import DraftRow
 from reportgen.errors import InputError
 from reportgen.findings import listing
+from reportgen.storage.csv_file import csv_bytes
+from reportgen.storage.disk import writing_to
 from reportgen.study.columns import COLUMNS, covariate_of
 from reportgen.study.config import SETTINGS_FILE
 from reportgen.study.workbook import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, TOO_LARGE

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.explore.points import indicators
-from reportgen.multivariate import cross_table
+from reportgen.stats.multivariate import cross_table
 
 
 def silhouette(distances: Floats, clusters: Ints) -> float:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.arrays import Floats, Ints, Mask
-from reportgen.classify.scaling import Scaling, signed_root
 from reportgen.explore import views
 from reportgen.explore.agreement import adjusted_rand, silhouette
 from reportgen.explore.clustering_results import (
@@ -24,7 +23,8 @@ from reportgen.explore.stability import (
     stability_by_size,
 )
 from reportgen.explore.structure import find_outliers, one_cloud_p, parted_by_gaps
-from reportgen.multivariate import standardised_roots
+from reportgen.stats.multivariate import standardised_roots
+from reportgen.stats.scaling import Scaling, signed_root
 from reportgen.study.settings import ClusteringSettings
 
 MIN_SAMPLES, MAX_FITTED = 4, 300

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.multivariate import squared_distances
+from reportgen.stats.multivariate import squared_distances
 
 
 def fuzzy_memberships(values: Floats, centres: Floats, tolerance: float = 1e-3) -> Floats:

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.stats import t as t_distribution
 
 from reportgen.arrays import Floats, Ints, Mask
-from reportgen.classify.folds import subject_folds
 from reportgen.explore.graphs import UNLABELLED
 from reportgen.explore.learners import Learner, multi_step_learner
 from reportgen.explore.multi_step import MultiStepFeatures
@@ -20,6 +19,7 @@ from reportgen.explore.semi_supervised_results import (
     HiddenLabelScore,
     LearningCurve,
 )
+from reportgen.validate.folds import subject_folds
 
 MIN_ROUNDS, MAX_FOLDS = 15, 20
 MIN_GIVEN_SUBJECTS = 2

@@ -8,7 +8,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.classify.estimators import ShrinkageLDA
 from reportgen.explore.graphs import LLGC, UNLABELLED, BarebonesLLGC, GraphMethod, SparseGraph
 from reportgen.explore.multi_step import MultiStepFeatures
-from reportgen.multivariate import standardised_roots
+from reportgen.stats.multivariate import standardised_roots
 
 Learner = Callable[[Ints], tuple[Ints, Floats]]
 """From labels, some of them -1, to every sample's call (-1 for none) and its score."""

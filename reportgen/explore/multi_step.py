@@ -10,9 +10,9 @@ from scipy.stats import f as f_distribution
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.scaling import Scaling
 from reportgen.explore.graphs import labelled
-from reportgen.multivariate import principal_scores, unit_rows
+from reportgen.stats.multivariate import principal_scores, unit_rows
+from reportgen.stats.scaling import Scaling
 
 ALPHA, MIN_POINTS = 0.05, 64
 WAVELET, LEVELS = "db4", 3

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from reportgen.arrays import Floats, Ints
-from reportgen.multivariate import principal_scores, squared_distances, unit_rows
+from reportgen.stats.multivariate import principal_scores, squared_distances, unit_rows
 
 
 @dataclass(frozen=True, eq=False)

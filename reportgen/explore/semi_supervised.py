@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.folds import subjects_per_group, subsample
 from reportgen.explore import hidden_labels
 from reportgen.explore.graphs import UNLABELLED
 from reportgen.explore.learners import Learner, graph_learner, supervised_learner
@@ -18,6 +17,7 @@ from reportgen.explore.semi_supervised_results import (
     SemiSupervised,
 )
 from reportgen.study.settings import SemiSupervisedSettings
+from reportgen.validate.folds import subjects_per_group, subsample
 
 MAX_LABELLED, MAX_UNLABELLED = 300, 300
 UNDEFINED = "UNDEFINED"

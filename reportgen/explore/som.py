@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.explore.points import nearest
-from reportgen.multivariate import squared_distances
+from reportgen.stats.multivariate import squared_distances
 
 PASSES = 12
 FINAL_RADIUS = 0.7

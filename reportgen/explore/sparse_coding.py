@@ -5,7 +5,7 @@ from scipy.optimize import linprog
 from sklearn.decomposition import KernelPCA
 
 from reportgen.arrays import Floats
-from reportgen.multivariate import unit_rows
+from reportgen.stats.multivariate import unit_rows
 
 
 def kernel_components(x: Floats, n_components: int) -> Floats:

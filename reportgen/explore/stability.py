@@ -9,7 +9,7 @@ from reportgen.explore.agreement import best_jaccard
 from reportgen.explore.clustering_results import StabilityBySize
 from reportgen.explore.partitions import partition
 from reportgen.explore.points import Points, centres, nearest
-from reportgen.multivariate import cramers_v2
+from reportgen.stats.multivariate import cramers_v2
 
 RESAMPLES = 25
 NULL_CLOUDS, NULL_RESAMPLES = 10, 2

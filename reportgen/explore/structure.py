@@ -11,7 +11,7 @@ from scipy.special import betainccinv
 
 from reportgen.arrays import Floats, Ints, Mask
 from reportgen.explore.points import centres, random_frame
-from reportgen.multivariate import principal_scores, squared_distances
+from reportgen.stats.multivariate import principal_scores, squared_distances
 
 COMPONENTS = 10
 CLOUDS = 299

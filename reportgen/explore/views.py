@@ -16,7 +16,7 @@ from reportgen.explore.clustering_results import (
 from reportgen.explore.partitions import tree
 from reportgen.explore.points import Points, correlation_distances, nearest
 from reportgen.explore.som import neighbour_distances, train_som
-from reportgen.multivariate import principal_axes
+from reportgen.stats.multivariate import principal_axes
 
 MIN_CORRELATION = 0.7
 

@@ -11,9 +11,9 @@ from reportgen.arrays import Floats
 from reportgen.extract.isotopes import lightest_only
 from reportgen.extract.pooling import gather, nearest
 from reportgen.findings import Finding
-from reportgen.measurement import Exclusion, Measurement
-from reportgen.spectrum import PeakList
-from reportgen.windows import Window
+from reportgen.spectra.measurement import Exclusion, Measurement
+from reportgen.spectra.spectrum import PeakList
+from reportgen.spectra.windows import Window
 from reportgen.work import BATCH, Work
 
 MATCH_PPM = 3000.0

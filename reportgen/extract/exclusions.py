@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from reportgen.extract.extraction import Extraction
 from reportgen.extract.reading import Readings
 from reportgen.findings import Finding, count, listing
-from reportgen.measurement import Exclusion
+from reportgen.spectra.measurement import Exclusion
 from reportgen.study.load import OTHER_GROUP
 from reportgen.study.study import MIN_SUBJECTS, Row, Study
 

@@ -11,7 +11,7 @@ from reportgen.extract.profiles.fitting import fit_profiles
 from reportgen.extract.reading import Reading, Readings
 from reportgen.extract.tabulate import tabulate
 from reportgen.feature_table import FeatureTable
-from reportgen.measurement import for_call
+from reportgen.spectra.measurement import for_call
 from reportgen.study.settings import Settings
 from reportgen.study.study import Study
 from reportgen.work import Work

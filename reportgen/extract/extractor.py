@@ -12,10 +12,10 @@ from reportgen.errors import InputError
 from reportgen.extract.pictures import Example, Gel, Profiles
 from reportgen.extract.reading import Reading
 from reportgen.feature_table import FeatureTable
-from reportgen.features import Features
 from reportgen.findings import Finding, listing
-from reportgen.measurement import Exclusion, Measurement
-from reportgen.spectrum import KIND_NAMES, Kind, Polarity, Spectrum
+from reportgen.spectra.features import Features
+from reportgen.spectra.measurement import Exclusion, Measurement
+from reportgen.spectra.spectrum import KIND_NAMES, Kind, Polarity, Spectrum
 
 WITHOUT_RAW_SPECTRA: dict[str, Any] = {
     "unchecked": (

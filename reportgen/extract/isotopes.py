@@ -9,9 +9,9 @@ import numpy as np
 from reportgen.arrays import Floats, Ints, Mask
 from reportgen.extract.pooling import nearest
 from reportgen.extract.targets import joined_names
-from reportgen.features import Features
-from reportgen.measurement import Measurement
-from reportgen.spectrum import PeakList
+from reportgen.spectra.features import Features
+from reportgen.spectra.measurement import Measurement
+from reportgen.spectra.spectrum import PeakList
 
 SPACING_DA = 1.00335
 """Carbon-13 less carbon-12. MALDI ions nearly all carry one charge."""

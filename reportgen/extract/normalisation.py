@@ -9,9 +9,9 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.extract.targets import feature_at
-from reportgen.features import Features
 from reportgen.findings import Finding
-from reportgen.measurement import Exclusion, Measurement
+from reportgen.spectra.features import Features
+from reportgen.spectra.measurement import Exclusion, Measurement
 from reportgen.study.settings import PreprocessingSettings
 
 Method = Literal["pqn", "tic", "median_tic", "standard", "none"]

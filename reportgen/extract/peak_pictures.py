@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.arrays import Floats
-from reportgen.contrasts import sides
 from reportgen.extract.pictures import (
     MOST_ROWS,
     Gel,
@@ -18,7 +17,8 @@ from reportgen.extract.pictures import (
 )
 from reportgen.extract.pooling import nearest
 from reportgen.feature_table import FeatureTable
-from reportgen.features import Features
+from reportgen.spectra.features import Features
+from reportgen.study.contrasts import sides
 
 GEL_COLUMNS = 1500
 MARGIN = 1.01

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from reportgen.arrays import Floats, Ints
-from reportgen.windows import Window
+from reportgen.spectra.windows import Window
 
 STEPS_PER_WIDTH = 20
 SMOOTHING_WIDTHS = 0.25

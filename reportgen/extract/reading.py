@@ -13,9 +13,9 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.extract.spool import Kept, Place, Spool
 from reportgen.findings import Finding, count, listing
-from reportgen.measurement import Exclusion
 from reportgen.readers import FileReading, read_file
-from reportgen.spectrum import KIND_NAMES, Kind, Polarity, Spectrum
+from reportgen.spectra.measurement import Exclusion
+from reportgen.spectra.spectrum import KIND_NAMES, Kind, Polarity, Spectrum
 from reportgen.study.locate import relative_name
 from reportgen.study.seen_labels import contradicted_groups
 from reportgen.study.study import Row, Study

@@ -8,7 +8,7 @@ import pandas as pd
 from reportgen.extract.extraction import Extraction
 from reportgen.extract.reading import Readings
 from reportgen.feature_table import FeatureTable, Sample
-from reportgen.measurement import Exclusion, Measurement
+from reportgen.spectra.measurement import Exclusion, Measurement
 from reportgen.study.study import Study
 
 SETS = ("train", "test", "unlabelled", "qc", "blank")

@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from reportgen.forks import shared_lock
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 
 
 class Place(NamedTuple):

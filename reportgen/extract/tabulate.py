@@ -10,8 +10,8 @@ import pandas as pd
 
 from reportgen.extract.reading import Reading
 from reportgen.feature_table import FeatureTable, Replicate, Sample
-from reportgen.features import Features
-from reportgen.measurement import Exclusion, Measurement, average
+from reportgen.spectra.features import Features
+from reportgen.spectra.measurement import Exclusion, Measurement, average
 from reportgen.study.columns import covariate_of
 from reportgen.study.covariates import ages_in, categories_in
 from reportgen.study.study import Row

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
-from reportgen.features import Features
+from reportgen.spectra.features import Features
 
 CALIBRATION_PPM = 200
 """However narrow a peak is, it may read this far from its true mass."""

@@ -10,11 +10,11 @@ from reportgen.archive.edits import added_inputs, settings_edits
 from reportgen.archive.other_clients import other_clients_runs
 from reportgen.archive.sealing import contents_of
 from reportgen.errors import InputError
-from reportgen.hashing import hash_bytes
 from reportgen.mail import smtp_settings
 from reportgen.mail.addresses import parse_address, parse_recipients
 from reportgen.mail.message import check_templates
 from reportgen.runs.record import Run
+from reportgen.storage.hashing import hash_bytes
 from reportgen.study.settings import Settings
 
 _CONFIRM = (

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from reportgen.archive.earlier_runs import find_earlier_runs
 from reportgen.archive.sealing import add_bundle
-from reportgen.disk import make_shared_folder, writing_to
 from reportgen.errors import InputError, RunError
 from reportgen.mail import checks, smtp_settings
 from reportgen.mail.logbook import Logbook, Standing, sending_lock
@@ -16,6 +15,7 @@ from reportgen.mail.outcome import Delivery, describe
 from reportgen.mail.smtp import transmit
 from reportgen.runs.record import Run
 from reportgen.runs.sent_log import Attempt, Receipt, Status, delivered, in_doubt
+from reportgen.storage.disk import make_shared_folder, writing_to
 from reportgen.study.settings import Settings, SmtpSettings
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import betainc, stdtrit
 
 from reportgen.arrays import Floats
-from reportgen.classify.regression import Regression
+from reportgen.stats.regression import Regression
 
 MANY_TIES = 0.25
 DOUBTED_BELOW_P = 0.01

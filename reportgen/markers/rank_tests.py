@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from reportgen.arrays import Floats
-from reportgen.classify.selection import mid_ranks
+from reportgen.stats.ranks import mid_ranks
 
 MOST_EXACT = 50
 """In each group, or pairs."""

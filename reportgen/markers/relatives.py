@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.features import Features
+from reportgen.spectra.features import Features
 
 PROTON_DA = 1.007
 ISOTOPE_DA, ISOTOPE_STEPS = 1.00335, (-3, -2, -1, 1, 2, 3, 4, 5, 6)

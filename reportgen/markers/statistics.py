@@ -11,12 +11,12 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from reportgen.arrays import Floats, Mask
-from reportgen.classify.adjustment import LabelledTable
-from reportgen.classify.regression import Regression
-from reportgen.contrasts import THE_REST, sides
 from reportgen.markers.adjusted import adjusted_fold_change, adjusted_p, checked_by_shuffles
 from reportgen.markers.rank_tests import rank_sum, signed_rank
-from reportgen.variation import cv
+from reportgen.stats.design import LabelledTable
+from reportgen.stats.regression import Regression
+from reportgen.stats.variation import cv
+from reportgen.study.contrasts import THE_REST, sides
 
 SIGNIFICANT = 0.05
 """A feature with a smaller q is a marker."""

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Floats, Ints, Mask
-from reportgen.classify.adjustment import LabelledTable
 from reportgen.classify.classifier import LEADING_FEATURES
-from reportgen.classify.selection import by_wilcoxon
 from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import FeatureTable
-from reportgen.features import Features
 from reportgen.findings import Finding, count, listing
 from reportgen.markers.relatives import note_relatives, overlapping_runs
 from reportgen.markers.statistics import SIGNIFICANT, Contrast, compare_features
 from reportgen.model.training import TrainedCondition
-from reportgen.variation import cv, replicate_cvs
+from reportgen.spectra.features import Features
+from reportgen.stats.design import LabelledTable
+from reportgen.stats.ranks import by_wilcoxon
+from reportgen.stats.variation import cv, replicate_cvs
 
 BLANK_SHARE = 0.1
 """A peak in the blanks counts from this share of the samples' raw signal."""

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from reportgen.classify.comparison import Comparison, compare_classifiers
-from reportgen.classify.leave_one_out import LeaveOneOut, leave_one_out
-from reportgen.classify.performance import Performance
-from reportgen.classify.quick import CovariatesAlone, covariates_alone
-from reportgen.classify.reproduction import NewBatch
 from reportgen.findings import Finding, percent
 from reportgen.model import recipes
 from reportgen.model.fingerprint import fingerprint
 from reportgen.model.model import Model
 from reportgen.model.novelty import NoveltyCheck
 from reportgen.model.training import Validation
-from reportgen.randomness import stage_rng
+from reportgen.stats.randomness import stage_rng
 from reportgen.study.study import Study
+from reportgen.validate.leave_one_out import LeaveOneOut, leave_one_out
+from reportgen.validate.performance import Performance
+from reportgen.validate.quick import CovariatesAlone, covariates_alone
+from reportgen.validate.reproduction import NewBatch
+from reportgen.validate.rival_scores import Comparison, compare_classifiers
 from reportgen.work import Work
 
 

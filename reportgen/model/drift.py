@@ -8,9 +8,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from reportgen.arrays import Floats
-from reportgen.classify.scaling import signed_root
 from reportgen.findings import Finding, listing
 from reportgen.model.novelty import MOST_POINTS, NoveltyCheck
+from reportgen.stats.scaling import signed_root
 
 MIN_SAMPLES = 3
 FARTHER, FARTHER_FOR_ONE = 0.3, 1.2

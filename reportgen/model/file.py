@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 
 from reportgen.errors import InputError
-from reportgen.hashing import hash_json
 from reportgen.model.fingerprint import METHOD_VERSION
 from reportgen.model.model import Model
 from reportgen.model.stored import FORMAT, FORMAT_VERSION, StoredModel, migrated
+from reportgen.storage.hashing import hash_json
 
 MAX_FILE_MB = 500
 

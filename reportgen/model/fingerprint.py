@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from reportgen.feature_table import FeatureTable
-from reportgen.hashing import hash_json
+from reportgen.storage.hashing import hash_json
 from reportgen.study.settings import PER_CONDITION, Settings
 from reportgen.study.study import Row
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from reportgen.classify.classifier import NO_CALL, Classifier, assign
 from reportgen.extract.extractor import Extractor
-from reportgen.features import Features
-from reportgen.measurement import Exclusion, Measurement, average, for_call
 from reportgen.model.call import Call
 from reportgen.model.novelty import NoveltyCheck
 from reportgen.readers import with_dropped_zeros
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.features import Features
+from reportgen.spectra.measurement import Exclusion, Measurement, average, for_call
+from reportgen.spectra.spectrum import Spectrum
 from reportgen.study.study import UNDEFINED
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.scaling import Scaling, signed_root
-from reportgen.multivariate import unit_rows
+from reportgen.stats.multivariate import unit_rows
+from reportgen.stats.scaling import Scaling, signed_root
 
 MOST_POINTS, MOST_COMPARED = 300, 1000
 DISTANCE_MARGIN, CORRELATION_MARGIN = 2.0, 0.2

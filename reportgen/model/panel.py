@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.arrays import Ints
 from reportgen.errors import InputError
 from reportgen.extract.pooling import nearest
-from reportgen.features import Features
+from reportgen.spectra.features import Features
 
 PANEL_MATCH_PPM = 2000
 

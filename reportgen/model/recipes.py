@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from reportgen.classify.classifier import LEADING_FEATURES, PANEL_SIZES, Recipe, Selection
-from reportgen.classify.leave_one_out import K_VALUES
 from reportgen.study.settings import Settings
+from reportgen.validate.leave_one_out import K_VALUES
 
 AUTO_K = (3, 5, 7)
 PUBLISHED_K, PUBLISHED_FOLDS = 3, 10

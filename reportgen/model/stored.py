@@ -9,7 +9,6 @@ from reportgen.arrays import Floats, Ints, Mask
 from reportgen.classify.classifier import Classifier, Recipe
 from reportgen.classify.linear import Linear
 from reportgen.classify.neighbours import Neighbours
-from reportgen.classify.scaling import Scaling
 from reportgen.extract.alignment import Alignment
 from reportgen.extract.isotopes import Molecules
 from reportgen.extract.normalisation import Method, Normalisation
@@ -18,12 +17,13 @@ from reportgen.extract.peak_tables.extractor import PeakTableExtractor
 from reportgen.extract.peak_tables.scale import Scale
 from reportgen.extract.profiles.clean import Preprocessing
 from reportgen.extract.profiles.extractor import ProfileExtractor
-from reportgen.features import FeatureMethod, Features
 from reportgen.model.fingerprint import METHOD_VERSION
 from reportgen.model.model import Model
 from reportgen.model.novelty import NoveltyCheck
-from reportgen.spectrum import Polarity
-from reportgen.windows import Window
+from reportgen.spectra.features import FeatureMethod, Features
+from reportgen.spectra.spectrum import Polarity
+from reportgen.spectra.windows import Window
+from reportgen.stats.scaling import Scaling
 
 FORMAT, FORMAT_VERSION = "reportgen model", 2
 _AS_LIST = PlainSerializer(np.ndarray.tolist)

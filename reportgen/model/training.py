@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.adjustment import LabelledTable
 from reportgen.classify.classifier import Classifier
-from reportgen.classify.cohort import Candidate, Cohort
-from reportgen.classify.nested import CrossValidation, cross_validate
-from reportgen.classify.performance import Performance, assess
-from reportgen.classify.reproduction import NewBatch, hold_out_batches
-from reportgen.classify.splitters import BySubject
-from reportgen.classify.tuning import tune
 from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import Sample, number_groups, number_subjects
 from reportgen.model import recipes
 from reportgen.model.panel import panel_columns
-from reportgen.randomness import stage_rng
+from reportgen.stats.design import LabelledTable
+from reportgen.stats.randomness import stage_rng
 from reportgen.study.study import Study
+from reportgen.validate.cohort import Candidate, Cohort
+from reportgen.validate.nested import CrossValidation, cross_validate
+from reportgen.validate.performance import Performance, assess
+from reportgen.validate.reproduction import NewBatch, hold_out_batches
+from reportgen.validate.splitters import BySubject
+from reportgen.validate.tuning import tune
 from reportgen.work import Work
 
 UNKNOWN_BATCH = "not given"

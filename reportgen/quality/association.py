@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.selection import explained_share, mid_ranks
-from reportgen.multivariate import cramers_v2
+from reportgen.stats.multivariate import cramers_v2
+from reportgen.stats.ranks import explained_share, mid_ranks
 
 SHUFFLES, MOST_SHUFFLED = 1999, 500
 """With more samples than that, the chi-squared distribution serves as well."""

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Floats
-from reportgen.classify.adjustment import Adjustment, LabelledTable
-from reportgen.classify.difference import find_difference
-from reportgen.classify.folds import subjects_per_group
-from reportgen.classify.quick import quick_accuracy
 from reportgen.feature_table import FeatureTable, Sample
 from reportgen.findings import Finding, listing, p_text, percent
 from reportgen.quality.separation import PROOF_P, SIGN_P, STRONG, Separation, in_batches, in_time
+from reportgen.stats.design import Adjustment, LabelledTable
+from reportgen.stats.permutation import find_difference
+from reportgen.validate.folds import subjects_per_group
+from reportgen.validate.quick import quick_accuracy
 
 
 @dataclass(frozen=True)

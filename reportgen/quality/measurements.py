@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.scaling import signed_root
 from reportgen.feature_table import FeatureTable, Replicate
 from reportgen.findings import Finding, count, listing, percent
-from reportgen.multivariate import principal_axes, standardised_roots
 from reportgen.quality.columns import ColumnSummary, summarise_columns
 from reportgen.quality.replicates import (
     Mismatch,
     mismatch_findings,
     mismatched_replicates,
 )
-from reportgen.variation import cv, replicate_cvs
+from reportgen.stats.multivariate import principal_axes, standardised_roots
+from reportgen.stats.scaling import signed_root
+from reportgen.stats.variation import cv, replicate_cvs
 
 STRONGEST = 30
 OUTLIER_RATIO, OUTLIER_MADS = 2.0, 7.5

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from reportgen.feature_table import FeatureTable, Sample
 from reportgen.findings import Finding, count, listing
-from reportgen.multivariate import nearest_others, standardised_roots
+from reportgen.stats.multivariate import nearest_others, standardised_roots
 
 SWAP_RATIO = 1.5
 

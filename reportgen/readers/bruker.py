@@ -12,7 +12,7 @@ from reportgen.errors import InputError
 from reportgen.readers.content import Hashes, read_content
 from reportgen.readers.limits import MAX_SINGLE_BYTES, MB, check_points
 from reportgen.readers.points import FRAGMENTS, clock_time, spectrum_of
-from reportgen.spectrum import Polarity, Spectrum
+from reportgen.spectra.spectrum import Polarity, Spectrum
 
 PARAMETER_FILES = ("acqu", "acqus")
 _FID_PLACES = ("fid", "[0-9]*/fid", "[0-9]*/[0-9]*/fid", "*_*/[0-9]*/[0-9]*/fid")

@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.readers.limits import MAX_POINTS, check_points
 from reportgen.readers.points import Spot, clock_time, spectrum_of
 from reportgen.readers.xml_stream import Element, XmlStream, check_declared
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 
 _MEND = "Export it anew from the ProteinChip software, as XML with the raw data or as CSV."
 

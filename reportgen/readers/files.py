@@ -17,7 +17,7 @@ from reportgen.readers.sniff import is_wide, is_workbook, is_xml, refuse_vendor_
 from reportgen.readers.spacing import with_dropped_zeros
 from reportgen.readers.tabular.choose import text_spots
 from reportgen.readers.tabular.table import WholeFileError
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 
 Outcome = Spectrum | InputError
 

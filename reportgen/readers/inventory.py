@@ -14,7 +14,7 @@ from reportgen.readers.sniff import is_wide, is_workbook, is_xml
 from reportgen.readers.spacing import kind_of_text
 from reportgen.readers.tabular.grid import text_grid
 from reportgen.readers.text import as_utf8, shimadzu_time, text_points
-from reportgen.spectrum import Kind, Spectrum
+from reportgen.spectra.spectrum import Kind, Spectrum
 
 FEWEST_SAMPLE_FILES = 4
 """Fewer files of numbered scans than this are plates, since a study needs more samples."""

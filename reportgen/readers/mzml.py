@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.readers.points import FRAGMENTS, Spot, spectrum_of
 from reportgen.readers.sniff import IMAGING
 from reportgen.readers.xml_stream import Element, XmlStream, check_declared, name_of, unpack
-from reportgen.spectrum import Kind, Polarity, Spectrum
+from reportgen.spectra.spectrum import Kind, Polarity, Spectrum
 
 _MS_LEVEL, _CENTROID = "MS:1000511", "MS:1000127"
 _MZ_ARRAY, _INTENSITY_ARRAY = "MS:1000514", "MS:1000515"

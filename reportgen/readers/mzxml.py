@@ -6,7 +6,7 @@ from functools import partial
 from reportgen.errors import InputError
 from reportgen.readers.points import FRAGMENTS, Spot, spectrum_of
 from reportgen.readers.xml_stream import Element, XmlStream, check_declared, name_of, unpack
-from reportgen.spectrum import Kind, Polarity, Spectrum
+from reportgen.spectra.spectrum import Kind, Polarity, Spectrum
 
 _TRUE = ("1", "true")
 _POLARITIES: dict[str, Polarity] = {"+": "positive", "-": "negative"}

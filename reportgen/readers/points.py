@@ -12,7 +12,7 @@ from reportgen.findings import count
 from reportgen.readers.headers import KILODALTONS
 from reportgen.readers.limits import MAX_VALUE, check_points
 from reportgen.readers.spacing import LOWEST_EVEN_MZ, is_peak_list
-from reportgen.spectrum import Kind, Polarity, Spectrum
+from reportgen.spectra.spectrum import Kind, Polarity, Spectrum
 
 FRAGMENTS = (
     "is a fragment (LIFT or MS/MS) spectrum. Ask for the linear or reflector MS spectrum of "

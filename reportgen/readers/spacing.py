@@ -8,7 +8,7 @@ from reportgen.arrays import Floats, Ints, Mask
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.readers.limits import MAX_VALUE, check_points
-from reportgen.spectrum import Kind, Spectrum
+from reportgen.spectra.spectrum import Kind, Spectrum
 
 UNEVEN = 1.5
 """A step this many times as long as expected has lost a point."""

@@ -17,7 +17,7 @@ from reportgen.readers.limits import MAX_LIST_COLUMNS, MAX_POINTS, MAX_VALUE, ch
 from reportgen.readers.points import in_daltons, spectrum_of
 from reportgen.readers.spacing import kind_of_text
 from reportgen.readers.two_columns import mz_and_intensity
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 
 MAX_LINES_ABOVE = 10_000
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905

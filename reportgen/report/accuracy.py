@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from reportgen.blinding.scoring import Scoring
-from reportgen.classify.metrics import Interval
-from reportgen.classify.performance import Performance
 from reportgen.report.client_view import ClientResults
+from reportgen.validate.metrics import Interval
+from reportgen.validate.performance import Performance
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from jinja2 import Environment
 from markupsafe import Markup
 
-from reportgen.csv_file import csv_bytes
 from reportgen.report.figures import interactive, static
 from reportgen.report.figures.description import Figure, GelImage
 from reportgen.report.figures.frame import TEXT_WIDTH_PX
 from reportgen.report.figures.raster import data_uri
 from reportgen.report.tables import Table
+from reportgen.storage.csv_file import csv_bytes
 
 _SCREEN_ROWS = 5000
 _EMBEDDED_BYTES = 1_000_000

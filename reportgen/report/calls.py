@@ -5,9 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen.csv_file import csv_bytes
 from reportgen.model.model import Model
-from reportgen.prediction import Predictions
 from reportgen.report import branding, formats
 from reportgen.report.blocks import Blocks
 from reportgen.report.page import branded
@@ -15,6 +13,8 @@ from reportgen.report.pdf import Printer
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name
 from reportgen.report.workbook import WorkbookSheet, workbook_bytes
+from reportgen.stages.prediction import Predictions
+from reportgen.storage.csv_file import csv_bytes
 from reportgen.study.settings import BrandingSettings, Settings
 from reportgen.study.study import UNDEFINED
 

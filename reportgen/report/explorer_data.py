@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Floats
-from reportgen.contrasts import MOST_GROUPS_IN_PAIRS
 from reportgen.extract.pictures import Gel, Trace, evenly
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
@@ -16,6 +15,7 @@ from reportgen.report.colours import GREY, INK, Style, group_styles
 from reportgen.report.packing import pack_curve, pack_numbers
 from reportgen.report.sections.feature_columns import as_tested
 from reportgen.report.tables import Table
+from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
 Json = dict[str, Any]
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from reportgen.csv_file import csv_bytes
 from reportgen.errors import InputError, RunError, suggest
 from reportgen.findings import Finding
 from reportgen.report import branding
@@ -19,6 +18,7 @@ from reportgen.report.pdf import print_pdf
 from reportgen.report.sections import SECTIONS, TITLES
 from reportgen.report.workbook import workbook_bytes
 from reportgen.results import Results
+from reportgen.storage.csv_file import csv_bytes
 from reportgen.study.settings import Settings
 from reportgen.work import Work
 

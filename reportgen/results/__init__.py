@@ -9,14 +9,12 @@ from typing import Any
 import pandas as pd
 
 from reportgen.blinding.scoring import Scoring
-from reportgen.classify.sample_size import NextStudy
-from reportgen.comparison.compare import GroupComparison
+from reportgen.difference.compare import GroupComparison
 from reportgen.explore.clustering_results import Clustering
 from reportgen.explore.semi_supervised_results import SemiSupervised
 from reportgen.extract.extractor import Extractor
 from reportgen.extract.pictures import Example, Gel, Profiles
 from reportgen.feature_table import FeatureTable
-from reportgen.features import Features
 from reportgen.findings import Finding
 from reportgen.markers.table import Markers
 from reportgen.model.classification import Classification
@@ -25,7 +23,9 @@ from reportgen.quality.confounding import Confounding
 from reportgen.quality.measurements import Quality
 from reportgen.runs.correction import Correction
 from reportgen.runs.results_file import RecordedSample
+from reportgen.spectra.features import Features
 from reportgen.stages.conditions import ConditionResult
+from reportgen.stats.sample_size import NextStudy
 from reportgen.study.settings import Settings
 from reportgen.verdict.sentences import Verdict
 

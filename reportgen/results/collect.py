@@ -6,15 +6,14 @@ from datetime import datetime
 
 from reportgen.blinding.caveats import caveat_findings
 from reportgen.blinding.record_findings import earlier_verdicts
-from reportgen.comparison.fairness import fairness_findings
-from reportgen.comparison.setup import Setup
+from reportgen.difference.fairness import fairness_findings
+from reportgen.difference.setup import Setup
 from reportgen.explore.clustering_results import Clustering
 from reportgen.extract.exclusions import exclusion_findings, exclusions
 from reportgen.extract.extraction import Extraction
 from reportgen.extract.sheet_tables import counts_table, spectra_table
 from reportgen.findings import Finding
 from reportgen.markers.table import Markers, marker_findings
-from reportgen.measurement import Exclusion
 from reportgen.model.classification import classifier_findings
 from reportgen.model.drift import drift_findings
 from reportgen.model.training import Validation
@@ -24,6 +23,7 @@ from reportgen.results import Results
 from reportgen.results.parameters import parameters_table
 from reportgen.results.provenance import provenance
 from reportgen.runs.record import run_folder
+from reportgen.spectra.measurement import Exclusion
 from reportgen.stages.answer import Answer
 from reportgen.stages.conditions import (
     ConditionResult,

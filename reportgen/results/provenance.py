@@ -8,9 +8,9 @@ from importlib import metadata
 from typing import Any
 
 import reportgen
-from reportgen.hashing import hash_json
 from reportgen.model.fingerprint import METHOD_VERSION
 from reportgen.stages.intake import Intake
+from reportgen.storage.hashing import hash_json
 
 
 @cache

@@ -3,12 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
-from reportgen.classify.reproduction import NewBatch
 from reportgen.model.classification import Classification
 from reportgen.results import Results
 from reportgen.runs.changes import changes_for_analyst
 from reportgen.runs.record import Run
 from reportgen.runs.results_file import FORMAT_VERSION, ResultsFile
+from reportgen.validate.reproduction import NewBatch
 
 
 def _cross_validation(results: Results, found: Classification) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from reportgen.errors import InputError
-from reportgen.hashing import hash_bytes
 from reportgen.runs.results_file import ResultsFile, parse_results
+from reportgen.storage.hashing import hash_bytes
 
 RESULTS_NAME = "results.json"
 

@@ -9,9 +9,9 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from reportgen.disk import flush_folder, share, writing_to
 from reportgen.errors import InputError
 from reportgen.runs.record import Run
+from reportgen.storage.disk import flush_folder, share, writing_to
 
 FORMAT_VERSION = 2
 LOG_NAME = "sent.jsonl"

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from reportgen.disk import flush_folder, make_shared_folder, writing_to
 from reportgen.runs.record import RESULTS_NAME, copy_path, run_folder
+from reportgen.storage.disk import flush_folder, make_shared_folder, writing_to
 
 _UNFINISHED = ".unfinished-"
 ABANDONED_AFTER_S = 24 * 3600

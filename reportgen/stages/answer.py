@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 
 from reportgen.blinding.calling import Tested, call_test_samples
-from reportgen.classify.sample_size import NextStudy, next_study
-from reportgen.comparison.compare import GroupComparison, compare_groups
-from reportgen.comparison.setup import Setup
+from reportgen.difference.compare import GroupComparison, compare_groups
+from reportgen.difference.setup import Setup
 from reportgen.extract.extraction import Extraction
 from reportgen.model.classification import Classification, classification
 from reportgen.model.drift import Drift, measure_drift
 from reportgen.model.training import Validation
 from reportgen.quality.confounding import Confounding, audit_confounding
-from reportgen.randomness import stage_rng
 from reportgen.stages.intake import Intake
+from reportgen.stats.randomness import stage_rng
+from reportgen.stats.sample_size import NextStudy, next_study
 from reportgen.verdict.rule import Evidence
 from reportgen.verdict.sentences import Verdict, decide, descriptive
 from reportgen.work import Work

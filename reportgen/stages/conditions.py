@@ -5,10 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from reportgen.classify.adjustment import LabelledTable
-from reportgen.classify.margins import within_noise
-from reportgen.classify.metrics import Interval
-from reportgen.comparison.setup import too_few
+from reportgen.difference.setup import too_few
 from reportgen.extract.extraction import Extraction
 from reportgen.findings import Finding, listing
 from reportgen.markers.statistics import SIGNIFICANT, benjamini_hochberg
@@ -17,8 +14,11 @@ from reportgen.model.model import Model
 from reportgen.model.requirements import unmet_requirements
 from reportgen.model.training import Validation, rank
 from reportgen.quality.confounding import audit_confounding
-from reportgen.randomness import stage_rng
+from reportgen.stats.design import LabelledTable
+from reportgen.stats.randomness import stage_rng
 from reportgen.study.study import Study
+from reportgen.validate.margins import within_noise
+from reportgen.validate.metrics import Interval
 
 
 @dataclass(frozen=True)

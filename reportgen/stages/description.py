@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reportgen.comparison.setup import Setup
+from reportgen.difference.setup import Setup
 from reportgen.explore.semi_supervised_results import SemiSupervised
 from reportgen.explore.stages import learn_semi_supervised
 from reportgen.extract.extraction import Extraction
 from reportgen.extract.pictures import Example, Gel, Profiles
 from reportgen.findings import Finding
 from reportgen.quality.measurements import Quality, assess_quality, quality_findings
-from reportgen.randomness import stage_rng
+from reportgen.stats.randomness import stage_rng
 
 
 @dataclass(frozen=True, eq=False)

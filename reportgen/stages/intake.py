@@ -9,11 +9,11 @@ from threadpoolctl import threadpool_limits
 
 from reportgen.blinding.ledger import Ledger
 from reportgen.blinding.specimens import specimens_of
-from reportgen.disk import scratch_file
 from reportgen.errors import InputError
 from reportgen.extract.reading import Readings, read_study
 from reportgen.extract.spool import Spool
 from reportgen.stages.paperwork import Paperwork
+from reportgen.storage.disk import scratch_file
 from reportgen.study.study import Study
 from reportgen.work import Work
 

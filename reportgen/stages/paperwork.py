@@ -8,7 +8,7 @@ from typing import Any
 
 from reportgen.archive.earlier_runs import EarlierRuns, find_earlier_runs
 from reportgen.archive.edits import given_settings
-from reportgen.hashing import hash_bytes
+from reportgen.storage.hashing import hash_bytes
 from reportgen.study.config import SETTINGS_FILE, usable_settings
 from reportgen.study.load import load_study
 from reportgen.study.study import Study

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from reportgen.errors import InputError
-from reportgen.windows import Window
+from reportgen.spectra.windows import Window
 
 Auto = Literal["auto"]
 DateOrder = Literal["dmy", "mdy", "ymd"]

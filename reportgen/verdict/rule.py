@@ -9,11 +9,11 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.blinding.scoring import Scoring, TestSample
-from reportgen.classify.performance import Performance
-from reportgen.classify.quick import CovariatesAlone
-from reportgen.classify.reproduction import NewBatch, not_reproduced
-from reportgen.comparison.compare import GroupComparison
+from reportgen.difference.compare import GroupComparison
 from reportgen.quality.confounding import Confounding
+from reportgen.validate.performance import Performance
+from reportgen.validate.quick import CovariatesAlone
+from reportgen.validate.reproduction import NewBatch, not_reproduced
 
 Code = Literal["difference", "not_reproduced", "no_difference", "confounded", "descriptive"]
 

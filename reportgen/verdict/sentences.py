@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from reportgen.classify.adjustment import BATCH, RUN_ORDER
-from reportgen.classify.metrics import cross_validation_interval
-from reportgen.classify.performance import Performance
-from reportgen.classify.sample_size import NextStudy
-from reportgen.comparison.setup import too_few
+from reportgen.difference.setup import too_few
 from reportgen.feature_table import FeatureTable
 from reportgen.findings import count, listing, p_text, percent
+from reportgen.stats.design import BATCH, RUN_ORDER
+from reportgen.stats.sample_size import NextStudy
 from reportgen.study.study import MIN_SUBJECTS
+from reportgen.validate.metrics import cross_validation_interval
+from reportgen.validate.performance import Performance
 from reportgen.verdict.rule import Code, Evidence
 
 CLEAR_P, SMALL_GROUP = 0.01, 15

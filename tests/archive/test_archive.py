@@ -13,7 +13,7 @@ import pytest
 from reportgen.archive import bag, restoring
 from reportgen.archive.bundle import verify_bundle
 from reportgen.errors import RunError
-from reportgen.hashing import hash_bytes, hash_file
+from reportgen.storage.hashing import hash_bytes, hash_file
 from tests.bundles import archived, resealed, rezipped, unzipped
 from tests.commands import reportgen
 from tests.made_up_runs import add_run, files_in, make_study, revise, write_settings

@@ -10,8 +10,8 @@ from reportgen.classify import estimators
 from reportgen.classify.classifier import NO_CALL, assign
 from reportgen.classify.linear import calibrate, fit_lda, fit_weighted_lda
 from reportgen.classify.neighbours import kernel_weights, knn_probabilities
-from reportgen.classify.scaling import knees_of, soft_log
-from reportgen.classify.selection import by_wilcoxon, t_test_p
+from reportgen.stats.ranks import by_wilcoxon, t_test_p
+from reportgen.stats.scaling import knees_of, soft_log
 
 ESTIMATORS = [
     estimators.ProbabilisticKNN(),

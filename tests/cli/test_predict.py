@@ -13,10 +13,10 @@ from reportgen import load_model, read_spectra
 from reportgen.cli.out_file import check_out
 from reportgen.model.drift import Drift
 from reportgen.pipeline import analyse
-from reportgen.prediction import call_spectra
 from reportgen.report.calls import calls_workbook
 from reportgen.simulate import Simulator, write_sheet, write_spectrum
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
+from reportgen.stages.prediction import call_spectra
 from reportgen.work import Work
 from tests.commands import reportgen, run_without_report
 from tests.studies import LDA, QUICK, codes, latest, read_table, two_groups

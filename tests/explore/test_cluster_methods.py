@@ -20,7 +20,7 @@ from reportgen.explore.partitions import METHODS, partition
 from reportgen.explore.points import Points, nearest
 from reportgen.explore.som import neighbour_distances, train_som
 from reportgen.explore.views import dendrogram
-from reportgen.multivariate import (
+from reportgen.stats.multivariate import (
     cramers_v2,
 )
 

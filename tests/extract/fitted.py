@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.extract.extraction import extract_condition
 from reportgen.extract.reading import Reading, content_hash, hash_numbers
 from reportgen.extract.spool import Held
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 from reportgen.study.settings import Settings
 from reportgen.study.study import Row
 from reportgen.work import Work

@@ -2,8 +2,8 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from reportgen.extract.alignment import choose_references, fit_shift, landmarks_of
-from reportgen.spectrum import PeakList
-from reportgen.windows import Window
+from reportgen.spectra.spectrum import PeakList
+from reportgen.spectra.windows import Window
 
 WIDTH = Window.parse("1500 ppm")
 REFERENCES = np.geomspace(2000, 12_000, 20)

@@ -7,11 +7,11 @@ from reportgen.extract.alignment import Shift
 from reportgen.extract.profiles.cliques import define_clique_features, estimate_tolerance
 from reportgen.extract.profiles.extractor import feature_values
 from reportgen.extract.profiles.integral import define_integral_features
-from reportgen.features import Features
 from reportgen.markers.relatives import note_relatives, overlapping_runs
 from reportgen.model.panel import panel_columns
-from reportgen.spectrum import PeakList
-from reportgen.windows import Window
+from reportgen.spectra.features import Features
+from reportgen.spectra.spectrum import PeakList
+from reportgen.spectra.windows import Window
 
 WIDTH = Window.parse("1000 ppm")
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 from tests.extract.fitted import HEIGHTS, PEAKS_MZ, fitted, measured, two_groups
 
 PLAIN = {"preprocessing": {"normalization": "none"}}

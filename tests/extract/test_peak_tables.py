@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from reportgen.errors import InputError
 from reportgen.extract.peak_tables.scale import judge_scale
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 from tests.extract.fitted import fitted
 
 MZ = np.geomspace(2000, 9000, 30)

@@ -10,9 +10,9 @@ from reportgen.extract.profiles.camassclass import detect_peaks_by_points
 from reportgen.extract.profiles.clean import Preprocessing
 from reportgen.extract.profiles.noise import estimate_noise
 from reportgen.extract.profiles.peak_width import fit_peak_width, measure_widths
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
+from reportgen.spectra.windows import Window
 from reportgen.study.settings import PreprocessingSettings
-from reportgen.windows import Window
 from tests.extract.fitted import fitted, two_groups
 
 DEFAULTS = PreprocessingSettings()

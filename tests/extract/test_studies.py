@@ -8,12 +8,12 @@ import pytest
 
 from reportgen import InputError, load_model, predict, read_spectra
 from reportgen.extract.reading import Reading, mixtures
-from reportgen.hashing import hash_json
-from reportgen.inspection import inspect_study
 from reportgen.model.file import model_bytes
 from reportgen.pipeline import analyse
 from reportgen.simulate import write_sheet, write_spectrum
+from reportgen.stages.inspection import inspect_study
 from reportgen.stages.paperwork import read_paperwork
+from reportgen.storage.hashing import hash_json
 from reportgen.study.study import Row
 from reportgen.work import Work
 from tests.extract.fitted import HEIGHTS, PEAKS_MZ, measured, two_groups

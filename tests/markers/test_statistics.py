@@ -4,11 +4,11 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from reportgen.classify.adjustment import Adjustment, LabelledTable
-from reportgen.contrasts import THE_REST
 from reportgen.markers.rank_tests import rank_sum, signed_rank
 from reportgen.markers.statistics import benjamini_hochberg, compare_features
-from reportgen.variation import cv
+from reportgen.stats.design import Adjustment, LabelledTable
+from reportgen.stats.variation import cv
+from reportgen.study.contrasts import THE_REST
 
 TWO = np.repeat([0, 1], 15)
 PLATES = np.repeat([0, 1], 30)

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from reportgen import InputError, read_spectra
-from reportgen.inspection import inspect_study
 from reportgen.pipeline import analyse
 from reportgen.simulate import write_spectrum
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
+from reportgen.stages.inspection import inspect_study
 from reportgen.stages.paperwork import read_paperwork
 from reportgen.work import Work
 from tests.commands import reportgen

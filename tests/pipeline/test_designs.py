@@ -9,7 +9,7 @@ from scipy import stats
 from reportgen import InputError
 from reportgen.pipeline import analyse
 from reportgen.simulate import MARKER_HEIGHT, MARKERS
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 from tests.studies import LDA, QUICK, StudyBuilder, codes, two_groups
 
 

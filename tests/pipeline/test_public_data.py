@@ -9,7 +9,7 @@ import pytest
 from reportgen import read_spectra
 from reportgen.pipeline import analyse
 from reportgen.simulate import write_spectrum
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 from tests.commands import reportgen
 from tests.public_sheets import in_random_groups, read_sheet, restate
 from tests.studies import codes, latest, read_results

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from reportgen import InputError
-from reportgen.classify.reproduction import NewBatch
-from reportgen.inspection import inspect_study
 from reportgen.pipeline import analyse
+from reportgen.stages.inspection import inspect_study
 from reportgen.stages.paperwork import read_paperwork
+from reportgen.validate.reproduction import NewBatch
 from reportgen.work import Work
 from tests.studies import LDA, StudyBuilder, codes, two_groups
 

@@ -8,7 +8,7 @@ import pytest
 
 from reportgen import InputError, read_spectra
 from reportgen.readers import describe, find_spectra, read_file, readable, survey_folder
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 from tests.readers.spectrum_files import (
     INTENSITY,
     ciphergen,

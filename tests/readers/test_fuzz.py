@@ -11,8 +11,8 @@ from reportgen.readers import describe, find_spectra, read_file
 from reportgen.readers.bruker import bruker_spectrum
 from reportgen.readers.content import decode
 from reportgen.readers.text import read_text
-from reportgen.spectrum import Spectrum
-from reportgen.windows import Window
+from reportgen.spectra.spectrum import Spectrum
+from reportgen.spectra.windows import Window
 from tests.readers.spectrum_files import (
     ACQU,
     INTENSITY,

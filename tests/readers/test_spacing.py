@@ -6,7 +6,7 @@ from scipy.ndimage import median_filter
 
 from reportgen import load_model, read_spectra
 from reportgen.readers import read_file, with_dropped_zeros
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 from tests.readers.spectrum_files import lines, write
 
 GRIDS = {

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.simulate import write_spectrum
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 from tests.commands import run_without_report
 from tests.studies import LDA, QUICK, StudyBuilder, two_groups
 

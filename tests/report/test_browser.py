@@ -12,9 +12,9 @@ from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 
 from reportgen import read_spectra
-from reportgen.csv_file import csv_bytes
 from reportgen.report import explorer_data
 from reportgen.report.write import write_report
+from reportgen.storage.csv_file import csv_bytes
 from reportgen.work import Work
 from tests.report.cases import MARKUP_GROUP, MARKUP_TITLE
 from tests.report.reading import squeezed

@@ -10,12 +10,12 @@ from markupsafe import Markup
 from PIL import Image
 from pypdf import PdfReader
 
-from reportgen.csv_file import csv_bytes
 from reportgen.report.branding import logo_uri
 from reportgen.report.client_view import client_tables, client_view
 from reportgen.report.figures.raster import data_uri
 from reportgen.report.pdf import Printer
 from reportgen.report.write import attachments, write_report
+from reportgen.storage.csv_file import csv_bytes
 from reportgen.work import Work
 from tests.report.reading import page, pdf_pages, rows, squeezed
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from reportgen.blinding.scoring import Tally
-from reportgen.classify.quick import CovariatesAlone
-from reportgen.classify.sample_size import NextStudy
+from reportgen.stats.sample_size import NextStudy
+from reportgen.validate.quick import CovariatesAlone
 from reportgen.verdict.sentences import decide
 
 PLAN = NextStudy(64, 0.8, 0.05, 100, 0.5, None, paired=False, typical_cv=0.3)

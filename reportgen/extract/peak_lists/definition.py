@@ -9,9 +9,9 @@ import numpy as np
 from reportgen.arrays import Floats, Ints, Mask
 from reportgen.extract.alignment import MATCH_PPM
 from reportgen.extract.pooling import gather, samples_needed
-from reportgen.features import Features
-from reportgen.spectrum import PeakList
-from reportgen.windows import MIN_PPM, Window
+from reportgen.spectra.features import Features
+from reportgen.spectra.spectrum import PeakList
+from reportgen.spectra.windows import MIN_PPM, Window
 
 TOLERANCE_SDS = 6
 LEAST_TOLERANCE_PPM = 50

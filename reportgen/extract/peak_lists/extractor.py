@@ -11,9 +11,9 @@ from reportgen.extract.extractor import unlike_training
 from reportgen.extract.isotopes import Molecules
 from reportgen.extract.normalisation import Normalisation, total_factor
 from reportgen.extract.pooling import tallest_between
-from reportgen.features import Features
-from reportgen.measurement import Exclusion, Measurement
-from reportgen.spectrum import Kind, PeakList, Polarity, Spectrum
+from reportgen.spectra.features import Features
+from reportgen.spectra.measurement import Exclusion, Measurement
+from reportgen.spectra.spectrum import Kind, PeakList, Polarity, Spectrum
 
 NEIGHBOURS = 10
 NOTHING_IN_COMMON = Exclusion("no_feature", "it has no peak in common with the training lists")

@@ -23,8 +23,8 @@ from reportgen.extract.profiles.cliques import PUBLISHED_TOLERANCE
 from reportgen.extract.reading import Reading, polarity_of
 from reportgen.extract.targets import check_targets, with_targets
 from reportgen.findings import Finding
-from reportgen.measurement import Exclusion, Measurement
-from reportgen.spectrum import PeakList
+from reportgen.spectra.measurement import Exclusion, Measurement
+from reportgen.spectra.spectrum import PeakList
 from reportgen.study.settings import Settings
 from reportgen.work import Work
 

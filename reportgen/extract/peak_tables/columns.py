@@ -11,8 +11,8 @@ from reportgen.errors import InputError
 from reportgen.extract.peak_tables.extractor import match_columns
 from reportgen.extract.reading import Reading
 from reportgen.extract.targets import feature_at, joined_names
-from reportgen.features import Features
 from reportgen.findings import Finding, count, listing
+from reportgen.spectra.features import Features
 from reportgen.study.settings import Settings
 
 

@@ -17,10 +17,10 @@ from reportgen.extract.peak_tables.scale import (
     plain_beside,
 )
 from reportgen.extract.pooling import nearest
-from reportgen.features import Features
 from reportgen.findings import count, listing
-from reportgen.measurement import Exclusion, Measurement
-from reportgen.spectrum import Kind, Spectrum
+from reportgen.spectra.features import Features
+from reportgen.spectra.measurement import Exclusion, Measurement
+from reportgen.spectra.spectrum import Kind, Spectrum
 
 LOOKS_LOGGED = Exclusion("other_scale", "its values look logged, unlike the training table's")
 LOOKS_PLAIN = Exclusion(

@@ -29,9 +29,9 @@ from reportgen.extract.peak_tables.scale import (
     slack_if_normalised,
 )
 from reportgen.extract.reading import Reading
-from reportgen.features import Features
 from reportgen.findings import Finding, listing
-from reportgen.measurement import Exclusion, Measurement
+from reportgen.spectra.features import Features
+from reportgen.spectra.measurement import Exclusion, Measurement
 from reportgen.study.settings import PreprocessingSettings, Settings
 from reportgen.work import Work
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.extract.profiles.areas import Areas
-from reportgen.windows import Window
+from reportgen.spectra.windows import Window
 
 STEPS_PER_WINDOW = 100
 

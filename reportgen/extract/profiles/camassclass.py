@@ -5,7 +5,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.extract.pooling import local_maxima
 from reportgen.extract.profiles.noise import MAD_TO_SD
-from reportgen.spectrum import PeakList
+from reportgen.spectra.spectrum import PeakList
 
 INTENSITY_QUANTILE = 0.9
 PEAK_POINTS, BASE_POINTS = 11, 81

@@ -13,8 +13,8 @@ from reportgen.extract.profiles.areas import Areas
 from reportgen.extract.profiles.background import background_grid, estimate_background
 from reportgen.extract.profiles.noise import Noise, estimate_noise
 from reportgen.extract.profiles.peaks import detect_peaks, peak_grid
-from reportgen.spectrum import PeakList, Spectrum
-from reportgen.windows import Window
+from reportgen.spectra.spectrum import PeakList, Spectrum
+from reportgen.spectra.windows import Window
 
 MIN_POINTS = 20
 SATURATED_RUN = 4

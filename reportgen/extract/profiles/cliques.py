@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.extract.pooling import nearest
-from reportgen.features import Features
+from reportgen.spectra.features import Features
 
 PUBLISHED_TOLERANCE = 0.002
 MIN_SHARE_OF_SPECTRA = 0.1

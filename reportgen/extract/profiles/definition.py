@@ -16,8 +16,8 @@ from reportgen.extract.profiles.extractor import Prepared
 from reportgen.extract.profiles.integral import define_integral_features
 from reportgen.extract.reading import Reading
 from reportgen.extract.targets import check_targets, with_targets
-from reportgen.features import Features
-from reportgen.spectrum import PeakList
+from reportgen.spectra.features import Features
+from reportgen.spectra.spectrum import PeakList
 
 POINTS_FOR_QUANTILE = 10_000_000
 

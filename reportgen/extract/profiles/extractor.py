@@ -13,9 +13,9 @@ from reportgen.extract.normalisation import Normalisation
 from reportgen.extract.pooling import nearest, tallest_between
 from reportgen.extract.profiles.areas import Areas
 from reportgen.extract.profiles.clean import MIN_POINTS, Cleaned, Preprocessing
-from reportgen.features import Features
-from reportgen.measurement import Exclusion, Measurement
-from reportgen.spectrum import Kind, Polarity, Spectrum
+from reportgen.spectra.features import Features
+from reportgen.spectra.measurement import Exclusion, Measurement
+from reportgen.spectra.spectrum import Kind, Polarity, Spectrum
 
 MIN_SHARE_OF_RANGE = 0.97
 """Of the range in log m/z. A new spectrum may lack a little at its ends, but no feature."""

@@ -29,8 +29,8 @@ from reportgen.extract.profiles.range_and_width import covers, fit_preprocessing
 from reportgen.extract.reading import Reading, polarity_of
 from reportgen.extract.spool import Kept
 from reportgen.findings import Finding
-from reportgen.measurement import Exclusion, Measurement
-from reportgen.spectrum import PeakList
+from reportgen.spectra.measurement import Exclusion, Measurement
+from reportgen.spectra.spectrum import PeakList
 from reportgen.study.settings import PreprocessingSettings, Settings
 from reportgen.work import BATCH, Work
 

@@ -7,9 +7,9 @@ import numpy as np
 from reportgen.arrays import Ints
 from reportgen.extract.pooling import gather, samples_needed
 from reportgen.extract.profiles.noise import MAD_TO_SD
-from reportgen.features import Features
-from reportgen.spectrum import PeakList
-from reportgen.windows import Window
+from reportgen.spectra.features import Features
+from reportgen.spectra.spectrum import PeakList
+from reportgen.spectra.windows import Window
 
 CLEAR_SNR = 5
 """Noise does not reach this, so the peak of one small group needs fewer samples."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.windows import Window
+from reportgen.spectra.windows import Window
 
 MAD_TO_SD = 1.4826
 SECOND_DIFFERENCE_TO_SD = 0.512

@@ -10,8 +10,8 @@ from reportgen.extract.pooling import local_maxima
 from reportgen.extract.profiles.areas import Areas
 from reportgen.extract.profiles.background import background_grid, estimate_background
 from reportgen.extract.profiles.noise import estimate_noise
-from reportgen.spectrum import Spectrum
-from reportgen.windows import MIN_PPM, Window
+from reportgen.spectra.spectrum import Spectrum
+from reportgen.spectra.windows import MIN_PPM, Window
 
 TYPICAL_WIDTH = Window.parse("2000 ppm")
 """Of a linear time-of-flight instrument."""

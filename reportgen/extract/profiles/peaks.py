@@ -6,8 +6,8 @@ from reportgen.arrays import Floats, Ints
 from reportgen.extract.pooling import local_maxima
 from reportgen.extract.profiles.areas import Areas
 from reportgen.extract.profiles.noise import Noise
-from reportgen.spectrum import PeakList
-from reportgen.windows import Window
+from reportgen.spectra.spectrum import PeakList
+from reportgen.spectra.windows import Window
 
 STEPS_PER_WIDTH = 8
 POINTS_TO_AVERAGE = 4

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.arrays import Floats
-from reportgen.contrasts import sides
 from reportgen.extract.pictures import (
     MOST_GEL_CELLS,
     MOST_ROWS,
@@ -25,7 +24,8 @@ from reportgen.extract.profiles.outline import outline, outline_mz
 from reportgen.extract.profiles.raw_signal import raw_signal
 from reportgen.extract.reading import Reading
 from reportgen.feature_table import FeatureTable, Replicate, Sample, number_groups
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
+from reportgen.study.contrasts import sides
 
 STEPS_PER_WIDTH, MOST_POINTS = 8, 100_000
 MOST_PROFILE_CELLS = 8_000_000

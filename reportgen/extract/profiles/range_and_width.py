@@ -13,8 +13,8 @@ from reportgen.extract.profiles.peak_width import TYPICAL_WIDTH, fit_peak_width,
 from reportgen.extract.reading import Reading
 from reportgen.extract.spool import Kept
 from reportgen.findings import Finding
+from reportgen.spectra.windows import Window
 from reportgen.study.settings import PreprocessingSettings
-from reportgen.windows import Window
 from reportgen.work import Work
 
 SPECTRA_FOR_WIDTH = 24

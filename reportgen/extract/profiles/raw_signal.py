@@ -11,7 +11,7 @@ from reportgen.arrays import Floats
 from reportgen.extract.mass_range import LOWEST_ANALYTE_MZ
 from reportgen.extract.profiles.areas import Areas
 from reportgen.extract.profiles.noise import SECOND_DIFFERENCE_TO_SD
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 
 LOW_MASS_BINS = 100
 MIN_LOW_MASS_POINTS = 20

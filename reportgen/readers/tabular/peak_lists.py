@@ -21,7 +21,7 @@ from reportgen.readers.limits import MAX_POINTS, check_points
 from reportgen.readers.points import Spot, in_daltons, spectrum_of
 from reportgen.readers.spacing import kind_of_text
 from reportgen.readers.tabular.grid import Cells, Grid, NotANumberError, numbers, text_of
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 
 _PATH = re.compile(r"spectrum: *(.+)", re.IGNORECASE)
 _BRUKER_WELL = re.compile(r"(?:^|[\\/_ ])\d_([A-Z]{1,2}\d{1,2})(?:$|[\\/_])")

@@ -13,7 +13,7 @@ from reportgen.findings import count, listing
 from reportgen.readers.headers import names_a_label, names_a_sample, names_an_id
 from reportgen.readers.points import Spot
 from reportgen.readers.spacing import is_peak_list
-from reportgen.spectrum import Kind, Spectrum
+from reportgen.spectra.spectrum import Kind, Spectrum
 
 FEWEST_PROFILE_POINTS = 1500
 MOST_REPLICATES = 12

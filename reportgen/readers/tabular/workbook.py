@@ -20,7 +20,7 @@ from reportgen.readers.tabular.grid import Grid, text_of, worksheet_grid
 from reportgen.readers.tabular.layout import NUMERIC, NotSpectraError
 from reportgen.readers.tabular.peak_lists import list_header, list_spot
 from reportgen.readers.text import read_text
-from reportgen.spectrum import Spectrum
+from reportgen.spectra.spectrum import Spectrum
 
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from reportgen.errors import InputError
 from reportgen.findings import listing
-from reportgen.hashing import hash_file
 from reportgen.report.export.saved_page import read_page
 from reportgen.report.export.word import word_bytes
 from reportgen.report.figures.description import Figure
 from reportgen.report.figures.standalone import figure_png, figure_svg
+from reportgen.storage.hashing import hash_file
 from reportgen.work import Work
 
 DPI = 600

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reportgen.classify.performance import Performance
 from reportgen.report import formats
 from reportgen.report.accuracy import Accuracy, recall_name, strongest_first
 from reportgen.report.client_view import ClientResults
 from reportgen.report.sections.panel import describe_panel
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
 from reportgen.report.tables import Column, Table
+from reportgen.validate.performance import Performance
 
 _NO_CALL = "the classifier was too unsure to name a group"
 

@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reportgen.classify.comparison import Comparison
-from reportgen.classify.leave_one_out import LeaveOneOut
-from reportgen.classify.reproduction import NewBatch
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.sections import classifier_plots as plots
@@ -14,6 +11,9 @@ from reportgen.report.sections.panel import describe_panel
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name
+from reportgen.validate.leave_one_out import LeaveOneOut
+from reportgen.validate.reproduction import NewBatch
+from reportgen.validate.rival_scores import Comparison
 
 _ERRORS = "samples assigned to a wrong group"
 _MISSES = "samples with no call (UNDEFINED)"

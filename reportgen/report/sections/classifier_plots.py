@@ -4,9 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.classify.comparison import Comparison
-from reportgen.classify.metrics import ROC_GRID
-from reportgen.classify.performance import Performance
 from reportgen.report import formats
 from reportgen.report.colours import GREY, INK, SEQUENTIAL, Style
 from reportgen.report.figures.common import curve, height_for, ranking, upright
@@ -15,6 +12,9 @@ from reportgen.report.formats import shorten
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
 from reportgen.report.vocabulary import method_name
 from reportgen.study.study import UNDEFINED
+from reportgen.validate.metrics import ROC_GRID
+from reportgen.validate.performance import Performance
+from reportgen.validate.rival_scores import Comparison
 
 _DIAGONAL = Line([0, 1], [0, 1], GREY, 0.8, dashed=True)
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen.contrasts import MOST_GROUPS_IN_PAIRS
 from reportgen.markers.statistics import SIGNIFICANT
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
@@ -12,6 +11,7 @@ from reportgen.report.sections import feature_columns as columns
 from reportgen.report.sections.feature_plots import close_ups
 from reportgen.report.sections.features import MOST_CLOSE_UPS, significant
 from reportgen.report.tables import Column, Table, filled
+from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
 _FURTHER_CLOSE_UPS = 9
 

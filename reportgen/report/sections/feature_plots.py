@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.contrasts import MOST_GROUPS_IN_PAIRS
 from reportgen.markers.statistics import SIGNIFICANT
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
@@ -24,6 +23,7 @@ from reportgen.report.figures.description import (
     symbol_key,
 )
 from reportgen.report.sections.feature_columns import as_tested, peak_name
+from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
 _MOST_LABELS = 8
 

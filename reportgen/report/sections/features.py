@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen.comparison.compare import Pair
+from reportgen.difference.compare import Pair
 from reportgen.markers.statistics import SIGNIFICANT
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults

@@ -11,7 +11,7 @@ from reportgen.report.client_view import ClientResults
 from reportgen.report.references import Citations
 from reportgen.report.sections.quality_confounding import checks
 from reportgen.report.tables import Column, Table
-from reportgen.windows import Window
+from reportgen.spectra.windows import Window
 
 
 def build(results: ClientResults) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from reportgen.contrasts import MOST_GROUPS_IN_PAIRS
 from reportgen.findings import Finding
 from reportgen.report.accuracy import recall_name, strongest_first
 from reportgen.report.client_view import ClientResults
@@ -22,6 +21,7 @@ from reportgen.report.sections import (
 )
 from reportgen.report.sections.feature_columns import as_tested
 from reportgen.report.sections.panel import describe_panel
+from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
 _ROUTINE = ("outliers", "saturated", "not_aligned", "repaired", "run_order_unknown")
 """Unless serious, these are left to the technical record. The last is among `unchecked` too."""

@@ -1,0 +1,1 @@
+"""The small types of all processing: a spectrum, its features, and what is measured of them."""

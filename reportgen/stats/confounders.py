@@ -1,0 +1,93 @@
+"""What batch, run order and covariates have to do with the groups and with the spectra."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import chdtrc
+
+from reportgen.stats.design import BATCH, RUN_ORDER, Adjustment, LabelledTable
+from reportgen.stats.permutation import SIGNIFICANT, find_difference
+from reportgen.stats.regression import Regression, indicators, orthonormal
+
+LARGELY = 0.5
+
+
+def follows_groups(table: LabelledTable, name: str) -> bool:
+    """Does this part of the adjustment tell the groups beyond chance, or largely?"""
+    # Run order counts within batches, so it is judged by what it adds to them.
+    given = [BATCH] * (name == RUN_ORDER)
+    blank = replace(table, values=np.zeros((len(table.labels), 1)))
+    before, after = (
+        Regression(replace(blank, adjustment=table.adjustment.only(*names)))
+        for names in (given, [*given, name])
+    )
+    groups = orthonormal(before.residuals(indicators(before.labels)))
+    if not groups.size or before.freedom <= after.freedom:
+        return False
+    left = (after.residuals(groups) ** 2).sum() / groups.shape[1]
+    pillai = (1 - left) * groups.shape[1] * before.freedom
+    p = chdtrc((before.freedom - after.freedom) * groups.shape[1], pillai)
+    return bool(p <= SIGNIFICANT or left <= LARGELY * after.freedom / before.freedom)
+
+
+def confounders(tables: Sequence[LabelledTable], rng: np.random.Generator) -> tuple[str, ...]:
+    """For groups that do not differ: name what follows them, if they do differ without it."""
+    following = dict.fromkeys(
+        name for table in tables for name in table.adjustment.names if follows_groups(table, name)
+    )
+
+    def differ_without(*names: str) -> bool:
+        freed = [replace(table, adjustment=table.adjustment.without(*names)) for table in tables]
+        return find_difference(freed, rng).differ
+
+    if not following and not any(Regression(table).groups.size for table in tables):
+        # No one part follows the groups, but together they use up the subjects.
+        following = dict.fromkeys(name for table in tables for name in table.adjustment.names)
+    if not following:
+        return ()
+    # Batch and run order stand in for each other, as plates are run one after another.
+    technical = [BATCH, RUN_ORDER] * (BATCH in following or RUN_ORDER in following)
+    if not differ_without(*following, *technical):
+        return ()
+    culprits = [
+        name
+        for name in following
+        if len(following) > 1 and differ_without(*(technical if name in technical else [name]))
+    ]
+    return tuple(culprits or following)
+
+
+@dataclass(frozen=True)
+class VarianceShares:
+    """What each explains of a feature's variance, on average, beyond the other and chance."""
+
+    batch: float
+    groups: float
+
+
+def variance_shares(table: LabelledTable) -> VarianceShares | None:
+    """Return the size of the batch effect; None without batches, or where they are the groups."""
+    if table.adjustment.batches is None:
+        return None
+    free, batched = (
+        Regression(replace(table, subjects=np.arange(len(table.labels)), adjustment=adjustment))
+        for adjustment in (Adjustment(), table.adjustment.only(BATCH))
+    )
+    if not batched.groups.size:
+        return None
+    scores = free.normal_scores[:, np.ptp(free.values, axis=0) > 0]
+    total = scores.var(axis=0, ddof=1)
+
+    def variance_left(regression: Regression, groups_too: bool) -> float:
+        left, freedom = regression.residuals(scores), regression.freedom
+        squares = np.einsum("ij,ij->j", left, left)
+        if groups_too:
+            groups = orthonormal(regression.groups)
+            squares, freedom = squares - ((groups.T @ left) ** 2).sum(0), freedom - groups.shape[1]
+        return float((squares / freedom / total).mean())
+
+    neither = variance_left(batched, True)
+    return VarianceShares(
+        max(variance_left(free, True) - neither, 0), max(variance_left(batched, False) - neither, 0)
+    )

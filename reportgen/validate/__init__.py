@@ -1,0 +1,1 @@
+"""How well new samples are predicted: folds, nested validation, held-out batches and scores."""
