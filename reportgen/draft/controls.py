@@ -1,32 +1,18 @@
 """Pools and calibrants: spectra that lie among the samples, and are none."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 from statistics import median
 
 from reportgen.draft.account import Account
 from reportgen.draft.ids import IdFinder
 from reportgen.draft.lines import CALIBRANT, FEWEST_IN_A_NAMED_GROUP, DraftRow
 from reportgen.draft.patients import PatientList
+from reportgen.draft.words import control_kind, letters_of
 from reportgen.study.columns import is_label
 
 SHARE_OF_A_GROUP = 0.6
 """So many may be a group themselves: a standard diet, the cell line CAL-27, pooled specimens."""
-_KINDS = {
-    "pool": "pool(s|ed)?",
-    "calibrant": "[ck]alib(ra(nt|nd|tion|tor)s?)?(standards?|std)?|bts|bacterialteststandard"
-    "|pepmix|protmix",
-    "cal": "cal(standards?|std)?",
-    "standard": "standards?|stds?",
-}
-_FILLER = "(samples?|spectra|serum|plasma|peptides?|proteins?|mix|plate|spot|rep)*"
-
-
-def _word(name: str) -> str:
-    """Numbers and single letters do not count, so `Cal_A1` is a calibrant, but not `Calf 1`."""
-    return "".join(re.findall(r"[^\W\d_]{2,}", name.lower()))
 
 
 def _usual_group_size(lines: Sequence[DraftRow]) -> float:
@@ -34,16 +20,8 @@ def _usual_group_size(lines: Sequence[DraftRow]) -> float:
     alike = defaultdict(set)
     for line in lines:
         names = [line.cells["sample"], *line.guess.folders]
-        alike[line.cells["group"] or tuple(map(_word, names))].add(line.cells["sample"])
+        alike[line.cells["group"] or tuple(map(letters_of, names))].add(line.cells["sample"])
     return median(map(len, alike.values())) if alike else 0
-
-
-@lru_cache(maxsize=1024)
-def _kind(name: str) -> str | None:
-    word = _word(name)
-    return next(
-        (k for k, w in _KINDS.items() if re.fullmatch(f"{_FILLER}({w}){_FILLER}", word)), None
-    )
 
 
 def _kind_of(line: DraftRow) -> str | None:
@@ -51,7 +29,7 @@ def _kind_of(line: DraftRow) -> str | None:
     cells = line.cells
     labels = (cell for header, cell in cells.items() if is_label(header))
     names = [cells["group"]] if cells["group"] else [cells["sample"], *line.guess.folders, *labels]
-    return next(filter(None, map(_kind, names)), None)
+    return next(filter(None, map(control_kind, names)), None)
 
 
 def mark_controls(
@@ -60,13 +38,14 @@ def mark_controls(
     """Make pools QC and exclude calibrants, unless the list knows them or they could be a group."""
     records, column = (patients.records, patients.group) if patients else ({}, None)
     finder = IdFinder(records)
-    listed_groups = {_kind(record[column]) for record in records.values() if column}
+    listed_groups = {control_kind(record[column]) for record in records.values() if column}
 
     def is_known(line: DraftRow) -> bool:
         # A number alone does not make Cal_1 the patient 1.
         names = [line.cells["sample"], *([] if line.is_mapped else line.guess.folders)]
         is_within = any(hit.place is None for name in names for hit in finder.within(name))
-        return is_within or bool(finder.whole(*names, *[line.guess.file] * (not line.is_mapped)))
+        whole_names = names if line.is_mapped else [*names, line.guess.file]
+        return is_within or bool(finder.whole(*whole_names))
 
     specimens = [line for line in lines if line.cells["set"] not in ("qc", "blank")]
     by_kind = defaultdict(list)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
-from reportgen.draft.folders import batch_of, below_shared, set_of
+from reportgen.draft.words import batch_of, below_shared, set_of
 from reportgen.readers import Contents, readable
 from reportgen.spectra.spectrum import Kind
 from reportgen.study.group_order import is_usual_reference

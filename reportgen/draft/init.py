@@ -7,9 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from reportgen.draft.account import Account
-from reportgen.draft.choose import choose_files
 from reportgen.draft.controls import mark_controls
-from reportgen.draft.folders import control_set
 from reportgen.draft.from_names import copy_times_in_names, join_namesakes, mention_pairs
 from reportgen.draft.guess import ALONE, Guess, guess_samples, named_like_replicates
 from reportgen.draft.join import join_patients
@@ -20,10 +18,12 @@ from reportgen.draft.lines import (
     group_column,
     guess_groups,
 )
+from reportgen.draft.paths import choose_files
 from reportgen.draft.patients import PatientList, read_patients
 from reportgen.draft.plate_map import read_plate_map
 from reportgen.draft.update import add_file_column, add_new_rows, read_existing
 from reportgen.draft.wells import apply_plate_map
+from reportgen.draft.words import control_set
 from reportgen.draft.write import write_draft
 from reportgen.errors import InputError
 from reportgen.findings import count, listing

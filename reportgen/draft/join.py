@@ -48,8 +48,9 @@ def join_patients(lines: Sequence[DraftRow], patients: PatientList, account: Acc
         "If these are replicates of one specimen, give them one sample name.",
     )
     records = {line: patients.records[patient] for line, patient in matched.items()}
-    settled = ["batch"] * _knows_batches(records)
-    settled += ["sample"] * (bool(shared) or not _names_specimens(patients))
+    settled = ["batch"] if _knows_batches(records) else []
+    if shared or not _names_specimens(patients):
+        settled.append("sample")
     batches = {line: line.cells["batch"] for line in lines}
     bring_columns(lines, records, patients.group, "list", settled)
     rename_batches(batches, records)

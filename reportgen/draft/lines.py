@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.draft.account import Account
-from reportgen.draft.folders import batch_of, below_shared, control_set, set_of
 from reportgen.draft.guess import Guess
+from reportgen.draft.words import batch_of, below_shared, control_set, set_of
 from reportgen.errors import InputError, suggest
 from reportgen.findings import listing
 from reportgen.study.columns import candidates, column_key, find_header, is_label, role_of

@@ -83,7 +83,7 @@ def _headers(sheets: Sequence[Sheet]) -> list[str]:
     return [
         f"{header} (column {i + 1})"
         if header and header in typed[:i]
-        else header or f"column {i + 1}" * (i in filled)
+        else header or (f"column {i + 1}" if i in filled else "")
         for i, header in enumerate(typed)
     ]
 

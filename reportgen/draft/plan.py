@@ -10,10 +10,10 @@ import pandas as pd
 from jinja2 import Environment
 
 from reportgen.draft.account import Account
-from reportgen.draft.folders import control_set
 from reportgen.draft.layout import BLANK, QC, SHAPES, Plate, Tube, lay_out, well_at
 from reportgen.draft.patients import PatientList, read_patients
 from reportgen.draft.plate_map import EMPTY_WELL
+from reportgen.draft.words import control_set
 from reportgen.draft.write import write_all
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
@@ -147,13 +147,14 @@ def _balance(plates: dict[str, Plate], specimens: Sequence[Tube]) -> list[list[s
     groups = in_order(present, usual_reference(present))
     sexes = [header for header in specimens[0].categories if covariate_of(header) == "sex"]
     has_ages = any(specimen.age is not None for specimen in specimens)
-    table = [["", *groups, *["median age"] * has_ages, *sexes, QC, BLANK]]
+    table = [["", *groups, *(["median age"] if has_ages else []), *sexes, QC, BLANK]]
     for name, plate in plates.items():
         own = [by_name[sample] for sample in set(plate) - {QC, BLANK}]
         sizes = Counter(specimen.group for specimen in own)
         ages = [specimen.age for specimen in own if specimen.age is not None]
         row = [name, *(str(sizes[group]) for group in groups)]
-        row += [f"{median(ages):g}" if ages else ""] * has_ages
+        if has_ages:
+            row.append(f"{median(ages):g}" if ages else "")
         for header in sexes:
             values = Counter(specimen.categories[header].upper() for specimen in own)
             row.append(", ".join(f"{n} {value}" for value, n in sorted(values.items()) if value))

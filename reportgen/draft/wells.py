@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from reportgen.draft.account import Account
-from reportgen.draft.folders import control_set
 from reportgen.draft.ids import find_ids, parts
 from reportgen.draft.lines import DraftRow, bring_columns, rename_batches
 from reportgen.draft.plate_map import Placement, well_name
+from reportgen.draft.words import control_set
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.study.columns import is_label
@@ -211,7 +211,8 @@ def _plate_patterns(plate: str) -> list[re.Pattern[str]]:
         ways += [rf"{word}[\W_]*0*{number}" for word in _PLATE_WORDS]
     after = "(?![0-9])" if own and own[-1].isdecimal() else "(?![a-z0-9])"
     patterns = [f"(?<![a-z0-9]){way}{after}" for way in ways]
-    patterns += [rf"(?<![^/])0*{number}(?=[/._#-])"] * bool(number)
+    if number:
+        patterns.append(rf"(?<![^/])0*{number}(?=[/._#-])")
     return [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
 
 
