@@ -22,7 +22,10 @@ def silhouette(distances: Floats, clusters: Ints) -> float:
 
 
 def adjusted_rand(clusters: Ints, names: Sequence[str | None]) -> float | None:
-    """Score the samples that have a name; None unless names both differ and recur."""
+    """Score the samples that have a name; None unless names both differ and recur.
+
+    scikit-learn has this too, but its metrics take longer to import than clustering takes.
+    """
     named = [i for i, name in enumerate(names) if name is not None]
     if not 1 < len({names[i] for i in named}) < len(named):
         return None

@@ -15,7 +15,7 @@ from reportgen.explore.clustering_results import (
     MethodClusters,
 )
 from reportgen.explore.partitions import ALWAYS_EUCLIDEAN, HIERARCHICAL, partition
-from reportgen.explore.points import Points, centres, nearest, subsample
+from reportgen.explore.points import Points, centres, nearest
 from reportgen.explore.stability import (
     RESAMPLES,
     bootstrap_stability,
@@ -48,7 +48,7 @@ def cluster_samples(
     fitting, testing, resampling, halving = np.random.default_rng(seed).spawn(4)
     by_variance = np.argsort(-signed_root(values).var(axis=0), kind="stable")
     scaled = standardised_roots(values)
-    fitted = subsample(len(samples), MAX_FITTED, fitting)
+    fitted = np.sort(fitting.permutation(len(samples))[:MAX_FITTED])
     points = Points(scaled[fitted], settings.distance)
 
     ks = _candidate_ks(len(points), settings)

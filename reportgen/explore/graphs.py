@@ -10,13 +10,15 @@ from typing import Self
 import numpy as np
 from numpy.linalg import lstsq, solve
 from numpy.typing import ArrayLike
+from scipy.optimize import linprog
 from scipy.sparse.csgraph import connected_components
 from sklearn.base import BaseEstimator
+from sklearn.decomposition import KernelPCA
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
 from reportgen.arrays import Floats, Mask
 from reportgen.explore.points import Points, indicators
-from reportgen.explore.sparse_coding import kernel_components, sparse_codes
+from reportgen.stats.multivariate import unit_rows
 
 UNLABELLED = -1
 
@@ -115,6 +117,28 @@ class BarebonesLLGC(GraphMethod):
     def _evidence(self, graph: Floats, known: Floats, given: Mask) -> Floats:
         among = graph[np.ix_(~given, ~given)]
         return np.asarray(solve(np.eye(len(among)) - among, graph[np.ix_(~given, given)] @ known))
+
+
+def kernel_components(x: Floats, n_components: int) -> Floats:
+    """Return unit-length scores of kernel PCA with (x·y + 1)², on rows scaled to unit length."""
+    pca = KernelPCA(n_components, kernel="poly", degree=2, gamma=1, coef0=1, eigen_solver="dense")
+    return unit_rows(pca.fit_transform(unit_rows(x)))
+
+
+def sparse_codes(x: Floats) -> Floats:
+    """Return W, whose row i minimises ‖a‖₁ + ‖e‖₁ in x_i = Σ a_j x_j + e, over j ≠ i."""
+    n = len(x)
+    atoms = np.hstack([x.T, np.eye(x.shape[1])])
+    codes = np.zeros((n, n))
+    for i in range(n):
+        others = np.delete(atoms, i, axis=1)
+        both_signs = np.hstack([others, -others])
+        solution = linprog(
+            np.ones(both_signs.shape[1]), A_eq=both_signs, b_eq=x[i], options={"presolve": False}
+        )
+        positive, negative = solution.x.reshape(2, -1)
+        codes[i] = np.insert((positive - negative)[: n - 1], i, 0)
+    return codes
 
 
 class SparseGraph(GraphMethod):

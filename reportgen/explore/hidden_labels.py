@@ -31,7 +31,7 @@ ABLATIONS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Hits:
     """For each sample, the share of its hidings that ended in a right call, and in none."""
 
     correct: Floats
@@ -79,14 +79,14 @@ class Trial:
     def mean_given(self) -> int:
         return round(float(self.given.sum(axis=1).mean()))
 
-    def run(self, learner: Learner) -> Outcome:
+    def run(self, learner: Learner) -> Hits:
         calls = np.array([learner(np.where(g, self.labels, UNLABELLED))[0] for g in self.given])
         times = self.hidden.sum(axis=0)[self.scored]
         right, none = (
             (self.hidden & (calls == target)).sum(axis=0)[self.scored] / times
             for target in (self.labels, UNLABELLED)
         )
-        return Outcome(right, none)
+        return Hits(right, none)
 
     def by_group(self, per_sample: Floats) -> Floats:
         labels = self.labels[self.scored]
@@ -120,26 +120,26 @@ def _top_up(
     return given
 
 
-def _sensitivity(trial: Trial, outcome: Outcome, has_reference: bool) -> float:
-    return float(trial.by_group(outcome.correct)[int(has_reference) :].mean())
+def _sensitivity(trial: Trial, hits: Hits, has_reference: bool) -> float:
+    return float(trial.by_group(hits.correct)[int(has_reference) :].mean())
 
 
 def performance(
-    method: str, trial: Trial, outcomes: Mapping[str, Outcome], has_reference: bool
+    method: str, trial: Trial, hits_by_method: Mapping[str, Hits], has_reference: bool
 ) -> HiddenLabelScore:
-    outcome, labels = outcomes[method], trial.labels[trial.scored]
-    recalls = trial.by_group(outcome.correct)
+    hits, labels = hits_by_method[method], trial.labels[trial.scored]
+    recalls = trial.by_group(hits.correct)
     balanced = 1 / (np.bincount(labels)[labels] * len(recalls))
-    differences = outcome.correct - outcomes[SUPERVISED].correct
+    differences = hits.correct - hits_by_method[SUPERVISED].correct
     gain = float(balanced @ differences)
-    margin = trial.margin(differences, balanced, len(outcomes) - 1)
+    margin = trial.margin(differences, balanced, len(hits_by_method) - 1)
     return HiddenLabelScore(
         method=method,
-        accuracy=float(outcome.correct.mean()),
+        accuracy=float(hits.correct.mean()),
         balanced_accuracy=float(recalls.mean()),
-        sensitivity=_sensitivity(trial, outcome, has_reference),
+        sensitivity=_sensitivity(trial, hits, has_reference),
         specificity=float(recalls[0]) if has_reference else None,
-        undefined=float(outcome.undefined.mean()),
+        undefined=float(hits.undefined.mean()),
         gain=gain,
         gain_margin=margin,
         helps=gain > margin,
@@ -150,11 +150,11 @@ def performance(
 def learning_curve(
     trial: Trial,
     learners: Mapping[str, Learner],
-    outcomes: Mapping[str, Outcome],
+    hits_by_method: Mapping[str, Hits],
     rng: np.random.Generator,
 ) -> LearningCurve:
     """Call the hidden samples from an eighth, a quarter, a half and all of the other labels."""
-    points = {trial.mean_given: outcomes}
+    points = {trial.mean_given: hits_by_method}
     for fewer in (trial.thinned(divisor, rng) for divisor in (2, 4, 8)):
         if fewer.mean_given not in points:
             points[fewer.mean_given] = {m: fewer.run(learn) for m, learn in learners.items()}
@@ -165,20 +165,18 @@ def learning_curve(
 
 
 def ablations(
-    trial: Trial, profiles: Floats, complete: Outcome, has_reference: bool
+    trial: Trial, profiles: Floats, complete: Hits, has_reference: bool
 ) -> tuple[Ablation, ...]:
-    outcomes = {"all steps": complete} | {
+    hits_by_method = {"all steps": complete} | {
         steps: trial.run(multi_step_learner(profiles, MultiStepFeatures(**{left_out: False})))
         for steps, left_out in ABLATIONS.items()
     }
     equal = np.full(len(complete.correct), 1 / len(complete.correct))
     rows = []
-    for steps, outcome in outcomes.items():
-        differences = outcome.correct - complete.correct
+    for steps, hits in hits_by_method.items():
+        differences = hits.correct - complete.correct
         change = float(differences.mean())
         within_noise = abs(change) <= trial.margin(differences, equal, len(ABLATIONS))
-        sensitivity = _sensitivity(trial, outcome, has_reference)
-        rows.append(
-            Ablation(steps, float(outcome.correct.mean()), sensitivity, change, within_noise)
-        )
+        sensitivity = _sensitivity(trial, hits, has_reference)
+        rows.append(Ablation(steps, float(hits.correct.mean()), sensitivity, change, within_noise))
     return tuple(rows)

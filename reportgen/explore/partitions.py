@@ -10,10 +10,10 @@ from scipy.spatial.distance import squareform
 
 from reportgen.arrays import Floats, Ints
 from reportgen.explore.divisive import divisive_tree, splits
-from reportgen.explore.fuzzy import fuzzy_memberships
 from reportgen.explore.medoids import clara
 from reportgen.explore.points import Points, centres, nearest
 from reportgen.explore.som import train_som
+from reportgen.stats.multivariate import squared_distances
 
 HIERARCHICAL = ("average", "complete", "divisive", "single")
 ALWAYS_EUCLIDEAN = ("kmeans", "fuzzy_cmeans", "som")
@@ -56,6 +56,7 @@ def _divisive(points: Points, ks: Sequence[int], rng: np.random.Generator) -> It
 
 def _kmeans(points: Points, ks: Sequence[int], rng: np.random.Generator) -> Iterator[Ints]:
     # Ward's tree lowers the same sum of squares, so one start from it does for many at random.
+    # SciPy's kmeans2 cannot stop when the clusters have settled.
     for clusters in _cuts(tree("ward", points.euclidean), ks):
         for _ in range(KMEANS_PASSES):
             moved = nearest(points.scores, centres(points.scores, clusters))
@@ -63,6 +64,19 @@ def _kmeans(points: Points, ks: Sequence[int], rng: np.random.Generator) -> Iter
                 break
             clusters = np.unique(moved, return_inverse=True)[1]
         yield clusters
+
+
+def fuzzy_memberships(values: Floats, means: Floats, tolerance: float = 1e-3) -> Floats:
+    """Return samples x clusters, each row summing to 1 (Bezdek 1981, with the usual m = 2)."""
+    memberships = np.zeros((len(values), len(means)))
+    for _ in range(200):
+        closeness = 1 / np.maximum(squared_distances(values, means), 1e-12)
+        previous, memberships = memberships, closeness / closeness.sum(axis=1, keepdims=True)
+        if np.abs(memberships - previous).max() < tolerance:
+            break
+        weights = memberships**2
+        means = weights.T @ values / weights.sum(axis=0)[:, None]
+    return memberships
 
 
 def _fuzzy_cmeans(points: Points, ks: Sequence[int], rng: np.random.Generator) -> Iterator[Ints]:

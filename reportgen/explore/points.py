@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.cluster.vq import vq
 from scipy.spatial.distance import pdist, squareform
 
 from reportgen.arrays import Floats, Ints
@@ -74,9 +75,4 @@ def centres(values: Floats, clusters: Ints) -> Floats:
 
 def nearest(values: Floats, targets: Floats) -> Ints:
     """Return the index of the nearest target for each row."""
-    return np.asarray(((targets * targets).sum(axis=1) - 2 * values @ targets.T).argmin(axis=1))
-
-
-def subsample(n: int, most: int, rng: np.random.Generator) -> Ints:
-    """Return the rising indices of at most `most` of n rows."""
-    return np.sort(rng.permutation(n)[:most])
+    return np.asarray(vq(values, targets, check_finite=False)[0], dtype=np.intp)

@@ -17,10 +17,10 @@ from reportgen.explore.semi_supervised_results import (
     SemiSupervised,
 )
 from reportgen.study.settings import SemiSupervisedSettings
+from reportgen.study.study import UNDEFINED
 from reportgen.validate.folds import subjects_per_group, subsample
 
 MAX_LABELLED, MAX_UNLABELLED = 300, 300
-UNDEFINED = "UNDEFINED"
 
 
 def learn_from_unlabelled(
@@ -99,8 +99,8 @@ def _evaluate(
     has_reference: bool,
     rng: np.random.Generator,
 ) -> Evaluation:
-    outcomes = {method: trial.run(learn) for method, learn in learners.items()}
-    rows = {m: hidden_labels.performance(m, trial, outcomes, has_reference) for m in learners}
+    hits = {method: trial.run(learn) for method, learn in learners.items()}
+    rows = {m: hidden_labels.performance(m, trial, hits, has_reference) for m in learners}
     n_labelled = int((trial.labels != UNLABELLED).sum())
     return Evaluation(
         hidden_fraction=float(trial.hidden.sum(axis=1).mean() / n_labelled),
@@ -110,8 +110,8 @@ def _evaluate(
         supervised=rows.pop(SUPERVISED),
         methods=tuple(rows.values()),
         chance=1 / (int(trial.labels.max()) + 1),
-        curve=hidden_labels.learning_curve(trial, learners, outcomes, rng),
-        ablations=hidden_labels.ablations(trial, profiles, outcomes["bb_llgc"], has_reference)
-        if "bb_llgc" in outcomes
+        curve=hidden_labels.learning_curve(trial, learners, hits, rng),
+        ablations=hidden_labels.ablations(trial, profiles, hits["bb_llgc"], has_reference)
+        if "bb_llgc" in hits
         else (),
     )

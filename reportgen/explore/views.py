@@ -1,7 +1,7 @@
 """The numbers behind the clustering figures, and the clusters of features."""
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, leaves_list
+from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 from scipy.special import betainccinv
 
@@ -23,18 +23,12 @@ MIN_CORRELATION = 0.7
 
 def dendrogram(method: str, distances: Floats, leaves: Ints) -> Dendrogram:
     """Lay out the tree of `leaves`, whose distances are given."""
-    n = len(leaves)
-    if n < 2:
+    if len(leaves) < 2:
         return Dendrogram(leaves, np.empty((0, 4)), np.empty((0, 4)), method)
-    links = tree(method, distances)
-    order = leaves_list(links)
-    position = np.append(order.argsort(), np.zeros(n - 1))
-    children = links[:, :2].astype(np.intp)
-    for node, pair in enumerate(children, n):
-        position[node] = position[pair].mean()
-    below = np.append(np.zeros(n), links[:, 2])[children]
-    heights = np.column_stack([below[:, 0], links[:, 2], links[:, 2], below[:, 1]])
-    return Dendrogram(leaves[order], position[children].repeat(2, axis=1), heights, method)
+    laid_out = hierarchy.dendrogram(tree(method, distances), no_plot=True)
+    # SciPy sets the leaves at 5, 15, 25 and so on.
+    positions = (np.array(laid_out["icoord"]) - 5) / 10
+    return Dendrogram(leaves[laid_out["leaves"]], positions, np.array(laid_out["dcoord"]), method)
 
 
 def heat_map(values: Floats, samples: Dendrogram, features: Ints) -> HeatMap:
@@ -72,7 +66,7 @@ def feature_clusters(values: Floats, ids: list[str], needed: float) -> tuple[Fea
     if len(ids) < 2:
         return ()
     distances = squareform(correlation_distances(values.T))
-    numbers = fcluster(tree("average", distances), 1 - needed, "distance")
+    numbers = hierarchy.fcluster(tree("average", distances), 1 - needed, "distance")
     members = [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
     return tuple(
         FeatureCluster(

@@ -1,5 +1,6 @@
 """A table of the report: columns that carry their own values, format and legend."""
 
+import json
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -28,7 +29,7 @@ class Column:
     over: str = ""
     """A heading shared with its neighbours; the legend then explains that heading, once."""
     opens: Sequence[str] = ()
-    """For each row, what a click shows on the screen (see explorers.py), or ""."""
+    """For each row, what a click shows on the screen (see `open_feature`), or ""."""
     cells: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -48,6 +49,17 @@ class Column:
         value = self.values[row]
         first = value[0] if isinstance(value, tuple) else value
         return "" if self.cells[row] == MISSING else f"{first:.7g}"
+
+
+def open_feature(feature_id: str, group_1: str | None = None, group_2: str | None = None) -> str:
+    """What a table's cell needs to open a feature, in the comparison of these two groups."""
+    sides = [side if isinstance(side, str) else "" for side in (group_1, group_2)]
+    return json.dumps(["feature", feature_id, *sides], ensure_ascii=False)
+
+
+def open_spectrum(name: str) -> str:
+    """What a table's cell needs to open a spectrum."""
+    return json.dumps(["spectrum", name], ensure_ascii=False)
 
 
 def filled(*columns: Column) -> list[Column]:

@@ -14,9 +14,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from reportgen.explore.agreement import adjusted_rand, best_jaccard, silhouette
 from reportgen.explore.divisive import divisive_tree, splits
-from reportgen.explore.fuzzy import fuzzy_memberships
 from reportgen.explore.medoids import clara, pam
-from reportgen.explore.partitions import METHODS, partition
+from reportgen.explore.partitions import METHODS, fuzzy_memberships, partition
 from reportgen.explore.points import Points, nearest
 from reportgen.explore.som import neighbour_distances, train_som
 from reportgen.explore.views import dendrogram
@@ -104,14 +103,11 @@ def test_u_matrix_of_four_nodes():
     assert neighbour_distances(nodes).tolist() == [[2, 3.5], [3.5, 5]]
 
 
-def test_dendrogram_lines_are_those_scipy_draws():
-    drawn = hierarchy.dendrogram(hierarchy.linkage(R_POINTS, "average"), no_plot=True)
-    ours = dendrogram("average", Points(R_POINTS).distances, np.arange(40) + 100)
-    theirs = np.hstack([(np.array(drawn["icoord"]) - 5) / 10, drawn["dcoord"]])
-    assert (ours.order - 100).tolist() == drawn["leaves"]
-    assert np.hstack([ours.positions, ours.heights]) == pytest.approx(
-        theirs[theirs[:, 5].argsort()]
-    )
+def test_the_dendrogram_of_three_points_on_a_line():
+    drawn = dendrogram("average", Points(np.array([[0.0], [10], [2]])).distances, np.arange(3) + 7)
+    assert drawn.order.tolist() == [8, 7, 9]
+    assert drawn.positions.tolist() == [[1, 1, 2, 2], [0, 0, 1.5, 1.5]]
+    assert drawn.heights.tolist() == [[0, 2, 2, 0], [0, 9, 9, 2]]
 
 
 def test_correlation_distance_is_scipys():

@@ -7,9 +7,8 @@ from sklearn.base import clone
 from sklearn.datasets import make_moons
 from sklearn.pipeline import make_pipeline
 
-from reportgen.explore.graphs import LLGC, BarebonesLLGC, SparseGraph, neighbour_graph
+from reportgen.explore.graphs import LLGC, BarebonesLLGC, SparseGraph, neighbour_graph, sparse_codes
 from reportgen.explore.multi_step import MultiStepFeatures, differing_points, relative_entropy
-from reportgen.explore.sparse_coding import sparse_codes
 
 every_method = pytest.mark.parametrize("method", [LLGC(), BarebonesLLGC(), SparseGraph()], ids=repr)
 

@@ -67,7 +67,9 @@ def _add_part(document: Document, columns: Sequence[_WordColumn], rows: Sequence
 
     def add_row(is_heading: bool) -> Sequence[_Cell]:
         row = table.add_row()
-        row._tr.get_or_add_trPr().extend([tag("cantSplit"), *[tag("tblHeader")] * is_heading])
+        row._tr.get_or_add_trPr().append(tag("cantSplit"))
+        if is_heading:
+            row._tr.get_or_add_trPr().append(tag("tblHeader"))
         return list(row.cells)
 
     def fill(cell: _Cell, text: str, align: WD_ALIGN_PARAGRAPH, bold: bool, keep: bool) -> None:

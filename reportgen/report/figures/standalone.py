@@ -74,7 +74,7 @@ def _key(entries: Sequence[KeyEntry]) -> tuple[str, int]:
             left, top = 4, top + LINE_PX
         middle = top + LINE_PX / 2
         if entry.shape == "line" or entry.shape == "dashed":
-            dashes = ' stroke-dasharray="4 3"' * (entry.shape == "dashed")
+            dashes = ' stroke-dasharray="4 3"' if entry.shape == "dashed" else ""
             stroke = f'stroke="{entry.colour}" stroke-width="1.5"{dashes}'
             parts.append(f'<path d="M{left:.1f} {middle}h{_SIGN_PX - 4}" {stroke}/>')
         else:

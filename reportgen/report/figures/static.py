@@ -107,7 +107,7 @@ def _letterings(frame: Frame) -> Iterator[Lettering]:
         yield Lettering(
             panel.x.title,
             frame.left - 50,
-            frame.bottom + 4 + LINE_PX * bool(x_ticks),
+            frame.bottom + 4 + (LINE_PX if x_ticks else 0),
             across + 100,
         )
     for note in panel.marks:

@@ -8,8 +8,7 @@ import pandas as pd
 from reportgen.findings import listing
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
-from reportgen.report.explorers import open_feature
-from reportgen.report.tables import Column
+from reportgen.report.tables import Column, open_feature
 
 _MEAN = "the feature’s mean value in the training samples"
 _CV = "the standard deviation divided by the mean; a dash where the mean is not positive"

@@ -12,7 +12,6 @@ from reportgen.findings import count
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import INK, PEAK_GREEN, Style, group_styles
-from reportgen.report.explorers import open_spectrum
 from reportgen.report.figures.common import level
 from reportgen.report.figures.description import (
     Axis,
@@ -24,7 +23,7 @@ from reportgen.report.figures.description import (
     Panel,
 )
 from reportgen.report.figures.gels import gel_figures
-from reportgen.report.tables import Column, Table, filled
+from reportgen.report.tables import Column, Table, filled, open_spectrum
 from reportgen.report.vocabulary import set_name
 
 _MOST_PANELS = 24
@@ -153,7 +152,7 @@ def _small_multiples(
 ) -> list[Panel]:
     shown = dict(list(traces.items())[:_MOST_PANELS])
     x, y = _mz_axis(mz), Axis.around(y_title, *(values for values, _ in shown.values()))
-    beneath = [level(0, x)] * zero_line
+    beneath = [level(0, x)] if zero_line else []
     return [
         Panel(x, y, [*beneath, Line(mz, values, colour, 0.7, name=name)], name)
         for name, (values, colour) in shown.items()
