@@ -1,0 +1,1 @@
+"""From text or a workbook to cells: for sheets, keys, lists, maps and peak tables alike."""
