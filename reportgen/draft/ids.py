@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from reportgen.cells.words import folded
 from reportgen.draft.guess import NameSource
 from reportgen.draft.lines import DraftRow
-from reportgen.study.words import folded
 
 _RUN = re.compile(r"[0-9]+|[^\W\d_]+")
 Parts = tuple[str, ...]

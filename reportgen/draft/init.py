@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from reportgen.cells.words import SPREADSHEET_ERROR
 from reportgen.draft.account import Account
 from reportgen.draft.controls import mark_controls
 from reportgen.draft.from_names import copy_times_in_names, join_namesakes, mention_pairs
@@ -37,7 +38,6 @@ from reportgen.study.remarks import Remarks
 from reportgen.study.rows import merge_spellings
 from reportgen.study.settings import Settings
 from reportgen.study.sheet import find_table
-from reportgen.study.words import SPREADSHEET_ERROR
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
+from reportgen.cells.words import folded
 from reportgen.draft.account import Account
 from reportgen.draft.guess import MAX_REPLICATES, NameSource
 from reportgen.draft.ids import find_ids
@@ -11,7 +12,6 @@ from reportgen.draft.patients import PatientList
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.study.columns import role_of, standard_columns
-from reportgen.study.words import folded
 
 MOST_KINDS = 4
 """So few words in a column `Sample` are kinds of specimen, such as serum and plasma."""

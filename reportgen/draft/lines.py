@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from reportgen.cells.words import folded
 from reportgen.draft.account import Account
 from reportgen.draft.guess import Guess
 from reportgen.draft.words import batch_of, below_shared, control_set, set_of
@@ -13,7 +14,6 @@ from reportgen.findings import listing
 from reportgen.study.columns import candidates, column_key, find_header, is_label, role_of
 from reportgen.study.group_order import is_usual_reference
 from reportgen.study.study import SET_NAMES
-from reportgen.study.words import folded
 
 FEWEST_IN_A_NAMED_GROUP = 3
 CALIBRANT = "a calibrant, by its name"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from reportgen.cells.words import SPREADSHEET_ERROR, folded, is_missing, whole_numbers
 from reportgen.draft.account import Account
 from reportgen.draft.ids import parts
 from reportgen.draft.lines import chosen_column, group_column
@@ -13,7 +14,6 @@ from reportgen.findings import listing
 from reportgen.study.columns import candidates, column_key, covariate_of, is_label, role_of
 from reportgen.study.remarks import Remarks
 from reportgen.study.sheet import Sheet, only_table, read_tables
-from reportgen.study.words import NOTHING, SPREADSHEET_ERROR, folded, whole_numbers
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _rows_by_id(
         record = {header: cell for header, cell in zip(headers, cells, strict=False) if header}
         name = names[record.pop(ids)]
         is_footnote = not any(record.values()) and len(name.split()) > most_words + 1
-        if folded(name) in NOTHING or SPREADSHEET_ERROR.fullmatch(name) or is_footnote:
+        if is_missing(name) or SPREADSHEET_ERROR.fullmatch(name) or is_footnote:
             nameless.append(f"row {number}")
         else:
             rows[name].append(record)

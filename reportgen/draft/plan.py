@@ -9,10 +9,11 @@ from statistics import median
 import pandas as pd
 from jinja2 import Environment
 
+from reportgen.cells.words import folded, is_missing
 from reportgen.draft.account import Account
 from reportgen.draft.layout import BLANK, QC, SHAPES, Plate, Tube, lay_out, well_at
 from reportgen.draft.patients import PatientList, read_patients
-from reportgen.draft.plate_map import EMPTY_WELL
+from reportgen.draft.plate_map import is_empty_well
 from reportgen.draft.words import control_set
 from reportgen.draft.write import write_all
 from reportgen.errors import InputError
@@ -23,7 +24,6 @@ from reportgen.study.covariates import ages_in, categories_in
 from reportgen.study.group_order import in_order, usual_reference
 from reportgen.study.groups import placeholders
 from reportgen.study.settings import Settings
-from reportgen.study.words import NOTHING, folded
 
 NO_GROUP = "no group"
 
@@ -74,7 +74,7 @@ def _specimens(patients: PatientList, account: Account) -> list[Tube]:
             f"{patients.name} gives different groups to one ID, in "
             f"{listing(sorted(patients.undecided), 12)}. Give each sample an ID of its own."
         )
-    if taken := [repr(n) for n in patients.records if control_set(n) or folded(n) in EMPTY_WELL]:
+    if taken := [repr(n) for n in patients.records if control_set(n) or is_empty_well(n)]:
         raise InputError(
             f"{patients.name} has {listing(taken, 12)} among its IDs. In a plate map, such a name "
             "means a QC, blank or empty well. If it is a sample, give it another ID. If not, "
@@ -92,7 +92,7 @@ def _specimens(patients: PatientList, account: Account) -> list[Tube]:
     subjects = {
         name: cell
         for name, record in patients.records.items()
-        if subject is not None and folded(cell := record[headers[subject]]) not in NOTHING
+        if subject is not None and not is_missing(cell := record[headers[subject]])
     }
     typed = [record[patients.group] for record in patients.records.values()]
     no_label = placeholders(set(typed), Settings()) | {""}

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
+from reportgen.cells.words import folded, is_missing, tidy, whole_numbers
 from reportgen.draft.account import Account
 from reportgen.draft.ids import parts
 from reportgen.errors import InputError
 from reportgen.study.columns import column_key, role_of, standard_columns
 from reportgen.study.remarks import Remarks
 from reportgen.study.sheet import Sheet, read_tables
-from reportgen.study.words import NOTHING, folded, tidy, whole_numbers
 
 _POSITION = re.compile("(well|spot|target|plate)?(position|pos)|(well|spot)(id|name)?")
 _PLATE_HEADER = re.compile(
@@ -24,7 +24,6 @@ _PLATE_IN_TITLE = re.compile(
     r"([a-z]*[0-9][\w-]*|(?<![a-z])(?:[a-z]|[ivx]+)\b)(?![\w-]| wells?\b)(?<!well)(?<!wells)",
     re.IGNORECASE,
 )
-EMPTY_WELL = (*NOTHING, "empty", "unused", "none")
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,10 @@ class Placement:
     """Such as A1."""
     sample: str
     columns: dict[str, str] = field(default_factory=dict)
+
+
+def is_empty_well(cell: str) -> bool:
+    return is_missing(cell) or folded(cell) in ("empty", "unused", "none")
 
 
 def well_name(text: str) -> str | None:
@@ -55,7 +58,7 @@ def read_plate_map(path: Path, account: Account) -> list[Placement]:
         plate = (sheet.worksheet or "") if len(sheets) > 1 else ""
         is_list = _list_columns(sheet.header)
         placements += _from_list(sheet, plate, remarks) if is_list else _from_grids(sheet, plate)
-    placements = [each for each in placements if folded(each.sample) not in EMPTY_WELL]
+    placements = [each for each in placements if not is_empty_well(each.sample)]
     if remarks.problems or not placements:
         raise InputError(*remarks.problems or [f"{path.name}: puts no sample in any well."])
     account.repeat(remarks)

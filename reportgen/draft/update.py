@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from reportgen.cells.words import folded
 from reportgen.draft.account import Account
 from reportgen.draft.guess import Guess
 from reportgen.draft.lines import DraftRow
@@ -25,7 +26,6 @@ from reportgen.study.settings import Settings
 from reportgen.study.sheet import Sheet, read_sheet, read_table
 from reportgen.study.study import Row
 from reportgen.study.unlisted import unlisted_files, unlisted_names
-from reportgen.study.words import folded
 
 _OF_THE_SAMPLE = ("sample", "subject", "group", "set")
 
