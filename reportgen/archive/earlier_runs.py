@@ -25,8 +25,6 @@ class EarlierRuns:
     other_studies_numbers: tuple[int, ...] = ()
     deleted: tuple[int, ...] = ()
     next_number: int = 1
-    format_1_inputs: frozenset[str] = frozenset()
-    """Hashes of the sheets and other files that an earlier release accepted."""
     attempts: tuple[Attempt, ...] = ()
     """The lines of the study's sent.jsonl."""
 
@@ -166,10 +164,4 @@ def find_earlier_runs(
         deleted=tuple(n for n in numbers if n not in others and n not in traces.folders),
         next_number=next_number,
         attempts=tuple(traces.attempts),
-        format_1_inputs=frozenset(
-            sha256
-            for run in runs.values()
-            if run.results.format_version == 1
-            for sha256 in run.results.provenance.inputs.values()
-        ),
     )

@@ -36,6 +36,6 @@ def _settings_file(study: Study) -> bytes | None:
 def read_paperwork(folder: Path, before_run: int | None = None) -> Paperwork:
     problems: list[str] = []
     earlier = find_earlier_runs(folder, problems, before_run)
-    study = load_study(folder, problems, earlier.called_samples, earlier.format_1_inputs)
+    study = load_study(folder, problems, earlier.called_samples)
     given = given_settings(usable_settings(folder, []))
     return Paperwork(study, earlier, given, _settings_file(study), problems)
