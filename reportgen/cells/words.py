@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from datetime import date, datetime
 from functools import lru_cache
 
 _MISSING = {
@@ -15,6 +16,19 @@ MISSING_NUMBERS = _MISSING | {
 SPREADSHEET_ERROR = re.compile(
     r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!|UNCALCULATED!)"
 )
+
+
+def text_of(cell: object) -> str:
+    """Write a worksheet's number or date as it is shown."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else f"{cell:.15g}"
+    if isinstance(cell, datetime):
+        return cell.isoformat(" ")
+    return cell.isoformat() if isinstance(cell, date) else str(cell)
 
 
 def tidy(cell: str) -> str:

@@ -31,7 +31,10 @@ def tallest_between(mz: Floats, height: Floats, low_mz: Floats, high_mz: Floats)
 
 
 def local_maxima(values: Floats, half_window: int, floor: Floats | float) -> Ints:
-    """Return the points above `floor` that top their window; of equal points, the first."""
+    """Return the points above `floor` that top their window; of equal points, the first.
+
+    SciPy's argrelmax finds no top where two points are equal.
+    """
     if len(values) <= 2 * half_window:
         return np.empty(0, dtype=np.intp)
     candidates = np.flatnonzero((values > floor)[half_window:-half_window])

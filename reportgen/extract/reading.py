@@ -19,7 +19,7 @@ from reportgen.spectra.spectrum import KIND_NAMES, Kind, Polarity, Spectrum
 from reportgen.study.locate import relative_name
 from reportgen.study.seen_labels import contradicted_groups
 from reportgen.study.study import Row, Study
-from reportgen.work import BATCH, Work
+from reportgen.work import Work
 
 LEAST_NUMBERS_OF_A_COPY = 4
 
@@ -182,7 +182,7 @@ def read_study(study: Study, spool: Spool, work: Work, problems: list[str]) -> R
     """Return the spectra that can be read, and append the problems of the others."""
     files = rows_by_file(row for row in study.rows if not row.exclude)
     readings, file_hashes, findings = [], {}, []
-    results = work.map(_parse, ((rows, spool) for rows in files), "Reading spectra", BATCH)
+    results = work.map(_parse, ((rows, spool) for rows in files), "Reading spectra")
     for rows, (read, parsed) in zip(files, results, strict=True):
         for row, found in zip(rows, parsed, strict=True):
             if isinstance(found, InputError):

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval
 
 from reportgen.arrays import Floats
+from reportgen.cells.content import MB, Hashes, read_content
 from reportgen.errors import InputError
-from reportgen.readers.content import Hashes, read_content
-from reportgen.readers.limits import MAX_SINGLE_BYTES, MB, check_points
+from reportgen.readers.limits import MAX_SINGLE_BYTES, check_points
 from reportgen.readers.points import FRAGMENTS, clock_time, spectrum_of
 from reportgen.spectra.spectrum import Polarity, Spectrum
 
@@ -115,7 +115,7 @@ def _calibrated_mz(parameters: Parameters, points: int) -> Floats:
     flight, b = delay + np.arange(points) * dwell - ml2, np.sqrt(1e12 / ml1)
     if cubic:
         u = flight / b
-        for _ in range(20):  # Newton's method
+        for _ in range(20):  # Newton's method. Reading a spectrum should not load SciPy.
             miss = u * (b + u * (ml3 + u * a3)) - flight
             u = u - miss / (b + u * (2 * ml3 + 3 * u * a3))
         u[np.abs(miss) > 1e-6] = np.nan

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from reportgen.cells.xml_stream import Element, XmlStream
 from reportgen.errors import InputError
 from reportgen.readers.limits import MAX_POINTS, check_points
-from reportgen.readers.points import Spot, clock_time, spectrum_of
-from reportgen.readers.xml_stream import Element, XmlStream, check_declared
+from reportgen.readers.points import Spot, check_declared, clock_time, spectrum_of
 from reportgen.spectra.spectrum import Spectrum
 
 _MEND = "Export it anew from the ProteinChip software, as XML with the raw data or as CSV."

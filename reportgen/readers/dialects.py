@@ -1,78 +1,29 @@
-"""The ways in which a line of numbers is written."""
+"""How the lines of a spectrum's text are written: its delimiter and its marks, found together."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
-MAX_LINE = 2_000
-"""Characters; a longer line is never a point of a spectrum."""
+from reportgen.cells.grid import DELIMITERS
+from reportgen.cells.numbers import (
+    MAX_LINE,
+    OTHER_MARKS,
+    SPACES,
+    Dialect,
+    grouped,
+    groups_digits,
+    proves_decimal,
+)
+
 SAMPLED_LINES = 16
-SPACES = " "
 _NUMBERS = re.compile(rb'^[ \t"+-]*\d[-+\d.,;|eE" \t\r]*$', re.MULTILINE)
 _LOW_MZ = re.compile(r"\s*([5-9]\d|\d{3})\.\d")
-_OTHER_MARKS = " '’\u00a0\u202f"
-
-
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    """`SPACES` stands for any run of spaces and tabs."""
-    decimal: str
-    thousands: str = ""
-    """The marks that may group digits."""
-
-    @cached_property
-    def _number(self) -> re.Pattern[str]:
-        grouped = rf"[1-9]\d{{0,2}}(?:[{self.thousands}]\d{{3}})+|" if self.thousands else ""
-        fraction = r"\.\d*" if self.decimal == "." else r",\d+"
-        return re.compile(
-            rf"[+-]?(?:(?:{grouped}\d+)(?:{fraction})?|[{self.decimal}]\d+)(?:[eE][+-]?\d+)?",
-            re.ASCII,
-        )
-
-    @cached_property
-    def _cell(self) -> re.Pattern[str]:
-        ends = r"\s" if self.separator == SPACES else self.separator
-        return re.compile(rf'(?:"[^"]*"|[^{ends}])+')
-
-    def cells(self, line: str) -> list[str]:
-        """Return the cells that are not empty, without their quotes."""
-        cells = (cell.strip().strip('"').strip() for cell in self._cell.findall(line[:MAX_LINE]))
-        return [cell for cell in cells if cell]
-
-    def is_number(self, cell: str) -> bool:
-        return self._number.fullmatch(cell) is not None
-
-    def is_point(self, line: str) -> bool:
-        if self.separator != SPACES and self.separator not in line:
-            return False
-        cells = self.cells(line)
-        return len(cells) > 1 and len(line) < MAX_LINE and all(map(self.is_number, cells))
-
-    def plain(self, number: str) -> str:
-        for mark in self.thousands:
-            number = number.replace(mark, "")
-        return number.replace(self.decimal, ".")
-
-
-_SEPARATORS = (",", "\t", ";", SPACES, "|")
+_SEPARATORS = dict.fromkeys("," + DELIMITERS + SPACES)
 _PLAIN = [Dialect(separator, decimal) for separator in _SEPARATORS for decimal in ".,"]
 _GROUPED = [
     Dialect(separator, decimal, marks)
     for separator in _SEPARATORS
     for decimal, other in (".,", ",.")
-    for marks in (other, _OTHER_MARKS)
+    for marks in (other, OTHER_MARKS)
 ]
-
-
-def cell_dialect(cells: Sequence[str]) -> Dialect:
-    """Return how the numbers in some cells are written, with any thousands marks."""
-    text = "\n".join(cells)
-    is_comma = proves_decimal(",", text) and not proves_decimal(".", text)
-    if not (proves_decimal(",", text) or proves_decimal(".", text)):
-        is_comma = groups_digits(".", cells) or ("," in text and not groups_digits(",", cells))
-    return grouped(SPACES, "," if is_comma else ".")
 
 
 def with_thousands(dialect: Dialect, data: bytes) -> Dialect:
@@ -103,30 +54,6 @@ def with_thousands(dialect: Dialect, data: bytes) -> Dialect:
     if is_too_low or any(groups_digits(mark, column) for column in columns):
         return grouped(dialect.separator, "." if mark == "," else ",")
     return dialect
-
-
-def grouped(separator: str, decimal: str) -> Dialect:
-    return Dialect(separator, decimal, ("." if decimal == "," else ",") + _OTHER_MARKS)
-
-
-def proves_decimal(mark: str, text: str) -> bool:
-    """Does the mark stand anywhere that a thousands mark cannot?"""
-    own = re.escape(mark)
-    other = "," if mark == "." else "."
-    return bool(
-        re.search(
-            rf"{own}(?=\d)(?:(?!\d{{3}}(?![\deE]))|(?<=\d{{4}}.)|(?<=\d[{other}'’]\d{{3}}.)"
-            rf"|(?<!\d.)|(?<=(?<!\d)0.))",
-            text,
-        )
-    )
-
-
-def groups_digits(mark: str, column: Sequence[str]) -> bool:
-    """In a column such as 987 and 1,094, a mark that only the longer numbers have is no decimal."""
-    wholes = [cell for cell in column if cell.lstrip("-").isdigit() and len(cell) > 1]
-    is_marked = any(mark in cell for cell in column)
-    return is_marked and len(wholes) > 0 and all(len(cell.lstrip("-")) <= 3 for cell in wholes)
 
 
 def find_dialect(data: bytes) -> Dialect | None:

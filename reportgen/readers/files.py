@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from reportgen.cells.content import Hashes, is_workbook, read_content, read_head
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.readers.bruker import find_fid, read_bruker
-from reportgen.readers.content import Hashes, read_content, read_head
 from reportgen.readers.limits import MAX_FILE_BYTES, MAX_FILE_POINTS, MAX_SINGLE_BYTES, MAX_SPOTS
 from reportgen.readers.names import readable, split_spot
 from reportgen.readers.points import Spot
-from reportgen.readers.sniff import is_wide, is_workbook, is_xml, refuse_vendor_format
+from reportgen.readers.sniff import is_wide, is_xml, refuse_vendor_format
 from reportgen.readers.spacing import with_dropped_zeros
 from reportgen.readers.tabular.choose import text_spots
 from reportgen.readers.tabular.table import WholeFileError

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from reportgen.cells.content import HEAD_BYTES, MB, is_workbook, read_head
+from reportgen.cells.grid import Grid, text_grid
 from reportgen.errors import InputError
 from reportgen.readers.bruker import PARAMETER_FILES
-from reportgen.readers.content import HEAD_BYTES, read_head
 from reportgen.readers.dialects import find_dialect
 from reportgen.readers.files import spots_in
 from reportgen.readers.headers import (
@@ -20,11 +21,9 @@ from reportgen.readers.headers import (
     mz_column,
 )
 from reportgen.readers.inventory import Contents, describe_files
-from reportgen.readers.limits import MB
-from reportgen.readers.sniff import VENDOR_FORMATS, is_vendor_folder, is_wide, is_workbook, is_xml
+from reportgen.readers.sniff import VENDOR_FORMATS, is_vendor_folder, is_wide, is_xml
 from reportgen.readers.spacing import LOWEST_EVEN_MZ
 from reportgen.readers.tabular.choose import table_reader
-from reportgen.readers.tabular.grid import Grid, text_grid
 from reportgen.readers.tabular.layout import NotSpectraError
 from reportgen.readers.tabular.peak_lists import list_header
 from reportgen.readers.text import as_utf8, text_points

@@ -1,9 +1,11 @@
 """What the name of a column says that it holds."""
 
 import re
+import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -20,42 +22,41 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.IGNORECASE)
 
 
-MZ_NAME = _pattern(r"(?<![a-z])(m[/._ ]?z|mass(es|e)?|m/q|k?da(ltons?)?)(?![a-z])")
-KILODALTONS = _pattern(r"(?<![a-z])(kda|kilodaltons?)(?![a-z])")
-TIME_NAME = _pattern(
-    r"(?<![a-z])((flight)?time|tof|[nuµμ]s(ec)?|(flug)?zeit|temps|tiempo|channel|kanal)(?![a-z])"
+_WORDS: dict[str, list[str]] = tomllib.loads(
+    Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
 )
-INTENSITY_NAME = _pattern(r"(?<![a-z])(intens|int\b|abund|counts?\b|signal|height|apex \(mv)")
-INTENSITY_OR_AREA = _pattern(f"{INTENSITY_NAME.pattern}|area")
-PEAK_PROPERTY = _pattern(r"area|resolution|\bres\b|fwhm|width|\bs ?/? ?nr?\b|noise")
+
+
+def _any_of(*meanings: str) -> str:
+    phrases = (re.escape(phrase) for meaning in meanings for phrase in _WORDS[meaning])
+    text = "|".join(phrases).replace(r"\ ", r"[\W_]{0,3}").replace(r"\*", r"[^\W\d_]*")
+    return f"(?:{text})"
+
+
+def _within(*meanings: str) -> re.Pattern[str]:
+    """For `search`. A capital after a small letter begins a word too, as in `RelInt`."""
+    edge = "(?-i:(?<=[a-z])(?=[A-Z]))"
+    return _pattern(f"(?:(?<![a-z])|{edge}){_any_of(*meanings)}(?:(?![a-z])|{edge})")
+
+
+def _whole(text: str) -> re.Pattern[str]:
+    """For `fullmatch`."""
+    return _pattern(rf"(?:% ?)?(?:{text})[.# ]*(?:[(\[].*|%)?")
+
+
+MZ_NAME, KILODALTONS, TIME_NAME = _within("mz"), _within("kilodaltons"), _within("flight_time")
+INTENSITY_NAME, INTENSITY_OR_AREA = _within("intensity"), _within("intensity", "area")
+PEAK_PROPERTY = _within("peak_property")
 """What only a picked peak has."""
-STATISTIC = _pattern(
-    r"(?-i:[pq])|(.*[^a-z])?([pq][ ._-]?val(ue)?s?|padj|fdr|auc|vip"
-    r"|fold[ ._-]?change|log2?[ ._(]?fc)([^a-z].*)?|(wilcoxon|adjusted|adj|raw|t)[ ._]p"
-)
-_MEASURE = _pattern(
-    r"((rel|abs|norm|peak|max)[a-z]*[ ._]*)?(intens[^\W\d_]*|int|abundance|counts?|signal|height"
-    r"|apex|area|s ?/? ?nr?|resolution|fwhm|baseline|raw|smoothed)\.? *([(\[].*|%)?"
-)
-_RELATIVE = _pattern(r"\brel|%")
-_NOT_THE_MZ = _pattern(r"error|delta|ppm|body|theor|calc|ref|start|end\b|lower|upper|min\b|max\b")
-_ID_NAME = _pattern(
-    r"spectr|file|sample|specimen|patient|subject|isolate|(?<![a-z])(id|name)s?(?![a-z])"
-)
-_LABEL_NAME = _pattern(r"group|class|label|type|diagnos|status|batch|plate|date|\bset\b")
-SUMMARY = _pattern(
-    r"%? ?((grand )?totals?( intensity| area)?|sum|mean|average|median|min(imum)?|max(imum)?"
-    r"|r?sd|sem|std|st(d|andard)?[ ._]*dev(iation|\.)?|cv) ?(%|\(%\))?"
-)
-_OF_A_PEAK = _pattern(
-    r"(row )?(rt|retention time|charge|id|index)|#|no\.|npeaks|ratio|annotation"
-    r"|(m/?z|mass|rt)[ ._]?(min|max|med)|frequency|occurrence|count|s/n|snr|fwhm|resolution|mw"
-    r"|res\."
-    r"|(min|max|start|end|theor|calc|exp|obs)[a-z]*[ ._]*(m/?z|mass)"
-    r"|((mass|m/?z)[ ._])?(error|delta|deviation|ppm)( ?[(\[].*)?"
-)
-_MEAN = _pattern(r"(?<![a-z])(mean|average|avg|median)(?![a-z])")
-_SPREAD = _pattern(r"(?<![a-z])(sd|stdev|std|sem|cv)(?![a-z])")
+STATISTIC = _pattern(f"(?-i:[pq])|{_any_of('plain_statistic')}|.*{_within('statistic').pattern}.*")
+SUMMARY, PLAIN_MZ = _whole(_any_of("summary")), _whole(_any_of("plain_mz"))
+PEAK_NUMBER, PEAK_CORNER = _whole(_any_of("peak_number")), _whole(_any_of("peak_corner") + "|")
+OF_A_SPECTRUM, REPLICATE = _whole(_any_of("of_a_spectrum")), _whole(_any_of("replicate"))
+_MEASURE = _whole(f"(?:{_any_of('before_a_measure')}[ ._]*)?{_any_of('measure')}")
+_OF_A_PEAK = _whole(f"{_any_of('of_a_peak')}|{_any_of('before_a_mass')}[ ._]*{_any_of('mz')}")
+_RELATIVE, _NOT_THE_MZ = _within("relative"), _within("not_the_mz")
+_ID_NAME, _SAMPLE_NAME, _LABEL_NAME = _within("id"), _within("sample"), _within("label")
+_MEAN, _SPREAD = _within("mean"), _within("spread")
 _BROKEN_MASS = _pattern(r"\d{3}[.,．]\d|^(#.+[!?]|#?n/?a|nan|-?inf(inity)?)$")
 _MASS = _pattern(
     r"(?P<prefix>(x|m|p|c|m[/._ ]?z|mass|peak)[ _.=:]*)?"
@@ -103,7 +104,7 @@ def names_an_id(name: str) -> bool:
 
 
 def names_a_sample(name: str) -> bool:
-    return bool(re.search("sample|specimen", name, re.IGNORECASE)) and not names_a_label(name)
+    return bool(_SAMPLE_NAME.search(name)) and not names_a_label(name)
 
 
 def names_a_label(name: str) -> bool:

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from reportgen.cells.content import HEAD_BYTES, is_workbook, read_content, read_head
+from reportgen.cells.grid import text_grid
 from reportgen.errors import InputError
-from reportgen.readers.content import HEAD_BYTES, read_content, read_head
 from reportgen.readers.files import read_file, spots_in
-from reportgen.readers.limits import MAX_FILE_BYTES
-from reportgen.readers.sniff import is_wide, is_workbook, is_xml
+from reportgen.readers.limits import MAX_FILE_BYTES, MAX_WORKBOOK_CELLS
+from reportgen.readers.sniff import is_wide, is_xml
 from reportgen.readers.spacing import kind_of_text
-from reportgen.readers.tabular.grid import text_grid
 from reportgen.readers.text import as_utf8, shimadzu_time, text_points
 from reportgen.spectra.spectrum import Kind, Spectrum
 
@@ -105,9 +105,10 @@ def spot_ids(path: Path, listed: Collection[str | None] = ()) -> list[str]:
     listed = set(listed)
     try:
         if listed and path.is_file() and is_workbook(read_head(path)):
-            from reportgen.readers.tabular.workbook import worksheet_names
+            from reportgen.cells.workbook import worksheet_names
 
-            if listed.issuperset(worksheet_names(read_content(path, MAX_FILE_BYTES))):
+            data = read_content(path, MAX_FILE_BYTES)
+            if listed.issuperset(worksheet_names(data, MAX_FILE_BYTES, MAX_WORKBOOK_CELLS)):
                 return []
         elif listed and _is_table_of_at_most(len(listed), path):
             return []

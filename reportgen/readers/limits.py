@@ -1,8 +1,8 @@
 """How much a spectrum file may hold. Real profiles have 10,000 to 500,000 points."""
 
+from reportgen.cells.content import MB
 from reportgen.errors import InputError
 
-MB = 1_000_000
 MAX_FILE_BYTES = 500 * MB
 """XML, a workbook or a table, which may hold a whole study; on disk and once decompressed."""
 MAX_SINGLE_BYTES = 100 * MB
@@ -11,19 +11,8 @@ MAX_POINTS = 2_000_000
 MAX_FILE_POINTS = 50_000_000
 MAX_SPOTS = 10_000
 MAX_TABLE_SPECTRA = 50_000
-MAX_COLUMNS = 500_000
 MAX_LIST_COLUMNS = 20
 MAX_WORKBOOK_CELLS = 10_000_000
-MAX_VALUE = 1e30
-"""Far past any detector, and far enough from overflow for sums of squares."""
-
-
-def check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise InputError(
-            f"holds more than the limit of {limit // MB:,} MB. Check that it is the right file, "
-            "or export fewer spectra to each file."
-        )
 
 
 def check_points(points: float) -> None:

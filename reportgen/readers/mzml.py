@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.cells.xml_stream import Element, XmlStream, name_of
 from reportgen.errors import InputError
-from reportgen.readers.points import FRAGMENTS, Spot, spectrum_of
+from reportgen.readers.points import FRAGMENTS, Spot, check_declared, spectrum_of, unpack
 from reportgen.readers.sniff import IMAGING
-from reportgen.readers.xml_stream import Element, XmlStream, check_declared, name_of, unpack
 from reportgen.spectra.spectrum import Kind, Polarity, Spectrum
 
 _MS_LEVEL, _CENTROID = "MS:1000511", "MS:1000127"

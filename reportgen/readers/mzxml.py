@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
+from reportgen.cells.xml_stream import Element, XmlStream, name_of
 from reportgen.errors import InputError
-from reportgen.readers.points import FRAGMENTS, Spot, spectrum_of
-from reportgen.readers.xml_stream import Element, XmlStream, check_declared, name_of, unpack
+from reportgen.readers.points import FRAGMENTS, Spot, check_declared, spectrum_of, unpack
 from reportgen.spectra.spectrum import Kind, Polarity, Spectrum
 
 _TRUE = ("1", "true")

@@ -1,5 +1,7 @@
 """From the numbers in a file to a spectrum, with a record of what was put right."""
 
+import binascii
+import zlib
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import NamedTuple
@@ -7,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.cells.numbers import MAX_VALUE
 from reportgen.errors import InputError
 from reportgen.findings import count
 from reportgen.readers.headers import KILODALTONS
-from reportgen.readers.limits import MAX_VALUE, check_points
+from reportgen.readers.limits import MAX_POINTS, check_points
 from reportgen.readers.spacing import LOWEST_EVEN_MZ, is_peak_list
 from reportgen.spectra.spectrum import Kind, Polarity, Spectrum
 
@@ -95,3 +98,31 @@ def _in_order(mz: Floats, intensity: Floats) -> tuple[Floats, Floats, list[str]]
     if merged := len(mz) - len(distinct):
         repairs.append(f"{count(merged, 'repeated m/z value')} merged by their mean intensity")
     return distinct, np.bincount(position, intensity) / repeats, repairs
+
+
+def unpack(text: str | None, dtype: str, *, compressed: bool, per_point: int = 1) -> Floats:
+    """Decode an array in base64, inflating it no further than the limit on points."""
+    point_bytes = np.dtype(dtype).itemsize * per_point
+    most = (MAX_POINTS + 1) * point_bytes
+    try:
+        data = binascii.a2b_base64("".join((text or "").split()), strict_mode=True)
+        if compressed and data:
+            inflater = zlib.decompressobj()
+            data = inflater.decompress(data, most)
+            if len(data) < most and not inflater.eof:
+                raise zlib.error
+        check_points(len(data) // point_bytes)
+        with np.errstate(invalid="ignore"):
+            return np.frombuffer(data, dtype).astype(np.float64)
+    except (ValueError, zlib.error):
+        raise InputError("its encoded numbers are damaged. Copy or export it again.") from None
+
+
+def check_declared(declared: str | None, *found: float) -> None:
+    """Hold the lengths of a spectrum's arrays against the length that the file declares."""
+    lengths = {f"{length:.10g}" for length in found} | ({declared.strip()} if declared else set())
+    if len(lengths) > 1:
+        raise InputError(
+            f"is damaged: it gives its number of points as {' and '.join(sorted(lengths))[:60]}. "
+            "Copy or export it again."
+        )

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from reportgen.cells.content import HEAD_BYTES, read_head
 from reportgen.errors import InputError
-from reportgen.readers.content import HEAD_BYTES, read_head
 
 ASK_FOR_EXPORT = "Ask for the profile spectra as mzML or two-column text"
 IMAGING = (
@@ -30,11 +30,6 @@ def is_xml(head: bytes) -> bool:
     return start.startswith((b"<?xml", b"<!")) or (
         start.startswith(b"<") and (b"</" in head or b"/>" in head)
     )
-
-
-def is_workbook(head: bytes) -> bool:
-    """Any zip archive counts, as only its list of contents tells."""
-    return head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
 def is_wide(head: bytes) -> bool:

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Floats, Ints, Mask
+from reportgen.cells.numbers import MAX_VALUE
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
-from reportgen.readers.limits import MAX_VALUE, check_points
+from reportgen.readers.limits import check_points
 from reportgen.spectra.spectrum import Kind, Spectrum
 
 UNEVEN = 1.5

@@ -9,11 +9,12 @@ from datetime import datetime
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.cells.content import decode
+from reportgen.cells.numbers import MAX_LINE, MAX_VALUE, SPACES, Dialect
 from reportgen.errors import InputError
-from reportgen.readers.content import decode
-from reportgen.readers.dialects import MAX_LINE, SPACES, Dialect, find_dialect, with_thousands
+from reportgen.readers.dialects import find_dialect, with_thousands
 from reportgen.readers.headers import INTENSITY_NAME, KILODALTONS, MZ_NAME, PEAK_PROPERTY, mz_column
-from reportgen.readers.limits import MAX_LIST_COLUMNS, MAX_POINTS, MAX_VALUE, check_points
+from reportgen.readers.limits import MAX_LIST_COLUMNS, MAX_POINTS, check_points
 from reportgen.readers.points import in_daltons, spectrum_of
 from reportgen.readers.spacing import kind_of_text
 from reportgen.readers.two_columns import mz_and_intensity
@@ -86,11 +87,7 @@ def shimadzu_time(head: bytes) -> datetime | None:
 def as_utf8(data: bytes) -> bytes:
     """Return the text as UTF-8 whose lines end in a line feed."""
     if not data.isascii() or b"\0" in data[:2]:
-        try:
-            data = decode(data).replace("−", "-").encode(errors="replace")
-        except InputError:
-            # Only the numbers matter, whatever script the title is in.
-            data = data.decode("ascii", errors="replace").encode()
+        data = decode(data)[0].replace("−", "-").encode(errors="replace")
     return data if b"\n" in data[:MAX_LINE] else data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 

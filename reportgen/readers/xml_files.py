@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 
 from lxml import etree
 
+from reportgen.cells.xml_stream import XmlStream
 from reportgen.errors import InputError
 from reportgen.readers.ciphergen import ciphergen_spots
 from reportgen.readers.mzml import mzml_spots
 from reportgen.readers.mzxml import mzxml_spots
 from reportgen.readers.points import Spot
 from reportgen.readers.sniff import ASK_FOR_EXPORT
-from reportgen.readers.xml_stream import XmlStream
 
 _READERS: dict[str, Callable[[XmlStream], Iterator[Spot]]] = {
     "indexedmzML": mzml_spots,

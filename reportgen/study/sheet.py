@@ -1,32 +1,29 @@
 """A table that somebody typed, in a text file or a workbook, as cells of text."""
 
-import csv
+import hashlib
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from reportgen.cells.content import CODE_PAGES, MB, decode, is_workbook, read_content
+from reportgen.cells.grid import DELIMITERS, find_delimiter, text_rows
+from reportgen.cells.words import folded, is_missing, number_in, text_of, tidy
 from reportgen.errors import InputError
 from reportgen.findings import listing
-from reportgen.readers.limits import MB
 from reportgen.study.columns import candidates
 from reportgen.study.remarks import Remarks
 from reportgen.study.settings import ColumnSettings
-from reportgen.study.typed_files import as_text, read_bytes
-from reportgen.study.words import NOTHING, folded, number_in, tidy
-from reportgen.study.workbook import (
-    MAX_CELLS,
-    MAX_COLUMNS,
-    MAX_ROWS,
-    TOO_LARGE,
-    is_workbook,
-    read_worksheets,
-)
 
+MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 50_000, 256, 2_000_000
+TOO_LARGE = (
+    f"goes past the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS} columns or {MAX_CELLS:,} cells. "
+    "Delete stray cells far below or beside the table, or divide the study."
+)
+MAX_UNPACKED_BYTES = 100 * MB
 MAX_SHEET_BYTES = 20 * MB
 MAX_ROWS_ABOVE = 100
 HeaderScore = Callable[[Sequence[str]], int]
@@ -81,8 +78,8 @@ class Sheet:
 
 
 def _holds_units(name: str, cells: list[str]) -> bool:
-    units = [bool(_UNIT.fullmatch(word)) for c in cells if (word := folded(c)) not in NOTHING]
-    if name in NOTHING:
+    units = [bool(_UNIT.fullmatch(folded(c))) for c in cells if not is_missing(c)]
+    if is_missing(name):
         return sum(units) >= len(units) / 2
     return len(units) > 1 and all(units)
 
@@ -153,14 +150,16 @@ def only_table(tables: Sequence[Sheet]) -> Sheet:
 def read_tables(path: Path, score: HeaderScore, wanted: str, remarks: Remarks) -> list[Sheet]:
     """Read a text file's table, or that of each worksheet that has such a header."""
     try:
-        data = read_bytes(path, MAX_SHEET_BYTES, remarks)
+        data = _content(path, MAX_SHEET_BYTES, remarks)
         if is_workbook(data):
-            tables = [
-                Sheet(path, cells, _best_header(cells, score)[1], worksheet=name)
-                for name, cells in read_worksheets(data).items()
-            ]
+            from reportgen.cells.workbook import worksheets
+
+            tables = []
+            for name, rows in worksheets(data, MAX_UNPACKED_BYTES, MAX_CELLS):
+                cells = _within_limits([*map(text_of, row)] for row in rows)
+                tables.append(Sheet(path, cells, _best_header(cells, score)[1], worksheet=name))
         else:
-            tables = [_from_text(path, as_text(data, path.name, remarks), score)]
+            tables = [_from_text(path, _text(data, path.name, remarks), score)]
         if fitting := [table for table in tables if _best_header(table.cells, score)[0]]:
             return fitting
         raise _no_header(tables[0].cells if tables else [], wanted)
@@ -181,27 +180,46 @@ def _no_header(cells: list[list[str]], wanted: str) -> InputError:
 
 
 def _from_text(path: Path, text: str, score: HeaderScore) -> Sheet:
-    def reader(delimiter: str, strict: bool) -> Iterator[list[str]]:
-        lines = io.StringIO(text.rstrip("\x1a"), newline="")
-        return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-
-    def fit(delimiter: str) -> tuple[int, int]:
-        top: list[list[str]] = []
-        with suppress(csv.Error):
-            top.extend(islice(reader(delimiter, strict=False), MAX_ROWS_ABOVE))
+    def fit(top: list[list[str]]) -> tuple[int, int]:
         points, number = _best_header(top, score)
         return points, len(top[number - 1]) if top else 0
 
-    delimiter = max(",;\t|", key=fit)
-    cells: list[list[str]] = []
-    try:
-        for row in reader(delimiter, strict=True):
-            cells.append(row)
-            if len(cells) > MAX_ROWS or len(row) > MAX_COLUMNS or len(cells) * len(row) > MAX_CELLS:
-                raise InputError(TOO_LARGE)
-    except csv.Error:
-        raise InputError(
-            f'row {len(cells) + 1} has a quote (") that does not close at the end of its cell. '
-            "Close or remove it."
-        ) from None
+    # A single column gets commas when it is written to.
+    top = list(islice(io.StringIO(text, newline=""), MAX_ROWS_ABOVE))
+    delimiter = find_delimiter(top, fit, "," + DELIMITERS)
+    cells = _within_limits(text_rows(io.StringIO(text, newline=""), delimiter))
     return Sheet(path, cells, _best_header(cells, score)[1], delimiter)
+
+
+def _within_limits(rows: Iterable[list[str]]) -> list[list[str]]:
+    cells: list[list[str]] = []
+    for row in rows:
+        cells.append(row)
+        if len(cells) > MAX_ROWS or len(row) > MAX_COLUMNS or len(cells) * len(row) > MAX_CELLS:
+            raise InputError(TOO_LARGE)
+    return cells
+
+
+def read_text(path: Path, remarks: Remarks) -> str:
+    """Read a small file that somebody typed, such as study.toml."""
+    return _text(_content(path, MB, remarks), path.name, remarks)
+
+
+def _content(path: Path, limit: int, remarks: Remarks) -> bytes:
+    data = read_content(path, limit)
+    remarks.hashes[path.name] = hashlib.sha256(data).hexdigest()
+    return data
+
+
+def _text(data: bytes, name: str, remarks: Remarks) -> str:
+    """A code page can only be guessed, so the analyst is shown the result."""
+    text, encoding = decode(data)
+    if encoding in CODE_PAGES:
+        cells = (cell.strip()[:30] for cell in re.split(r'[,;\t|\r\n"=]', text))
+        examples = list(dict.fromkeys(cell for cell in cells if not cell.isascii()))
+        remarks.note(
+            "code_page",
+            f"{name} is not Unicode, and was read in the code page {encoding}: "
+            f"{listing(examples, 8)}. If that is not what was typed, save it as UTF-8.",
+        )
+    return text

@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose
 from reportgen.errors import InputError
 from reportgen.extract.alignment import Shift
 from reportgen.extract.profiles.cliques import define_clique_features, estimate_tolerance
+from reportgen.extract.profiles.definition import define_integral_features
 from reportgen.extract.profiles.extractor import feature_values
-from reportgen.extract.profiles.integral import define_integral_features
 from reportgen.markers.relatives import note_relatives, overlapping_runs
 from reportgen.model.panel import panel_columns
 from reportgen.spectra.features import Features

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from reportgen.extract.profiles.outline import outline, outline_mz
+from reportgen.extract.profiles.pictures import outline, outline_mz
 
 
 def test_a_spectrum_that_has_room_is_kept_point_for_point():

@@ -5,10 +5,9 @@ from numpy.testing import assert_allclose
 from reportgen.errors import InputError
 from reportgen.extract.mass_range import common_range
 from reportgen.extract.profiles.areas import Areas
-from reportgen.extract.profiles.background import snip
-from reportgen.extract.profiles.camassclass import detect_peaks_by_points
+from reportgen.extract.profiles.background import estimate_noise, snip
 from reportgen.extract.profiles.clean import Preprocessing
-from reportgen.extract.profiles.noise import estimate_noise
+from reportgen.extract.profiles.cliques import detect_peaks_by_points
 from reportgen.extract.profiles.peak_width import fit_peak_width, measure_widths
 from reportgen.spectra.spectrum import Spectrum
 from reportgen.spectra.windows import Window

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reportgen import InputError
+from reportgen.cells.content import decode
 from reportgen.readers import describe, find_spectra, read_file
 from reportgen.readers.bruker import bruker_spectrum
-from reportgen.readers.content import decode
 from reportgen.readers.text import read_text
 from reportgen.spectra.spectrum import Spectrum
 from reportgen.spectra.windows import Window
@@ -112,7 +112,7 @@ def test_the_quick_and_the_careful_text_parser_agree(intensity, separator):
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")))
 def test_utf8_is_never_taken_for_another_encoding(text):
-    assert decode(text.encode()) == text
+    assert decode(text.encode())[0] == text
 
 
 HPC = {"HPClUse": "yes", "HPClBLo": "1", "HPClBHi": "9999", "HPClOrd": "1"}

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from reportgen import InputError, read_spectra
+from reportgen.cells.content import MB
 from reportgen.readers import read_file
-from reportgen.readers.limits import MAX_FILE_BYTES, MAX_POINTS, MAX_SINGLE_BYTES, MAX_SPOTS, MB
+from reportgen.readers.limits import MAX_FILE_BYTES, MAX_POINTS, MAX_SINGLE_BYTES, MAX_SPOTS
 from tests.readers.spectrum_files import ciphergen, lines, mzml, workbook, write, write_bruker
 
 

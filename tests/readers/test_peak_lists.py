@@ -83,7 +83,7 @@ def test_a_flexanalysis_workbook_gives_each_spot_with_its_path_and_well(tmp_path
         (FORMS["flexAnalysis"] * 2, "has a second list from row 7"),
         ("mz,int,mz,int\n" + peaks("{0},{1},{0},5"), "has 2 columns headed 'mz'"),
         ("m/z,Res.,y\n" + peaks("{0},900,{1}"), "no header that names one as m/z and one as"),
-        (FORMS["worksheet"][:-50], "damaged or has a password"),
+        (FORMS["worksheet"][:-50], "is damaged, is protected by a password"),
     ],
     ids=range(8),
 )

@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 from reportgen import InputError
-from reportgen.study.workbook import MAX_ROWS
+from reportgen.study.sheet import MAX_ROWS
 from tests.study.sheets import add_spectra, column, loaded, make_study, problems_of, write_workbook
 
 IDS = ["007", "E1", "891e3", "NA", "None", "Zoë"]
@@ -203,7 +203,7 @@ def test_a_far_stray_cell_is_refused_before_the_cells_are_laid_out(folder):
     book = write_workbook(folder / "samples.xlsx", plate=[HEADER])
     book["plate"]["XFD1048576"] = "x"
     book.save(folder / "samples.xlsx")
-    with pytest.raises(InputError, match="limit of 50,000 rows"):
+    with pytest.raises(InputError, match="limit of 2,000,000 cells"):
         loaded(folder)
 
 
@@ -213,7 +213,7 @@ def test_a_workbook_that_unpacks_too_far_is_refused(folder):
         folder / "samples.xlsx", "a", zipfile.ZIP_DEFLATED, compresslevel=1
     ) as book:
         book.writestr("xl/media/padding", bytes(100_000_001))
-    with pytest.raises(InputError, match="unpacks to more than the limit of 100 MB"):
+    with pytest.raises(InputError, match="more than the limit of 100 MB"):
         loaded(folder)
 
 

@@ -21,14 +21,17 @@ NOTHING_IN_COMMON = Exclusion("no_feature", "it has no peak in common with the t
 
 def listed_peaks(spectrum: Spectrum, low_mz: float, high_mz: float | None) -> PeakList | Exclusion:
     """Return the peaks in range. Lists need not give the noise: the weakest neighbour stands in."""
+    from scipy.ndimage import minimum_filter1d
+
     mz, height = spectrum.mz, spectrum.intensity
     kept = (height > 0) & (mz >= low_mz) & (mz <= (high_mz or np.inf))
     if not kept.any():
-        where = " in the analysed range" * bool((height > 0).any())
+        where = " in the analysed range" if (height > 0).any() else ""
         return Exclusion("no_signal", f"the list has no peak{where}")
     mz, height = mz[kept], height[kept]
-    around = np.arange(len(mz))[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1)
-    return PeakList(mz, height, height / height.take(around, mode="clip").min(axis=1))
+    return PeakList(
+        mz, height, height / minimum_filter1d(height, 2 * NEIGHBOURS + 1, mode="nearest")
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ class Areas:
     def __init__(self, mz: Floats, intensity: Floats) -> None:
         self._mz, self._intensity = mz, intensity
         self._running = np.zeros(len(mz))
+        # SciPy's cumulative_trapezoid is this line, and takes 0.1 s to import.
         np.cumsum(np.diff(mz) * (intensity[1:] + intensity[:-1]), out=self._running[1:])
 
     @property

@@ -10,8 +10,12 @@ from reportgen.arrays import Floats
 from reportgen.extract.mass_range import trim
 from reportgen.extract.normalisation import Method, total_factor
 from reportgen.extract.profiles.areas import Areas
-from reportgen.extract.profiles.background import background_grid, estimate_background
-from reportgen.extract.profiles.noise import Noise, estimate_noise
+from reportgen.extract.profiles.background import (
+    Noise,
+    background_grid,
+    estimate_background,
+    estimate_noise,
+)
 from reportgen.extract.profiles.peaks import detect_peaks, peak_grid
 from reportgen.spectra.spectrum import PeakList, Spectrum
 from reportgen.spectra.windows import Window

@@ -1,4 +1,6 @@
-"""Features as maximal cliques of overlapping peak intervals (Gentleman and Vandal 2001)."""
+"""The clique pipeline: peaks after Tuszynski's caMassClass, and features as maximal cliques of
+their overlapping intervals (Gentleman and Vandal 2001).
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -6,13 +8,34 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.extract.pooling import nearest
+from reportgen.extract.pooling import local_maxima, nearest
+from reportgen.extract.profiles.background import MAD_TO_SD
 from reportgen.spectra.features import Features
+from reportgen.spectra.spectrum import PeakList
 
 PUBLISHED_TOLERANCE = 0.002
 MIN_SHARE_OF_SPECTRA = 0.1
 SEARCH_TOLERANCE = 0.005
 MIN_PAIRS = 20
+INTENSITY_QUANTILE = 0.9
+PEAK_POINTS, BASE_POINTS = 11, 81
+
+
+def detect_peaks_by_points(mz: Floats, intensity: Floats, floor: float, snr: float) -> PeakList:
+    """`floor` is the INTENSITY_QUANTILE of the intensities of all training spectra."""
+    tops = local_maxima(intensity, PEAK_POINTS // 2, floor)
+
+    def around(points: int) -> Floats:
+        at = tops[:, None] + np.arange(points) - points // 2
+        return np.asarray(intensity[np.clip(at, 0, len(mz) - 1)])
+
+    mean, base = around(PEAK_POINTS).mean(axis=1), around(BASE_POINTS)
+    median = np.median(base, axis=1)
+    noise = MAD_TO_SD * np.median(np.abs(base - median[:, None]), axis=1)
+    found = (mean > floor) & (mean - median > snr * noise)
+    with np.errstate(divide="ignore"):
+        ratio = (mean - median)[found] / noise[found]
+    return PeakList(mz[tops[found]], intensity[tops[found]], ratio)
 
 
 def define_clique_features(peaks_mz: Sequence[Floats], tolerance: float) -> Features:

@@ -1,25 +1,33 @@
 """Where the features of profile spectra lie: from the training peaks, without their labels."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.extract.alignment import MATCH_PPM
-from reportgen.extract.profiles.camassclass import INTENSITY_QUANTILE, detect_peaks_by_points
+from reportgen.extract.pooling import gather, samples_needed
+from reportgen.extract.profiles.background import MAD_TO_SD
 from reportgen.extract.profiles.clean import Cleaned, Preprocessing
-from reportgen.extract.profiles.cliques import define_clique_features, estimate_tolerance
+from reportgen.extract.profiles.cliques import (
+    INTENSITY_QUANTILE,
+    define_clique_features,
+    detect_peaks_by_points,
+    estimate_tolerance,
+)
 from reportgen.extract.profiles.extractor import Prepared
-from reportgen.extract.profiles.integral import define_integral_features
 from reportgen.extract.reading import Reading
 from reportgen.extract.targets import check_targets, with_targets
 from reportgen.spectra.features import Features
 from reportgen.spectra.spectrum import PeakList
+from reportgen.spectra.windows import Window
 
 POINTS_FOR_QUANTILE = 10_000_000
+CLEAR_SNR = 5
+"""Noise does not reach this, so the peak of one small group needs fewer samples."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +46,25 @@ class PeakFinder:
             signal = signal * self.steps.norm_factor(cleaned, self.median_sum)
             peaks = detect_peaks_by_points(mz, signal, self.floor, self.steps.snr)
         return replace(peaks, mz=prepared.shift.aligned(peaks.mz))
+
+
+def define_integral_features(
+    peaks: Sequence[PeakList], sample_of_spectrum: Ints, peak_width: Window
+) -> Features:
+    """`peaks` holds the aligned peaks of each training spectrum."""
+    pooled = np.concatenate([own.mz for own in peaks])
+    is_clear = np.concatenate([own.snr for own in peaks]) >= CLEAR_SNR
+    sample = np.repeat(sample_of_spectrum, [len(own) for own in peaks])
+    n_samples = len(np.unique(sample_of_spectrum))
+    common = [
+        pooled[mode]
+        for mode in gather(pooled, peak_width)
+        if len(np.unique(sample[mode])) >= samples_needed(n_samples)
+        or len(np.unique(sample[mode[is_clear[mode]]])) >= samples_needed(n_samples, clear=True)
+    ]
+    mz = np.array([np.median(members) for members in common])
+    mad = np.array([np.median(np.abs(m - centre)) for m, centre in zip(common, mz, strict=True)])
+    return Features("integral", mz, peak_width.daltons(mz) + 2 * MAD_TO_SD * mad)
 
 
 def intensity_floor(

@@ -32,7 +32,7 @@ from reportgen.findings import Finding
 from reportgen.spectra.measurement import Exclusion, Measurement
 from reportgen.spectra.spectrum import PeakList
 from reportgen.study.settings import PreprocessingSettings, Settings
-from reportgen.work import BATCH, Work
+from reportgen.work import Work
 
 
 def _peak_finder(settings: Settings) -> str:
@@ -56,7 +56,7 @@ def _clean(
     low, high = steps.min_mz, steps.max_mz
     whole = [reading for reading in training if covers(reading, low, high)]
     tasks = ((steps, reading.spooled) for reading in whole)
-    found = dict(zip(whole, work.map(_find_peaks, tasks, "Finding peaks", BATCH), strict=True))
+    found = dict(zip(whole, work.map(_find_peaks, tasks, "Finding peaks"), strict=True))
     cleaned = {reading: own for reading, own in found.items() if isinstance(own, Cleaned)}
     excluded = {
         r: why
@@ -161,7 +161,7 @@ def fit_profiles(
     rest = [*prepared, *others]
     tasks = ((extractor, reading.spooled, prepared.get(reading)) for reading in rest)
     by_window, details = {}, ProfileDetails(steps)
-    for reading, found in zip(rest, work.map(_measure, tasks, "Measuring", BATCH), strict=True):
+    for reading, found in zip(rest, work.map(_measure, tasks, "Measuring"), strict=True):
         if isinstance(found, Exclusion):
             excluded[reading] = found
             continue

@@ -8,8 +8,11 @@ from reportgen.arrays import Floats
 from reportgen.extract.mass_range import trim
 from reportgen.extract.pooling import local_maxima
 from reportgen.extract.profiles.areas import Areas
-from reportgen.extract.profiles.background import background_grid, estimate_background
-from reportgen.extract.profiles.noise import estimate_noise
+from reportgen.extract.profiles.background import (
+    background_grid,
+    estimate_background,
+    estimate_noise,
+)
 from reportgen.spectra.spectrum import Spectrum
 from reportgen.spectra.windows import MIN_PPM, Window
 

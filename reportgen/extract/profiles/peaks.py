@@ -5,7 +5,7 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.extract.pooling import local_maxima
 from reportgen.extract.profiles.areas import Areas
-from reportgen.extract.profiles.noise import Noise
+from reportgen.extract.profiles.background import Noise
 from reportgen.spectra.spectrum import PeakList
 from reportgen.spectra.windows import Window
 

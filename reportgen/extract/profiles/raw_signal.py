@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.extract.mass_range import LOWEST_ANALYTE_MZ
 from reportgen.extract.profiles.areas import Areas
-from reportgen.extract.profiles.noise import SECOND_DIFFERENCE_TO_SD
+from reportgen.extract.profiles.background import SECOND_DIFFERENCE_TO_SD
 from reportgen.spectra.spectrum import Spectrum
 
 LOW_MASS_BINS = 100

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from reportgen.cells.grid import Grid, text_grid
 from reportgen.readers.headers import masses_in
 from reportgen.readers.limits import MAX_LIST_COLUMNS
 from reportgen.readers.points import Spot
-from reportgen.readers.tabular.grid import Grid, text_grid
 from reportgen.readers.tabular.layout import NUMERIC, find_layout, refuse_results
 from reportgen.readers.tabular.long_tables import id_columns, long_spots
 from reportgen.readers.tabular.peak_lists import (

@@ -6,9 +6,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from reportgen.cells.grid import Grid
+from reportgen.cells.words import is_missing_number
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.readers.headers import (
+    OF_A_SPECTRUM,
+    PEAK_CORNER,
+    PLAIN_MZ,
     STATISTIC,
     Masses,
     are_unlike_ids,
@@ -21,15 +26,11 @@ from reportgen.readers.headers import (
 )
 from reportgen.readers.limits import MAX_LIST_COLUMNS
 from reportgen.readers.spacing import is_peak_list
-from reportgen.readers.tabular.grid import Grid, is_missing
 from reportgen.readers.tabular.summaries import lenient_numbers, summaries
 
 FEWEST_PEAKS = 3
 Direction = Literal["across", "down"]
 _ANSWER = re.compile(r"m/?z (across|down)", re.IGNORECASE)
-_PLAIN_MZ = re.compile(r"(row )?m[/._ ]?z", re.IGNORECASE)
-_PEAK_CORNER = re.compile(r"(peak|feature|variable)s?( ?(id|name))?|", re.IGNORECASE)
-_OF_A_SPECTRUM = re.compile(r"(file|sample|spectrum|patient)[ ._]?(name|id)?", re.IGNORECASE)
 NUMERIC = re.compile(r"[-+−]?[\d.,'’ \xa0]*\d[.,]?(e[-+]?\d+)?%?", re.IGNORECASE)
 
 
@@ -56,7 +57,7 @@ def find_layout(grid: Grid) -> Layout | None:
     across = _masses_across(header)
     if all(NUMERIC.fullmatch(name) for name in header if name) and header[0]:
         return Layout("across", number, header) if _is_all_header(across, header, rows) else None
-    named = [i for i, name in enumerate(header) if _PLAIN_MZ.fullmatch(name)]
+    named = [i for i, name in enumerate(header) if PLAIN_MZ.fullmatch(name)]
     column = next(iter(named), 0) if across else mz_column(header) or 0
     is_peak_column = across is not None and column in across.places
     down = None if is_peak_column else _masses_down(header, rows, column, is_rivalled=bool(across))
@@ -132,7 +133,7 @@ def _masses_down(
     if sum(map(bool, header)) <= MAX_LIST_COLUMNS and any(map(names_a_measure, header)):
         return None
     # A row that begins with a file's name says something of a spectrum, and is no peak.
-    if any(map(_OF_A_SPECTRUM.fullmatch, header[:column])):
+    if any(map(OF_A_SPECTRUM.fullmatch, header[:column])):
         return None
     samples = sum(bool(header[i]) for i in sample_columns(column, header))
     if not samples and len(peak_descriptions(header)) > 1:
@@ -144,16 +145,16 @@ def _masses_down(
     are_peaks = len(masses.mz) < 10 or is_peak_list(np.sort(masses.mz))
     if samples < (2 if are_peaks else 3):
         return None
-    if _PLAIN_MZ.fullmatch(corner) or (is_called_mz and column == 0):
+    if PLAIN_MZ.fullmatch(corner) or (is_called_mz and column == 0):
         return masses
     # A list of patients has numbers down its side too, but it also has words, or calls them IDs.
     # Under a sample's name stand its intensities, which are in no order.
     is_likely = masses.are_precise and (
-        are_unlike_ids(masses.mz) and (_is_in_order(masses) or _OF_A_SPECTRUM.fullmatch(corner))
+        are_unlike_ids(masses.mz) and (_is_in_order(masses) or OF_A_SPECTRUM.fullmatch(corner))
         if names_an_id(corner)
         else is_called_mz or _is_in_order(masses)
     )
-    is_possible = is_likely or _PEAK_CORNER.fullmatch(corner) or _has_label_row(rows, column)
+    is_possible = is_likely or PEAK_CORNER.fullmatch(corner) or _has_label_row(rows, column)
     # Beside many samples, a column or two may annotate the peaks.
     most_words = min(2, samples // 5) if are_unlike_ids(masses.mz) else 0
     has_numbers = all(_words(rows[i], column) <= most_words for i in masses.places)
@@ -166,7 +167,7 @@ def _is_in_order(masses: Masses) -> bool:
 
 def _words(row: list[str], skip: int) -> int:
     cells = row[skip + 1 : skip + 99]
-    return sum(not (NUMERIC.fullmatch(cell) or is_missing(cell)) for cell in cells)
+    return sum(not (NUMERIC.fullmatch(cell) or is_missing_number(cell)) for cell in cells)
 
 
 def _has_label_row(rows: list[list[str]], column: int) -> bool:

@@ -8,10 +8,14 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.cells.grid import Grid
+from reportgen.cells.words import text_of
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.readers.headers import (
+    PEAK_NUMBER,
     PEAK_PROPERTY,
+    REPLICATE,
     names_a_label,
     names_a_measure,
     names_an_id,
@@ -20,7 +24,6 @@ from reportgen.readers.headers import (
 from reportgen.readers.limits import check_table
 from reportgen.readers.points import Spot, in_daltons, spectrum_of
 from reportgen.readers.spacing import kind_of_text
-from reportgen.readers.tabular.grid import Grid, text_of
 from reportgen.readers.tabular.peak_lists import (
     ListHeader,
     check_widths,
@@ -31,11 +34,6 @@ from reportgen.readers.tabular.table import PeakTable, shared_samples
 
 SAME_PEAK = 0.005
 """How far, as a fraction of m/z, a peak may lie from the others of its cluster."""
-_CLUSTER = re.compile(r"(peak|cluster|feature)[ ._]*(#|no\.?|number|id|index)?", re.IGNORECASE)
-_REPLICATE = re.compile(
-    r"rep(licate)?|spot|well|position|scan|shot|run|mouse|rat|animal|donor|participant|strain",
-    re.IGNORECASE,
-)
 _WHOLE = re.compile(r" *\d{1,9}")
 
 
@@ -56,7 +54,7 @@ def id_columns(grid: Grid, header: ListHeader) -> list[int]:
         i
         for i, name in enumerate(header.names)
         if i not in (header.mz, header.intensity)
-        and not (_CLUSTER.fullmatch(name) or PEAK_PROPERTY.search(name) or names_a_measure(name))
+        and not (PEAK_NUMBER.fullmatch(name) or PEAK_PROPERTY.search(name) or names_a_measure(name))
         and rows
         and rows[0][i]
     ]
@@ -67,10 +65,10 @@ def id_columns(grid: Grid, header: ListHeader) -> list[int]:
 
     # Sorted by peak, the top rows repeat a peak instead.
     by_peak = repeats(header.mz) or any(
-        repeats(i) for i, name in enumerate(header.names) if rows and _CLUSTER.fullmatch(name)
+        repeats(i) for i, name in enumerate(header.names) if rows and PEAK_NUMBER.fullmatch(name)
     )
     names = {i: header.names[i] for i in others if i not in gapped and (by_peak or repeats(i))}
-    ids = [i for i, name in names.items() if names_an_id(name) or _REPLICATE.fullmatch(name)]
+    ids = [i for i, name in names.items() if names_an_id(name) or REPLICATE.fullmatch(name)]
     ids = ids or [i for i, name in names.items() if i == 0 and not names_a_label(name)]
     of_peaks = peak_descriptions(header.names)
     rest = [i for i, name in names.items() if i not in ids and name not in of_peaks]
@@ -114,7 +112,7 @@ def long_spots(grid: Grid, header: ListHeader, ids: list[int], worksheet: str) -
     spectrum, first_rows = _numbered(names)
     mz, _ = in_daltons(column_numbers(rows, header, header.mz), header.names[header.mz])
     peaks = _Peaks(spectrum, mz, column_numbers(rows, header, header.intensity))
-    clusters = [own for i, own in texts.items() if _CLUSTER.fullmatch(header.names[i])]
+    clusters = [own for i, own in texts.items() if PEAK_NUMBER.fullmatch(header.names[i])]
     labels = {id_label: [names[row] for row in first_rows]} | {
         header.names[i]: [own[row] for row in first_rows]
         for i, own in texts.items()

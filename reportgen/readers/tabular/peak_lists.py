@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.cells.grid import Cells, Grid
+from reportgen.cells.numbers import NotANumberError, cell_dialect, numbers
+from reportgen.cells.words import text_of
 from reportgen.errors import InputError
-from reportgen.readers.dialects import cell_dialect
 from reportgen.readers.headers import (
     INTENSITY_OR_AREA,
     PEAK_PROPERTY,
@@ -20,7 +22,6 @@ from reportgen.readers.headers import (
 from reportgen.readers.limits import MAX_POINTS, check_points
 from reportgen.readers.points import Spot, in_daltons, spectrum_of
 from reportgen.readers.spacing import kind_of_text
-from reportgen.readers.tabular.grid import Cells, Grid, NotANumberError, numbers, text_of
 from reportgen.spectra.spectrum import Spectrum
 
 _PATH = re.compile(r"spectrum: *(.+)", re.IGNORECASE)

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.readers.dialects import Dialect, cell_dialect
-from reportgen.readers.tabular.grid import TOP_ROWS, NotANumberError, numbers
+from reportgen.cells.grid import TOP_ROWS
+from reportgen.cells.numbers import Dialect, NotANumberError, cell_dialect, numbers
 
 MOST_SUMMARIES = 5
 """At either end of a table."""

@@ -7,9 +7,11 @@ from operator import itemgetter
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.cells.grid import Cells, Grid, read_block
+from reportgen.cells.numbers import Dialect, NotANumberError, cell_dialect, numbers
+from reportgen.cells.words import is_missing_number, text_of
 from reportgen.errors import InputError
 from reportgen.findings import listing
-from reportgen.readers.dialects import Dialect, cell_dialect
 from reportgen.readers.headers import (
     SUMMARY,
     Masses,
@@ -21,15 +23,6 @@ from reportgen.readers.headers import (
 )
 from reportgen.readers.limits import check_table
 from reportgen.readers.points import in_daltons
-from reportgen.readers.tabular.grid import (
-    Cells,
-    Grid,
-    NotANumberError,
-    is_missing,
-    numbers,
-    read_block,
-    text_of,
-)
 from reportgen.readers.tabular.layout import NUMERIC, Layout, sample_columns
 from reportgen.readers.tabular.summaries import lenient_numbers, summaries
 from reportgen.readers.tabular.table import PeakTable
@@ -249,13 +242,13 @@ def _is_no_spectrum(cells: Cells, labels: list[str], peaks: list[int], *, is_fir
     if any(NUMERIC.fullmatch(text_of(cells[i])) for i in peaks):
         return False
     values = _texts(cells, peaks)
-    if all(map(is_missing, values)):
+    if all(map(is_missing_number, values)):
         return not any(values) and not (len(labels) > 1 and all(labels))
     return is_first
 
 
 def _is_sample(name: str, top: list[list[str]], place: int) -> bool:
-    cells = [row[place] for row in top if not is_missing(row[place])]
+    cells = [row[place] for row in top if not is_missing_number(row[place])]
     is_text = 2 * sum(not NUMERIC.fullmatch(cell) for cell in cells) > len(cells)
     return bool(name or cells) and not is_text
 

@@ -7,26 +7,25 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 from reportgen.errors import InputError
-from reportgen.readers.limits import MB, check_size
 
+MB = 1_000_000
 HEAD_BYTES = 16_384
 _GZIP = b"\x1f\x8b"
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Windows-1250 and Mac Roman are left out: on short text they are confused with Windows-1252.
-_CODE_PAGES = {
-    "cp1251": "Windows-1251 (Cyrillic)",
-    "cp1252": "Windows-1252 (Western European)",
-    "cp932": "Windows-932 (Japanese)",
-    "gb18030": "Windows-936 (Chinese)",
-    "cp949": "Windows-949 (Korean)",
-}
-
-
+CODE_PAGES = ("cp1251", "cp1252", "cp932", "gb18030", "cp949")
 Hashes = dict[Path, str]
 """The SHA-256 of each file on disk, filled in from the bytes that are read."""
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(
+            f"holds more than the limit of {limit // MB:,} MB. Check that it is the right file, "
+            "or divide it."
+        )
 
 
 @contextmanager
@@ -69,27 +68,20 @@ def _inflated(data: bytes, limit: int) -> bytes:
     return start if size == len(start) else gzip.decompress(data)
 
 
-class Text(NamedTuple):
-    text: str
-    code_page: str | None
-    """Such as "Windows-1251 (Cyrillic)", for a file that is not Unicode. It is then a guess."""
+def is_workbook(head: bytes) -> bool:
+    """Any zip archive counts, as only its list of contents tells."""
+    return head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def decode_text(data: bytes) -> Text:
+def decode(data: bytes) -> tuple[str, str]:
+    """Return the text and its encoding. One of `CODE_PAGES` is only a guess."""
     import chardet
 
-    encoding = chardet.detect(
+    found = chardet.detect(
         data,
-        include_encodings=[*_UNICODE, *_CODE_PAGES],
+        include_encodings=[*_UNICODE, *CODE_PAGES],
         max_bytes=len(data) + 1,
         compat_names=False,
-        no_match_encoding=None,
-    )["encoding"]
-    try:
-        return Text(data.decode(encoding or "utf-8"), _CODE_PAGES.get(encoding or ""))
-    except UnicodeDecodeError:
-        raise InputError("is not text in an encoding that can be read. Save it as UTF-8.") from None
-
-
-def decode(data: bytes) -> str:
-    return decode_text(data).text
+    )
+    encoding = found["encoding"] or "utf-8"
+    return data.decode(encoding, errors="replace"), encoding
