@@ -39,7 +39,7 @@ def rows_by(key: Callable[[Row], K], rows: Iterable[Row]) -> dict[K, list[Row]]:
 
 def _numbers(rows: Sequence[Row]) -> str:
     numbers = [str(number) for number in sorted(row.number for row in rows)]
-    return f"row{'s' * (len(rows) > 1)} {listing(numbers, most=12)}"
+    return f"{'rows' if len(rows) > 1 else 'row'} {listing(numbers, most=12)}"
 
 
 def file_faults(rows: list[Row]) -> Iterator[Fault]:

@@ -1,56 +1,41 @@
 """What the headers of a sheet mean: the standard columns, covariates and their usual names."""
 
 import re
+import tomllib
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import product
+from pathlib import Path
 
 from reportgen.study.settings import ColumnSettings
 from reportgen.study.words import folded
 
-_ID = "(id|ids|identifier|no|nr|num|number|code)?"
-_MEASURED = "(acquisition|acq|acquired|measurement|measured|run)"
-_SUBJECT = "(subject|patient|participant|individual|volunteer|donor|animal|mouse|rat)"
-_USUAL_HEADERS = {
-    "file": "files?|file(name|path)|path|spectrumfile",
-    "group": "groups?|groupname",
-    "sample": f"samples|sample(name|tag|{_ID})",
-    "subject": f"{_SUBJECT}{_ID}|(pat|pt|subj)(id|no|nr)",
-    "set": "set",
-    "condition": "condition",
-    "batch": f"(batch|(target|maldi)?plate)(name|{_ID})",
-    "acquired": f"acquired(on|at)?|measured(on|at)|{_MEASURED}(day|date|time|date(and|/)?time)"
-    f"|(date|time)(of)?{_MEASURED}",
-    "order": f"(injection|{_MEASURED})(order|sequence)|order(of{_MEASURED})?",
-    "exclude": "excluded?",
-}
-COLUMNS = tuple(_USUAL_HEADERS)
-PREFERRED_HEADERS = (
-    *COLUMNS,
-    *("filename", "files", "filepath", "path", "spectrumfile", "groups", "groupname"),
-    *("sampleid", "samplename", "samples", "subjectid", "patient", "patientid"),
-    *("animal", "animalid", "donor", "donorid", "excluded"),
-)
-"""The order of rank among candidates. Earlier runs know a sample by the name in the first."""
+_USUAL = tomllib.loads(Path(__file__).with_name("headers.toml").read_text(encoding="utf-8"))
+COLUMNS: tuple[str, ...] = tuple(_USUAL["roles"])
 _WITH_A_REMARK = re.compile(
     r"(\w+(?:id|no|nr|number|code|date|time|order))[(\[](?!(?:list|map|table|column\d+)\))[^()]*[)\]]"
 )
 """As in `Run date (dd/mm/yyyy)`, but not `Mouse (strain)`, nor a column that `init` set aside."""
-_COVARIATES = {
-    "age": f"{_SUBJECT}?age(at[a-z]+)?(in)?(y|yrs?|years?|months?|weeks?|days?)?|alter|edad|âge",
-    "sex": f"({_SUBJECT}|biological)?(sex|gender)(mf|fm)?|geschlecht|sexe|sexo",
-    # A hospital number is a patient's, and so private.
-    "site": "(study|collection|clinical|recruitment)?"
-    f"((site|centre|center)(name|{_ID})|(hospital|clinic)(name)?)",
-}
-_LABEL = re.compile(
-    r"(true|final|clinical|sample)?(groups?|diagnosis|dx|class(es|label)?|labels?|truth|phenotype"
-    r"|(cancer|disease|tumou?r)(type|status|state)?|type|category)"
-)
 
 
 def column_key(header: str) -> str:
     """Return what the spellings of one header share: `Batch ID` and `batch_id` are `batchid`."""
     return re.sub(r"[\s_.#:*°-]", "", folded(header))
+
+
+@cache
+def _usual_keys(name: str) -> frozenset[str]:
+    """Return the keys of all the headers that headers.toml lists under this name."""
+    keys: set[str] = set()
+    for phrase in (_USUAL["roles"] | _USUAL["covariates"] | _USUAL["others"])[name]:
+        choices = [_USUAL["words"][w[1:-1]] if w[0] == "{" else [w] for w in phrase.split()]
+        keys.update(column_key("".join(words)) for words in product(*choices))
+    return frozenset(keys)
+
+
+def is_header(header: str, name: str) -> bool:
+    """Tell whether this is a usual header for `name`, such as "well" or "replicate"."""
+    return column_key(header) in _usual_keys(name)
 
 
 @lru_cache(maxsize=4096)
@@ -60,7 +45,7 @@ def role_of(header: str) -> str | None:
     if remarked := _WITH_A_REMARK.fullmatch(key):
         role = role_of(remarked[1])
         return role if role in ("subject", "batch", "acquired", "order") else None
-    return next((role for role, usual in _USUAL_HEADERS.items() if re.fullmatch(usual, key)), None)
+    return next((role for role in COLUMNS if key in _usual_keys(role)), None)
 
 
 def candidates(header: Sequence[str], chosen: ColumnSettings | None = None) -> dict[str, list[int]]:
@@ -76,7 +61,7 @@ def candidates(header: Sequence[str], chosen: ColumnSettings | None = None) -> d
     for i, name in enumerate(header):
         if (role := role_of(name)) and role not in named and keys[i] not in named.values():
             found.setdefault(role, []).append(i)
-    rank = {key: place for place, key in enumerate(PREFERRED_HEADERS)}
+    rank = {column_key(name): place for place, name in enumerate(_USUAL["preferred"])}
     return {
         role: [i for i in positions if keys[i] == role]
         or sorted(positions, key=lambda i: rank.get(keys[i], len(rank)))
@@ -93,12 +78,13 @@ def standard_columns(header: Sequence[str], chosen: ColumnSettings | None = None
 def covariate_of(header: str) -> str | None:
     """Return "age", "sex" or "site" if the header is a usual one for it, as `Age (years)` is."""
     key = column_key(re.sub(r"\(.*\)|\[.*\]|[,/]", "", header))
-    return next((name for name, usual in _COVARIATES.items() if re.fullmatch(usual, key)), None)
+    key = re.sub("(?<=age)at[a-z]+$", "", key)  # Age at diagnosis.
+    return next((name for name in _USUAL["covariates"] if key in _usual_keys(name)), None)
 
 
 def is_label(header: str) -> bool:
     """Tell whether the header is one under which clients give the group, such as `Diagnosis`."""
-    return bool(_LABEL.fullmatch(column_key(header)))
+    return is_header(header, "label")
 
 
 def find_header(name: str, headers: Iterable[str]) -> str | None:

@@ -31,7 +31,7 @@ def read_order(records: Records, sheet: str, remarks: Remarks) -> dict[int, floa
         if (place := number_in(cell)) is not None:
             order[row] = place
         else:
-            remarks.questions.append(
+            remarks.problems.append(
                 f"{sheet}, row {row}: the run order {cell!r} is not a number. Number the spectra, "
                 'or set order = "" under [columns] in study.toml.'
             )
@@ -51,7 +51,7 @@ def read_times(
     orders = (order,) if order else _ORDERS
     times = {text: {each: _read(text, each) for each in orders} for text in set(typed.values())}
     if unread := [row for row, text in typed.items() if not any(times[text].values())]:
-        remarks.questions += [
+        remarks.problems += [
             f"{sheet}, row {row}: acquired {typed[row]!r} is not a date"
             f"{f' in the order {order}' if order else ''}. Write it as 2024-03-28 or 2024-03-28 "
             '14:05, or set acquired = "" under [columns] in study.toml.'
@@ -62,7 +62,7 @@ def read_times(
     if not fitting:
         rows = sorted({next(r for r in typed if not times[typed[r]][each]) for each in orders})
         shown = " and ".join(f"{typed[row]!r} in row {row}" for row in rows)
-        remarks.questions.append(
+        remarks.problems.append(
             f"{sheet}: acquired has day, month and year in different orders: {shown}. Write all "
             "dates year first, as in 2024-03-28."
         )
@@ -71,7 +71,7 @@ def read_times(
         if len({times[text][each] for each in fitting}) > 1:
             dates = " or ".join(f"{times[text][each]:%d %B %Y}" for each in fitting)
             choices = " or ".join(f'"{each}"' for each in fitting)
-            remarks.questions.append(
+            remarks.problems.append(
                 f"{sheet}, row {row}: the date {text!r} is ambiguous: it could be {dates}. Under "
                 f"[study] in study.toml, set date_order = {choices} (day, month and year)."
             )

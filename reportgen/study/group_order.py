@@ -29,16 +29,15 @@ _STEPS = {
 _SECONDS = {
     word: seconds
     for words, seconds in {
-        "s sec second": 1,
-        "m min minute": 60,
-        "h hr hour hpi": 3600,
-        "d day dpi": 86_400,
-        "w wk week": 7 * 86_400,
-        "mo month": 30.4 * 86_400,
-        "y yr year": 365.25 * 86_400,
+        "s sec secs second seconds": 1,
+        "m min mins minute minutes": 60,
+        "h hr hrs hour hours hpi": 3600,
+        "d day days dpi": 86_400,
+        "w wk wks week weeks": 7 * 86_400,
+        "mo mos month months": 30.4 * 86_400,
+        "y yr yrs year years": 365.25 * 86_400,
     }.items()
-    for singular in words.split()
-    for word in (singular, singular + "s" * (len(singular) > 1))
+    for word in words.split()
 }
 _PREFIXES = {"p": 1e-12, "n": 1e-9, "μ": 1e-6, "u": 1e-6, "m": 1e-3, "": 1.0, "k": 1e3}
 _DOSE = re.compile(r"([pnμumk]?)(?:M|(?i:g|l|mol|gy))|([pnμum])m")

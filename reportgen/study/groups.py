@@ -101,7 +101,7 @@ def choose_groups(
     in_use = {row.group for row in rows if row.set == "train" and not row.exclude}
     # A group that was excluded whole is no longer asked about, unless the settings name it.
     groups = wanted or {word: group for word, group in known.items() if group in in_use}
-    remarks.questions += _doubtful_groups(present if wanted else groups.values(), settings)
+    remarks.problems += _doubtful_groups(present if wanted else groups.values(), settings)
     if chosen.reference_group:
         reference = find("reference_group", chosen.reference_group, groups)
     else:

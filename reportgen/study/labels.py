@@ -34,7 +34,7 @@ def read_labels(
     labels |= in_key
     # Labels that no run has seen would later pass for having come after the calls.
     misnamed = [] if key else misnamed_keys(folder)
-    remarks.questions += [
+    remarks.problems += [
         f"{path.name} is not read as the key. Save it as key.csv or key.xlsx, or move it away."
         for path in misnamed
     ]
@@ -47,7 +47,7 @@ def read_labels(
         tables = [
             c for c in map(describe, unlisted_spectra if in_files else ()) if c.kind == "peak_table"
         ]
-        remarks.questions += stray_labels(folder, rows, blind, read, tables, settings)
+        remarks.problems += stray_labels(folder, rows, blind, read, tables, settings)
     return dict(sorted(labels.items())), key_groups
 
 

@@ -10,7 +10,6 @@ from reportgen.readers.limits import MB
 from reportgen.study import checks
 from reportgen.study.columns import covariate_of, find_header, role_of
 from reportgen.study.config import SETTINGS_FILE, own_tables, read_settings
-from reportgen.study.format_1 import fitted_to_format_1
 from reportgen.study.groups import choose_groups, merge_findings, merge_problems, merged_groups
 from reportgen.study.labels import read_labels
 from reportgen.study.names import with_names
@@ -28,18 +27,11 @@ OTHER_GROUP = "its group is not among those chosen for analysis"
 COMMENTARY_FILE = "commentary.md"
 
 
-def load_study(
-    folder: Path,
-    problems: list[str],
-    called_blind: Container[str] = (),
-    format_1_sheets: Container[str] = (),
-) -> Study:
+def load_study(folder: Path, problems: list[str], called_blind: Container[str] = ()) -> Study:
     """Append every problem of settings, sheet and key, and return what is usable.
 
     Raises, with all problems so far, only when no sheet can be read. Samples that were
     `called_blind` stay test samples when their groups are filled in, unless `set` says otherwise.
-    `format_1_sheets` has the hashes of the sheets behind runs of format 1, which asked fewer
-    questions. Such a sheet still opens, and its questions become warnings.
     """
     remarks = Remarks(problems)
     settings = read_settings(folder, remarks)
@@ -47,9 +39,6 @@ def load_study(
         sheet = read_sheet(find_sheet(folder), settings.columns, remarks)
     except InputError as error:
         raise InputError(*problems, *error.problems) from None
-    is_format_1 = remarks.hashes[sheet.path.name] in format_1_sheets
-    if is_format_1:
-        settings = fitted_to_format_1(sheet, settings, called_blind, remarks)
     records = read_records(sheet, settings.columns, remarks)
     listed = read_rows(sheet.path, records, settings, remarks, called_blind)
     faults = [*checks.file_faults(listed), *checks.design_faults(listed)]
@@ -62,11 +51,6 @@ def load_study(
     adjust_for, report_columns = _covariates(settings, records, problems)
     settings = _with_sheet_conditions(folder, settings, listed, problems)
     commentary = _commentary(folder / COMMENTARY_FILE, remarks)
-    if not is_format_1:
-        problems += remarks.questions
-    elif remarks.questions:
-        more = f" There are {len(remarks.questions):,} in all." * (len(remarks.questions) > 3)
-        remarks.note("open_questions", " ".join(remarks.questions[:3]) + more, serious=True)
     return Study(
         folder=folder,
         settings=_with_sheet_groups(settings, groups, reference),

@@ -90,7 +90,7 @@ def _choose_columns(
                 "Rename or remove one."
             )
         elif any(_differ(role, columns[first], columns[i]) for i in rivals):
-            remarks.questions.append(
+            remarks.problems.append(
                 f"{name}: {listing([repr(header[i]) for i in (first, *rivals)])} could each be the "
                 f'{role} column. Say which under [columns] in study.toml, as in {role} = "'
                 f'{header[first]}".'

@@ -8,9 +8,7 @@ from reportgen.findings import Finding
 @dataclass
 class Remarks:
     problems: list[str] = field(default_factory=list)
-    """What must be mended."""
-    questions: list[str] = field(default_factory=list)
-    """What could be meant in two ways, with the lines that settle it."""
+    """What must be mended, or could be meant in two ways."""
     findings: list[Finding] = field(default_factory=list)
     hashes: dict[str, str] = field(default_factory=dict)
     """By file name, the SHA-256 of the very bytes that were read."""

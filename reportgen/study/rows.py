@@ -14,7 +14,7 @@ from reportgen.study.groups import merged_groups, placeholders
 from reportgen.study.locate import locate
 from reportgen.study.records import Records
 from reportgen.study.remarks import Remarks
-from reportgen.study.scans import with_scans_joined
+from reportgen.study.replicates import with_scans_joined
 from reportgen.study.settings import Settings
 from reportgen.study.study import SET_NAMES, Row, SetName
 from reportgen.study.words import NOTHING, folded

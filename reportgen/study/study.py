@@ -25,6 +25,8 @@ MIN_SUBJECTS = 5
 """In each group, for a classifier to be built."""
 UNDEFINED = "UNDEFINED"
 """The call for a sample that is assigned to no group, and so never a group's name."""
+NOT_IN_LIST = "not in the client's list"
+"""Why `init` excludes a spectrum. The client sees nothing of it."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,10 @@
 """Which column plays which role."""
 
-import hashlib
-
 import pytest
 
 from reportgen.study.columns import covariate_of, role_of
-from reportgen.study.load import load_study
 from reportgen.study.locate import located_files
+from reportgen.study.replicates import replicate_mark
 from tests.study.sheets import column, loaded, make_study, problems_of
 
 
@@ -73,24 +71,6 @@ def test_what_settles_a_role(tmp_path, sheet, toml, batches):
     assert list(located_files(tmp_path)) == ["a", "b"]
 
 
-def test_a_sheet_that_was_analysed_in_format_1_still_opens(tmp_path):
-    sheet = "file,Sample name,Sample ID,acquired\na,x,1,01/02/2024\nb,x,2,01/03/2024\n"
-    assert len(problems_of(make_study(tmp_path, sheet))) == 2
-    problems = []
-    study = load_study(tmp_path, problems, (), {hashlib.sha256(sheet.encode()).hexdigest()})
-    assert (problems, column(study, "sample")) == ([], ["1", "2"])
-    assert [(f.code, f.serious) for f in study.findings] == [("open_questions", True)]
-
-
-def test_a_format_1_sheet_is_read_as_before_where_it_would_now_be_refused(tmp_path):
-    sheet = "file,group,set,Mouse\na,EU,train,1\nb,NA,train,2\nc,EU,test,1\n"
-    assert len(problems_of(make_study(tmp_path, sheet))) == 2
-    problems = []
-    study = load_study(tmp_path, problems, (), {hashlib.sha256(sheet.encode()).hexdigest()})
-    assert (problems, study.groups, column(study, "subject")) == ([], ("EU", "NA"), list("abc"))
-    assert "'Mouse' is not the subject and 'NA' is a group" in study.findings[0].message
-
-
 def test_a_bacteriums_order_is_no_run_order(tmp_path):
     (row,) = loaded(make_study(tmp_path, "file,Order\na,Bacillales\n")).rows
     assert (row.order, row.extra) == (None, {"Order": "Bacillales"})
@@ -153,3 +133,9 @@ def test_yes_and_no_however_they_are_typed(tmp_path):
     sheet = "file,exclude,Lysed\na,FALSCH,N\nb,keep,no\nc,,Y\nd,,TRUE\n"
     study = loaded(make_study(tmp_path, sheet, toml='[study]\nexclude_where = { Lysed = "yes" }'))
     assert column(study, "exclude") == [None, None, "Lysed is Y", "Lysed is TRUE"]
+
+
+def test_marks_of_replicates():
+    plain, bare = ["P7_rep2", "P7 (2)", "P7rep2.txt", "P7_spot1_shot2"], ["P7_2", "P7b"]
+    assert [*map(replicate_mark, plain + bare)] == [("P7", True)] * 4 + [("P7", False)] * 2
+    assert [*map(replicate_mark, ["Prep1", "P72", "P7_21"])] == [None] * 3

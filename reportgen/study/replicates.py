@@ -1,13 +1,35 @@
-"""Scans of one spot are replicates, even where the sheet gives them no sample."""
+"""Replicates that the sheet does not declare: marks in their names, and scans of one spot."""
 
+import re
 from collections import defaultdict
 from collections.abc import Container
 from dataclasses import replace
+from typing import NamedTuple
 
 from reportgen.findings import count
 from reportgen.readers import describe_files
 from reportgen.study.remarks import Remarks
 from reportgen.study.study import Row
+
+_MARKED = re.compile(
+    r"(.+?)(?:(?P<plain>[ _-]*\(\d\d?\)"
+    r"|(?:[ _.-]+(?:rep|replicate|r|dup|tech|spot|shot|well)[ _.-]?\d\d?)+"
+    r"|(?<=\d)(?:_t|rep|replicate|dup|spot)[ _.-]?\d\d?)"
+    r"|(?<=\d)[ _.-]+t?\d|(?<=\d)[ _.-]?[a-d])(?:\.[a-z]{2,5}){0,2}",
+    re.IGNORECASE,
+)
+
+
+class ReplicateMark(NamedTuple):
+    stem: str
+    """The name without the mark."""
+    is_plain: bool
+    """As in `P7_rep2` and `P7 (2)`. A bare `P7_2` or `P7b` may as well be another sample."""
+
+
+def replicate_mark(name: str) -> ReplicateMark | None:
+    match = _MARKED.fullmatch(name)
+    return ReplicateMark(match[1], bool(match["plain"])) if match else None
 
 
 def with_scans_joined(rows: list[Row], called: Container[str], remarks: Remarks) -> list[Row]:
