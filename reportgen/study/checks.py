@@ -6,12 +6,12 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
+from reportgen.cells.words import folded
 from reportgen.errors import suggest
 from reportgen.findings import Finding, listing
 from reportgen.readers import source_files
 from reportgen.study.locate import exists
 from reportgen.study.study import Row
-from reportgen.study.words import folded
 
 Fault = tuple[Sequence[Row], str]
 K = TypeVar("K")

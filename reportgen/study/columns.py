@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 
+from reportgen.cells.words import folded
 from reportgen.study.settings import ColumnSettings
-from reportgen.study.words import folded
 
 _USUAL = tomllib.loads(Path(__file__).with_name("headers.toml").read_text(encoding="utf-8"))
 COLUMNS: tuple[str, ...] = tuple(_USUAL["roles"])

@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from reportgen.cells.words import folded, is_missing_number
 from reportgen.study.columns import covariate_of
-from reportgen.study.words import NOTHING, folded
 
-_UNKNOWN = {*NOTHING, ".", "#n/a", "missing", "nd"}
 _AGE = re.compile(r"[<>≤≥~=]* ?(\d+(?:[.,]\d+)?)\+? ?([^\W\d_]\D*)?")
 _UNIT_IN_HEADER = re.compile(r"day|week|wk|month")
 _YEAR_DAYS = 365.25
@@ -19,7 +18,9 @@ _SEXES = {"male": "m", "man": "m", "female": "f", "woman": "f"}
 def categories_in(header: str, cells: Sequence[str | None]) -> list[str | None]:
     """Give `M`, `m` and `male` the commonest of their spellings. What is not known is None."""
     synonyms = _SEXES if covariate_of(header) == "sex" else {}
-    counts = Counter(cell for cell in cells if cell and folded(cell) not in _UNKNOWN)
+    counts = Counter(
+        cell for cell in cells if cell and not (is_missing_number(cell) and folded(cell) != "none")
+    )
     words = {cell: synonyms.get(folded(cell), folded(cell)) for cell in counts}
     commonest = {words[cell]: cell for cell in sorted(counts, key=lambda c: (counts[c], c))}
     return [commonest[words[cell]] if cell and cell in words else None for cell in cells]

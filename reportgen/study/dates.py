@@ -8,10 +8,10 @@ from typing import get_args
 
 from dateutil import parser
 
+from reportgen.cells.words import is_missing_number, number_in
 from reportgen.study.records import Records
 from reportgen.study.remarks import Remarks
 from reportgen.study.settings import DateOrder
-from reportgen.study.words import NOTHING, folded, number_in
 
 _EXCEL_DAY_ZERO = datetime(1899, 12, 30)
 _FIRST_EXCEL_DAY = 20_000
@@ -81,7 +81,7 @@ def read_times(
 
 def _filled(records: Records, column: str) -> dict[int, str]:
     cells = ((row, record[column]) for row, record in records.standard.items())
-    return {row: cell for row, cell in cells if cell and folded(cell) not in (*NOTHING, "none")}
+    return {row: cell for row, cell in cells if not is_missing_number(cell)}
 
 
 def _counts(cells: Mapping[int, str]) -> bool:

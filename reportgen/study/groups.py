@@ -4,36 +4,35 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from reportgen.cells.words import folded, is_missing, number_in
 from reportgen.errors import suggest
 from reportgen.findings import Finding, listing
 from reportgen.study.group_order import in_order, usual_reference
 from reportgen.study.remarks import Remarks
 from reportgen.study.settings import Settings
 from reportgen.study.study import UNDEFINED, Row
-from reportgen.study.words import NOTHING, folded, number_in
 
 MOST_NUMBERED_GROUPS = 12
 """More numbers than this in the group column look like ages or IDs."""
 # Signs, and marks between digits, can be all that tells two groups apart, and so are not idle.
 _IDLE_MARKS = re.compile(r"(?<!\d)[.,]|[.,](?!\d)|[\s_;:!?*'\"`´]|(?<=\D)-(?=\w)")
-_NO_LABEL = {
-    *NOTHING,
-    *("n.a", "--", "---", "unk", "not known", "missing", "tbd", "pending", "withheld"),
-    *("not available", "not given", "not provided", "not disclosed", "undisclosed", "tbc", "tba"),
+_WITHHELD = {
+    *("tbd", "tbc", "tba", "pending", "withheld", "not disclosed", "undisclosed"),
     *("blind", "blinded", "masked", "unlabelled", "unlabeled"),
 }
 
 
+def says_nothing(cell: str) -> bool:
+    """Tell whether a cell only says that its value is not known, as NA and `blinded` do."""
+    word = folded(cell).strip("()[]<>.?* ")
+    return is_missing(word) or word in _WITHHELD
+
+
 def placeholders(cells: Collection[str], settings: Settings) -> set[str]:
-    """Return the cells that only say that the group is not known, such as NA and `blinded`."""
+    """Return the cells that name no group."""
     # Beside a group +, a minus is a result.
     real = _named(settings) | ({"-", "–"} if "+" in cells else set())
-    return {
-        cell
-        for cell in cells
-        if cell and folded(cell) not in real
-        if (folded(cell).strip("()[]<>.?* ") or "?") in _NO_LABEL
-    }
+    return {cell for cell in cells if cell and says_nothing(cell) and folded(cell) not in real}
 
 
 def _named(settings: Settings) -> set[str]:

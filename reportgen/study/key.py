@@ -6,6 +6,7 @@ from pathlib import Path
 from posixpath import splitext
 from unicodedata import normalize
 
+from reportgen.cells.words import folded
 from reportgen.errors import InputError, suggest
 from reportgen.findings import listing
 from reportgen.study.checks import MAX_SUGGESTIONS
@@ -15,7 +16,6 @@ from reportgen.study.remarks import Remarks
 from reportgen.study.settings import Settings
 from reportgen.study.sheet import read_table
 from reportgen.study.study import Row
-from reportgen.study.words import folded
 
 
 def read_key(

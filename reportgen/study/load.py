@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from reportgen.cells.words import folded
 from reportgen.errors import InputError, suggest
 from reportgen.findings import Finding, listing
 from reportgen.readers.limits import MB
@@ -21,7 +22,6 @@ from reportgen.study.sheet import find_sheet, read_sheet
 from reportgen.study.study import Row, Study
 from reportgen.study.typed_files import as_text, read_bytes
 from reportgen.study.unlisted import unlisted_files, unlisted_spectra
-from reportgen.study.words import folded
 
 OTHER_GROUP = "its group is not among those chosen for analysis"
 COMMENTARY_FILE = "commentary.md"

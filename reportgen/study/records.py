@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from reportgen.cells.words import SPREADSHEET_ERROR, folded, is_missing_number, number_in
 from reportgen.errors import suggest
 from reportgen.findings import listing
 from reportgen.study.columns import COLUMNS, candidates, column_key
@@ -11,7 +12,6 @@ from reportgen.study.remarks import Remarks
 from reportgen.study.settings import ColumnSettings
 from reportgen.study.sheet import Sheet
 from reportgen.study.study import SET_NAMES, UNDEFINED
-from reportgen.study.words import NOTHING, SPREADSHEET_ERROR, folded, number_in
 
 _CLOCK = re.compile(r"\d\d?:\d\d(:[\d.]+)?( ?[ap]m)?", re.IGNORECASE)
 
@@ -129,7 +129,7 @@ def _fault(record: Mapping[str, str], beyond_header: list[str]) -> str | None:
             )
         if not cell.isprintable() and re.search(r"[\0\r\n]", cell) and column != "exclude":
             return f"{column} holds a line break or binary data, in {cell[:60]!r}. Remove it."
-    if (word := folded(record["set"])) not in SET_NAMES and word not in (*NOTHING, "none"):
+    if (word := folded(record["set"])) not in SET_NAMES and not is_missing_number(word):
         return (
             f"the set {record['set']!r} is none of train, test, unlabelled, qc and blank."
             f"{suggest(record['set'], SET_NAMES.values())}"

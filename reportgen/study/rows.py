@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Container
 from pathlib import Path
 
+from reportgen.cells.words import folded, is_missing
 from reportgen.errors import suggest
 from reportgen.findings import count, listing
 from reportgen.study.columns import column_key, find_header
@@ -17,10 +18,9 @@ from reportgen.study.remarks import Remarks
 from reportgen.study.replicates import with_scans_joined
 from reportgen.study.settings import Settings
 from reportgen.study.study import SET_NAMES, Row, SetName
-from reportgen.study.words import NOTHING, folded
 
 _NOT_EXCLUDED = (
-    *(*NOTHING, "none", "no", "n", "false", "0", "0.0", "ok", "keep", "include", "included"),
+    *("none", "no", "n", "false", "0", "0.0", "ok", "keep", "include", "included"),
     *("nein", "falsch", "non", "faux", "falso", "нет", "ложь"),
 )
 _YES_OR_NO = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
@@ -47,6 +47,7 @@ def read_rows(
         file, path, spot = locations[record["file"]]
         sample = unicodedata.normalize("NFC", record["sample"]) or file
         group, reason = group_of[record["group"]], record["exclude"]
+        is_kept = is_missing(reason) or folded(reason) in _NOT_EXCLUDED
         # A sample that had no name was called under that of its file.
         usual_set = "test" if sample in called or file in called else default_set[group]
         row = Row(
@@ -62,7 +63,7 @@ def read_rows(
             batch=record["batch"] or None,
             acquired=times.get(number),
             order=order.get(number),
-            exclude=excluded.get(number) if folded(reason) in _NOT_EXCLUDED else reason,
+            exclude=excluded.get(number) if is_kept else reason,
             extra=records.extra[number],
         )
         rows.append(row)
@@ -72,11 +73,9 @@ def read_rows(
 def _empty_unknown(column: str, records: Collection[dict[str, str]]) -> None:
     """R writes NA into an empty cell, and that must not make one person of all those rows."""
     typed = {record[column] for record in records}
-    unknown = {cell for cell in typed if folded(cell) in NOTHING}
-    if known := typed - unknown:
-        unknown -= (
-            {"NA"} if all(re.fullmatch("[A-Z]{2,3}", c) for c in known) else set()
-        )  # Initials.
+    unknown = {cell for cell in typed if is_missing(cell)}
+    if (known := typed - unknown) and all(re.fullmatch("[A-Z]{2,3}", cell) for cell in known):
+        unknown.discard("NA")  # Somebody's initials.
     for record in records:
         if record[column] in unknown:
             record[column] = ""

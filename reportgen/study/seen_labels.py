@@ -6,6 +6,7 @@ from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from reportgen.cells.words import folded
 from reportgen.errors import InputError
 from reportgen.findings import Finding, count, listing
 from reportgen.readers import Contents
@@ -17,7 +18,6 @@ from reportgen.study.remarks import Remarks
 from reportgen.study.settings import Settings
 from reportgen.study.sheet import Sheet, read_tables
 from reportgen.study.study import Row, Study
-from reportgen.study.words import folded
 
 _ENDING = r"\.(csv|tsv|txt|xls[xmb]?|ods|numbers)"
 _TABLE = re.compile(rf"(?![.~]).*{_ENDING}", re.IGNORECASE)

@@ -6,9 +6,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from reportgen.cells.words import folded
 from reportgen.findings import Finding
 from reportgen.study.settings import Settings
-from reportgen.study.words import folded
 
 SetName = Literal["train", "test", "unlabelled", "qc", "blank"]
 SET_NAMES: dict[str, SetName] = {
