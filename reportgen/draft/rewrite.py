@@ -14,13 +14,13 @@ from lxml import etree
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from reportgen.cells.words import tidy
+from reportgen.cells.workbook import numbered_rows, placed_cells, worksheet_parts
+from reportgen.cells.xml_stream import Element
 from reportgen.errors import InputError, RunError
-from reportgen.readers.xml_stream import Element
 from reportgen.storage.csv_file import as_text
 from reportgen.storage.disk import writing_to
 from reportgen.study.settings import ColumnSettings
 from reportgen.study.sheet import Sheet, read_sheet
-from reportgen.study.workbook import numbered_rows, placed_cells, worksheet_parts
 
 Cells = Mapping[tuple[int, int], str]
 """Text by row number, from 1, and column, from 0."""

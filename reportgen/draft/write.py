@@ -16,7 +16,7 @@ from reportgen.storage.csv_file import csv_bytes
 from reportgen.storage.disk import writing_to
 from reportgen.study.columns import COLUMNS, covariate_of
 from reportgen.study.config import SETTINGS_FILE
-from reportgen.study.workbook import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, TOO_LARGE
+from reportgen.study.sheet import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, TOO_LARGE
 
 SHEET_FILE = "samples.csv"
 NOTES_FILE = "notes-from-init.txt"
