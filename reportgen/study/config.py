@@ -10,7 +10,6 @@ from platformdirs import user_config_path
 
 from reportgen.errors import InputError, suggest
 from reportgen.findings import listing
-from reportgen.readers.limits import MB
 from reportgen.study.remarks import Remarks
 from reportgen.study.restored import RESTORED_FILE, read_restored
 from reportgen.study.settings import FACILITY_ONLY, PER_CONDITION, Settings
@@ -21,7 +20,7 @@ from reportgen.study.settings_errors import (
     syntax_advice,
     unknown_section,
 )
-from reportgen.study.typed_files import as_text, read_bytes
+from reportgen.study.sheet import read_text
 
 SETTINGS_FILE = "study.toml"
 _PROFILE_PATHS = {"branding": ("logo", "templates"), "archive": ("folder",), "smtp": ("ca_file",)}
@@ -103,7 +102,7 @@ def _profile(problems: list[str]) -> Tables:
 def _read(path: Path, name: str, remarks: Remarks) -> Tables:
     text, problems = "", remarks.problems
     try:
-        text = as_text(read_bytes(path, MB, remarks), name, remarks)
+        text = read_text(path, remarks)
         text = re.sub(r"\r+\n?", "\n", text).replace("\u00a0", " ")
         return tomllib.loads(text)
     except InputError as error:

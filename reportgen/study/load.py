@@ -7,7 +7,6 @@ from pathlib import Path
 from reportgen.cells.words import folded
 from reportgen.errors import InputError, suggest
 from reportgen.findings import Finding, listing
-from reportgen.readers.limits import MB
 from reportgen.study import checks
 from reportgen.study.columns import covariate_of, find_header, role_of
 from reportgen.study.config import SETTINGS_FILE, own_tables, read_settings
@@ -18,9 +17,8 @@ from reportgen.study.records import Records, read_records
 from reportgen.study.remarks import Remarks
 from reportgen.study.rows import read_rows
 from reportgen.study.settings import Settings
-from reportgen.study.sheet import find_sheet, read_sheet
+from reportgen.study.sheet import find_sheet, read_sheet, read_text
 from reportgen.study.study import Row, Study
-from reportgen.study.typed_files import as_text, read_bytes
 from reportgen.study.unlisted import unlisted_files, unlisted_spectra
 
 OTHER_GROUP = "its group is not among those chosen for analysis"
@@ -180,7 +178,7 @@ def _commentary(path: Path, remarks: Remarks) -> str:
     if not path.exists():
         return ""
     try:
-        return "\n".join(as_text(read_bytes(path, MB, remarks), path.name, remarks).splitlines())
+        return "\n".join(read_text(path, remarks).splitlines())
     except InputError as error:
         remarks.problems.append(f"{path.name}: {error}")
         return ""

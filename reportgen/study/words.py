@@ -1,37 +1,5 @@
-"""Cells as people type them: what counts as the same word, as a number, and as nothing."""
+"""Moved to cells/."""
 
-import re
-import unicodedata
-from collections.abc import Iterable
-from functools import lru_cache
+from reportgen.cells.words import folded
 
-NOTHING = ("", "-", "–", "—", "?", "na", "n/a", "n.a.", "nan", "nat", "null", "unknown")
-"""What people and programs put in a cell that has no value, folded."""
-SPREADSHEET_ERROR = re.compile(
-    r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!|UNCALCULATED!)"
-)
-
-
-def tidy(cell: str) -> str:
-    """Remove what a spreadsheet does not show: outer spaces, and the ' that disarms a formula."""
-    text = cell.strip() if cell.isascii() else re.sub("[\ufeff\u200b]", "", cell).strip()
-    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
-
-
-@lru_cache(maxsize=1024)
-def folded(text: str) -> str:
-    """Return what the spellings of one word share, whatever their case and spacing."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def number_in(cell: str) -> float | None:
-    """Return the number that a cell holds, with a decimal point or comma."""
-    is_number = re.fullmatch(r"[-+]?[0-9]{1,30}([.,][0-9]+)?", cell)
-    return float(cell.replace(",", ".")) if is_number else None
-
-
-def whole_numbers(cells: Iterable[str]) -> dict[str, str]:
-    """Return what each name stands for: programs write 7 as 7.0 in a column with empty cells."""
-    names = list(cells)
-    are_whole = all(re.fullmatch(r"[0-9]+\.0", name) for name in names if name[:1].isdecimal())
-    return {name: re.sub(r"^([0-9]+)\.0$", r"\1", name) if are_whole else name for name in names}
+__all__ = ["folded"]
