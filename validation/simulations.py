@@ -13,9 +13,10 @@ from scipy import stats
 from reportgen.arrays import Floats, Ints
 from reportgen.markers.rank_tests import rank_sum
 from reportgen.model.recipes import recipes
+from reportgen.outcomes.groups import Groups
 from reportgen.pipeline import analyse
 from reportgen.simulate import Simulator, write_sheet, write_spectrum
-from reportgen.stats.design import LabelledTable
+from reportgen.stats.design import Design, LabelledTable
 from reportgen.stats.permutation import find_difference
 from reportgen.stats.sample_size import next_study
 from reportgen.study.settings import Settings
@@ -47,7 +48,7 @@ def misses(sizes: tuple[int, ...], shift_sd: float, seed: int) -> tuple[bool, bo
     """Return whether the true accuracy lies below the interval, or above, and the error."""
     rng = np.random.default_rng(seed)
     values, labels = _table(sizes, shift_sd, rng)
-    cohort = Cohort.of(labels, np.arange(len(labels)))
+    cohort = Cohort.of(Groups.numbered(labels), Design(np.arange(len(labels))))
     candidate = Candidate.of(values, *recipes(Settings(), FEATURES))
     nested = cross_validate([candidate], cohort, rng, Work(jobs=1))
     performance = assess(nested.overall, cohort, nested.splits, 0.12)
@@ -70,7 +71,7 @@ def _found_again(n: int, markers: int, shift_sd: float, seed: int) -> tuple[int,
     """If a first study differs, run the next: as advised, and sized on the effect as seen."""
     rng = np.random.default_rng(seed)
     values, labels = _table((n, n), shift_sd, rng, markers)
-    table = LabelledTable(values, labels, np.arange(2 * n))
+    table = LabelledTable(values, Groups.numbered(labels), Design(np.arange(2 * n)))
     if not find_difference([table], rng).differ:
         return None
     plan, leader = next_study(table, differ=True), rank_sum(values[:n], values[n:])[0].argmin()

@@ -16,10 +16,9 @@ from reportgen.study.words import folded
 from reportgen.validate.metrics import Interval, exact_interval
 
 Status = Literal["awaiting_labels", "blinded", "held_out", "model_changed"]
-Outcome = Literal["correct", "error", "undefined"]
 
 
-def outcome(assigned: str, label: str) -> Outcome:
+def judged(assigned: str, label: str) -> Literal["correct", "error", "undefined"]:
     if assigned == UNDEFINED:
         return "undefined"
     return "correct" if assigned.casefold() == label.casefold() else "error"
@@ -33,7 +32,7 @@ class Tally:
 
     @classmethod
     def of(cls, calls: Iterable[tuple[Call, str | None]]) -> "Tally":
-        outcomes = [outcome(call.assigned, label) for call, label in calls if label]
+        outcomes = [judged(call.assigned, label) for call, label in calls if label]
         return cls(outcomes.count("correct"), outcomes.count("error"), outcomes.count("undefined"))
 
     @property
@@ -212,7 +211,7 @@ class Scoring:
         rows = [(s.specimen.name, s.specimen.label, s.call, s.files) for s in samples]
         table = calls_table(rows, self.called_groups)
         table["status"] = [sample.status for sample in samples]
-        table["outcome"] = [s.label and outcome(s.call.assigned, s.label) for s in samples]
+        table["outcome"] = [s.label and judged(s.call.assigned, s.label) for s in samples]
         runs = [s.standing_call and s.standing_call.run for s in samples]
         table["called_in_run"] = pd.array(runs, dtype="Int64")
         if any(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.stats.confounders import VarianceShares, confounders, variance_shares
-from reportgen.stats.design import Adjustment, LabelledTable
+from reportgen.stats.design import LabelledTable
 from reportgen.stats.pairs import compare_pairs
 from reportgen.stats.permutation import DifferenceTest, find_difference
 from reportgen.stats.randomness import stage_rng
@@ -39,13 +39,13 @@ def compare_groups(
     """Test the tables of all conditions together, and describe the `best` one."""
     rng, table, every = stage_rng(seed, "difference"), tables[best], list(tables.values())
     test = unadjusted = find_difference(every, rng, shuffles)
-    if any(each.adjustment.names for each in every):
-        plain = [replace(each, adjustment=Adjustment()) for each in every]
+    if any(each.design.names for each in every):
+        plain = [replace(each, design=each.design.only()) for each in every]
         unadjusted = find_difference(plain, rng, shuffles)
     pairs = compare_pairs(table, test.p, rng) if len(groups) > 2 else ()
     return GroupComparison(
         test=test,
-        adjusted_for=table.adjustment.names,
+        adjusted_for=table.design.names,
         unadjusted=unadjusted,
         confounders=() if test.differ else confounders(every, rng),
         pairs=tuple(Pair((groups[p.groups[0]], groups[p.groups[1]]), p.p, p.differ) for p in pairs),

@@ -10,7 +10,8 @@ from reportgen.difference.equal_counts import fair_count, with_equal_replicates
 from reportgen.difference.twins import Twins, find_twins, joined
 from reportgen.feature_table import FeatureTable
 from reportgen.findings import Finding, count, listing
-from reportgen.stats.design import Adjustment, LabelledTable
+from reportgen.outcomes.groups import Groups
+from reportgen.stats.design import Design, LabelledTable
 
 
 def with_one_subject(table: FeatureTable, twins: Twins) -> FeatureTable:
@@ -53,15 +54,17 @@ def labelled(
     training: FeatureTable, groups: Sequence[str], adjust_for: Sequence[str]
 ) -> LabelledTable:
     columns = [name for name in adjust_for if name in training.covariates]
-    adjustment = Adjustment.of(training.batches, training.order, training.covariates[columns])
-    return LabelledTable(training.values, training.labels(groups), training.subjects, adjustment)
+    design = Design.of(
+        training.subjects, training.batches, training.order, training.covariates[columns]
+    )
+    return LabelledTable(training.values, Groups(training.labels(groups), tuple(groups)), design)
 
 
 def with_equal_samples(table: LabelledTable) -> LabelledTable:
     """For tests, which average a subject's samples: let that favour no group either."""
     rows = defaultdict(list)
     for row in np.argsort(np.sin(1e6 * table.values.sum(axis=1))):  # A draw that no name decides.
-        rows[table.subjects[row], table.labels[row]].append(row)
+        rows[table.design.units[row], table.outcome.levels[row]].append(row)
     most = fair_count([len(own) for own in rows.values()], [label for _, label in rows])
     if most is None:
         return table

@@ -76,15 +76,15 @@ def questions(
     table = labelled(training, groups, adjust_for)
     rng, differ = stage_rng(seed, "unknown columns"), None
     for name, column in training.covariates.items():
-        if name in adjust_for or not _may_matter(name, column, table.labels):
+        if name in adjust_for or not _may_matter(name, column, table.outcome.levels):
             continue
         subjects = None
         if all(sample.subject == sample.name for sample in training.samples):
-            subjects = _as_subjects(column, table.labels)
+            subjects = _as_subjects(column, table.outcome.levels)
         other = labelled(training, groups, [*adjust_for, name])
         if subjects is not None:
-            other = replace(table, subjects=subjects)
-        elif name not in other.adjustment.names or not follows_groups(other, name):
+            other = replace(table, design=replace(table.design, units=subjects))
+        elif name not in other.design.names or not follows_groups(other, name):
             continue
         if differ is None:
             fair = [with_equal_samples(table)]

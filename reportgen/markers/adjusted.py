@@ -45,7 +45,11 @@ def adjusted_fold_change(regression: Regression) -> tuple[Floats, Floats, Floats
     is left of the groups. Within batches it is the Mantel-Haenszel ratio. Unlike a regression of
     logarithms, it takes zeros.
     """
-    values, group, second = regression.values, regression.groups[:, 0], regression.labels == 1
+    values, group, second = (
+        regression.values,
+        regression.groups[:, 0],
+        regression.outcome.levels == 1,
+    )
     above, below = (group * second) @ values, -(group * ~second) @ values
     with np.errstate(all="ignore"):
         ratio = np.where((above > 0) & (below > 0), above / below, np.nan)

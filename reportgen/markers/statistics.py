@@ -13,6 +13,7 @@ from scipy.special import stdtr, stdtrit
 from reportgen.arrays import Floats, Mask
 from reportgen.markers.adjusted import adjusted_fold_change, adjusted_p, checked_by_shuffles
 from reportgen.markers.rank_tests import rank_sum, signed_rank
+from reportgen.outcomes.groups import Groups
 from reportgen.stats.design import LabelledTable
 from reportgen.stats.regression import Regression
 from reportgen.stats.variation import cv
@@ -95,7 +96,7 @@ def _compare_plainly(
     table: LabelledTable, name_1: str, name_2: str, first: Mask, second: Mask
 ) -> tuple[Contrast, dict[str, Floats]]:
     a, b = (
-        pd.DataFrame(table.values[s]).groupby(table.subjects[s]).mean() for s in (first, second)
+        pd.DataFrame(table.values[s]).groupby(table.design.units[s]).mean() for s in (first, second)
     )
     both, everyone = a.index.intersection(b.index), a.index.union(b.index)
     apart = min(len(a), len(b)) - len(both)
@@ -139,13 +140,14 @@ def compare_features(
     """
     as_given, same = replace(compared, values=values), np.array_equal(values, compared.values)
     found, whole = [], cache(partial(Regression, compared))
-    for side in sides(compared.labels, groups, reference):
+    for side in sides(compared.outcome.levels, groups, reference):
         contrast, plain = _compare_plainly(as_given, *side)
         first, second = side[2:]
         if contrast.group_1 == THE_REST and not whole().paired.any():
-            regression = whole().against_the_rest(groups.index(contrast.group_2))
+            member = whole().outcome.levels == groups.index(contrast.group_2)
+            regression = whole().with_outcome(Groups(member.astype(np.intp), side[:2]))
         else:
-            pair = replace(compared, labels=second.astype(np.intp))
+            pair = replace(compared, outcome=Groups(second.astype(np.intp), side[:2]))
             regression = Regression(pair.on(np.flatnonzero(first | second)))
         stand_in = None
         if regression.is_plain:

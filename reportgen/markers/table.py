@@ -15,6 +15,7 @@ from reportgen.findings import Finding, count, listing
 from reportgen.markers.relatives import note_relatives, overlapping_runs
 from reportgen.markers.statistics import SIGNIFICANT, Contrast, compare_features
 from reportgen.model.training import TrainedCondition
+from reportgen.outcomes.groups import Groups
 from reportgen.spectra.features import Features
 from reportgen.stats.design import LabelledTable
 from reportgen.stats.ranks import by_wilcoxon
@@ -70,7 +71,7 @@ def statistics(
     if len(groups) < 2:
         alone = {"group_1": [*groups, None][0], "mean_1": values.mean(axis=0), "cv_1": cv(values)}
         return [], pd.DataFrame(alone).reindex(columns=columns)
-    compared = replace(compared, labels=training.labels(groups))
+    compared = replace(compared, outcome=Groups(training.labels(groups), tuple(groups)))
     found = compare_features(values, compared, groups, reference)
     tables = [pd.DataFrame({"group_1": c.group_1, "group_2": c.group_2, **s}) for c, s in found]
     return [contrast for contrast, _ in found], pd.concat(tables)[columns]
@@ -170,7 +171,7 @@ def find_markers(
     return Markers(
         table=table.reset_index(drop=True),
         contrasts=tuple(contrasts),
-        adjusted_for=compared.adjustment.names if contrasts else (),
+        adjusted_for=compared.design.names if contrasts else (),
         leading=strongest.loc[leading].reset_index(drop=True),
         used=len(used),
         significant=table.loc[table["q"] < SIGNIFICANT, "id"].nunique(),

@@ -11,7 +11,8 @@ from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import Sample, number_groups, number_subjects
 from reportgen.model import recipes
 from reportgen.model.panel import panel_columns
-from reportgen.stats.design import LabelledTable
+from reportgen.outcomes.groups import Groups
+from reportgen.stats.design import Design, LabelledTable
 from reportgen.stats.randomness import stage_rng
 from reportgen.study.study import Study
 from reportgen.validate.cohort import Candidate, Cohort
@@ -70,15 +71,17 @@ def _in_content_order(conditions: Sequence[Extraction]) -> list[Sample]:
     return sorted(by_name.values(), key=lambda sample: least[sample.name])
 
 
-def _candidate(extraction: Extraction, compared: LabelledTable, rows: Ints, n: int) -> Candidate:
-    """Put the condition's samples at these rows of a table of all n."""
-    columns, settings = _panel(extraction), extraction.settings
+def _candidate(
+    extraction: Extraction, compared: LabelledTable, rows: Ints, units: Ints
+) -> Candidate:
+    """Put the condition's samples at these rows of a table of everyone's `units`."""
+    columns, settings, n = _panel(extraction), extraction.settings, len(units)
     values, present, batches = np.zeros((n, len(columns))), np.zeros(n, bool), np.zeros(n, np.intp)
     values[rows], present[rows] = compared.values[:, columns], True
-    if compared.adjustment.batches is not None:
-        batches[rows] = compared.adjustment.batches
+    if compared.design.batches is not None:
+        batches[rows] = compared.design.batches
     to_try = recipes.recipes(settings, len(columns))
-    return Candidate(values, present, to_try, settings.classifier.p_diff, batches)
+    return Candidate(values, present, to_try, settings.classifier.p_diff, Design(units, batches))
 
 
 def validate(
@@ -115,14 +118,14 @@ def _validate(
         for each in conditions
     ]
     candidates = [
-        _candidate(extraction, table, rows, len(samples))
+        _candidate(extraction, table, rows, number_subjects(samples))
         for extraction, (rows, table) in zip(conditions, tables, strict=True)
     ]
     cohort = Cohort.of(
-        number_groups(samples, groups),
-        number_subjects(samples),
+        Groups(number_groups(samples, groups), tuple(groups)),
+        (candidates[0].design if len(candidates) == 1 else None)
+        or Design(number_subjects(samples)),
         max(recipes.n_folds(extraction.settings) for extraction in conditions),
-        candidates[0].batches if len(candidates) == 1 else None,
     )
 
     rng = stage_rng(seed, "cross-validation")
@@ -143,7 +146,7 @@ def _validate(
 
     best = max(range(len(trained)), key=lambda i: rank(trained[i].performance))
     winner, training = candidates[best], conditions[best].table.training
-    cohort = replace(cohort, batches=winner.within(cohort).batches)
+    cohort = replace(cohort, design=winner.within(cohort).design)
     batch_of = dict(zip(training.names, training.batches, strict=True))
     batches = [batch_of.get(sample.name) or UNKNOWN_BATCH for sample in samples]
     rng, folds = stage_rng(seed, "held-out batches"), BATCH_FOLDS_WHEN_CLOSE if is_close else 1

@@ -10,7 +10,7 @@ from reportgen.arrays import Floats
 from reportgen.feature_table import FeatureTable, Sample
 from reportgen.findings import Finding, listing, p_text, percent
 from reportgen.quality.separation import PROOF_P, SIGN_P, STRONG, Separation, in_batches, in_time
-from reportgen.stats.design import Adjustment, LabelledTable
+from reportgen.stats.design import LabelledTable
 from reportgen.stats.permutation import find_difference
 from reportgen.validate.folds import subjects_per_group
 from reportgen.validate.quick import quick_accuracy
@@ -95,14 +95,14 @@ def _control(
     signals: Sequence[Floats | None], table: LabelledTable, rng: np.random.Generator
 ) -> Control | None:
     """Allow for what the peaks' test does, or a plate that it allows for would count twice."""
-    rows, n_groups = np.flatnonzero([s is not None for s in signals]), table.labels.max() + 1
-    if len(np.unique(table.labels[rows])) < n_groups:
+    rows, n_groups = np.flatnonzero([s is not None for s in signals]), table.outcome.n_strata
+    if len(np.unique(table.outcome.strata[rows])) < n_groups:
         return None
     raw = replace(table.on(rows), values=np.array([s for s in signals if s is not None]))
-    if subjects_per_group(raw.labels, raw.subjects).min() < 3:
+    if subjects_per_group(raw.outcome.strata, raw.design.units).min() < 3:
         return None
     if not (test := find_difference([raw], rng)).testable:
-        raw = replace(raw, adjustment=Adjustment())
+        raw = replace(raw, design=raw.design.only())
         test = find_difference([raw], rng)
     return Control(quick_accuracy(raw, rng), float(1 / n_groups), test.p)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from reportgen.blinding.scoring import calls_table, outcome
+from reportgen.blinding.scoring import calls_table, judged
 from reportgen.draft.paths import rows_for_paths
 from reportgen.errors import InputError
 from reportgen.extract.extractor import Extractor
@@ -146,7 +146,7 @@ def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions
     ]
     table = calls_table(calls, model.groups)
     table["status"] = ["held_out" if label else "awaiting_labels" for _, label, _, _ in calls]
-    table["outcome"] = [label and outcome(call.assigned, label) for _, label, call, _ in calls]
+    table["outcome"] = [label and judged(call.assigned, label) for _, label, call, _ in calls]
     table["called_in_run"] = None
     usable = {
         name: average(measurements)

@@ -6,23 +6,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import chdtrc
 
-from reportgen.stats.design import BATCH, RUN_ORDER, Adjustment, LabelledTable
+from reportgen.stats.design import BATCH, RUN_ORDER, LabelledTable
 from reportgen.stats.permutation import SIGNIFICANT, find_difference
-from reportgen.stats.regression import Regression, indicators, orthonormal
+from reportgen.stats.regression import Regression, orthonormal
 
 LARGELY = 0.5
 
 
 def follows_groups(table: LabelledTable, name: str) -> bool:
-    """Does this part of the adjustment tell the groups beyond chance, or largely?"""
+    """Does this part of the design tell the groups beyond chance, or largely?"""
     # Run order counts within batches, so it is judged by what it adds to them.
     given = [BATCH] * (name == RUN_ORDER)
-    blank = replace(table, values=np.zeros((len(table.labels), 1)))
+    blank = replace(table, values=np.zeros((len(table.values), 1)))
     before, after = (
-        Regression(replace(blank, adjustment=table.adjustment.only(*names)))
+        Regression(replace(blank, design=table.design.only(*names)))
         for names in (given, [*given, name])
     )
-    groups = orthonormal(before.residuals(indicators(before.labels)))
+    groups = orthonormal(before.residuals(before.outcome.columns))
     if not groups.size or before.freedom <= after.freedom:
         return False
     left = (after.residuals(groups) ** 2).sum() / groups.shape[1]
@@ -34,16 +34,16 @@ def follows_groups(table: LabelledTable, name: str) -> bool:
 def confounders(tables: Sequence[LabelledTable], rng: np.random.Generator) -> tuple[str, ...]:
     """For groups that do not differ: name what follows them, if they do differ without it."""
     following = dict.fromkeys(
-        name for table in tables for name in table.adjustment.names if follows_groups(table, name)
+        name for table in tables for name in table.design.names if follows_groups(table, name)
     )
 
     def differ_without(*names: str) -> bool:
-        freed = [replace(table, adjustment=table.adjustment.without(*names)) for table in tables]
+        freed = [replace(table, design=table.design.without(*names)) for table in tables]
         return find_difference(freed, rng).differ
 
     if not following and not any(Regression(table).groups.size for table in tables):
         # No one part follows the groups, but together they use up the subjects.
-        following = dict.fromkeys(name for table in tables for name in table.adjustment.names)
+        following = dict.fromkeys(name for table in tables for name in table.design.names)
     if not following:
         return ()
     # Batch and run order stand in for each other, as plates are run one after another.
@@ -68,11 +68,11 @@ class VarianceShares:
 
 def variance_shares(table: LabelledTable) -> VarianceShares | None:
     """Return the size of the batch effect; None without batches, or where they are the groups."""
-    if table.adjustment.batches is None:
+    if table.design.batches is None:
         return None
     free, batched = (
-        Regression(replace(table, subjects=np.arange(len(table.labels)), adjustment=adjustment))
-        for adjustment in (Adjustment(), table.adjustment.only(BATCH))
+        Regression(replace(table, design=replace(design, units=np.arange(len(design.units)))))
+        for design in (table.design.only(), table.design.only(BATCH))
     )
     if not batched.groups.size:
         return None

@@ -8,14 +8,17 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Floats, Ints, numbered
+from reportgen.stats.outcome import Outcome
 
 BATCH, RUN_ORDER = "batch", "run order"
 
 
 @dataclass(frozen=True, eq=False)
-class Adjustment:
-    """Each part has an entry for every sample. `Adjustment()` allows for nothing."""
+class Design:
+    """Each part has an entry for every sample. `Design(units)` allows for nothing."""
 
+    units: Ints
+    """What counts as independent."""
     batches: Ints | None = None
     """Samples of unknown batch count as one more batch."""
     order: Floats | None = None
@@ -28,6 +31,7 @@ class Adjustment:
     @classmethod
     def of(
         cls,
+        units: Ints,
         batches: Sequence[str | None] | None = None,
         order: Floats | None = None,
         covariates: pd.DataFrame | None = None,
@@ -38,6 +42,7 @@ class Adjustment:
         numeric = {name for name in varied if pd.api.types.is_numeric_dtype(varied[name])}
         batch, run = pd.Series(batches, dtype=object), pd.Series(order, dtype=float)
         return cls(
+            units,
             pd.factorize(batch)[0] + 1 if batch.fillna("").nunique() > 1 else None,
             run.to_numpy() if run.nunique() > 1 else None,
             {n: c.to_numpy(float, na_value=np.nan) for n, c in varied.items() if n in numeric},
@@ -53,19 +58,21 @@ class Adjustment:
             *self.categories,
         )
 
-    def without(self, *names: str) -> "Adjustment":
-        return Adjustment(
+    def without(self, *names: str) -> "Design":
+        return Design(
+            self.units,
             None if BATCH in names else self.batches,
             None if RUN_ORDER in names else self.order,
             {name: column for name, column in self.numbers.items() if name not in names},
             {name: column for name, column in self.categories.items() if name not in names},
         )
 
-    def only(self, *names: str) -> "Adjustment":
+    def only(self, *names: str) -> "Design":
         return self.without(*(name for name in self.names if name not in names))
 
-    def on(self, rows: Ints) -> "Adjustment":
-        return Adjustment(
+    def on(self, rows: Ints) -> "Design":
+        return Design(
+            self.units[rows],
             None if self.batches is None else self.batches[rows],
             None if self.order is None else self.order[rows],
             {name: column[rows] for name, column in self.numbers.items()},
@@ -78,17 +85,14 @@ class LabelledTable:
     """Feature values with all that a comparison of their groups needs; a row is a sample."""
 
     values: Floats
-    labels: Ints
-    subjects: Ints
-    adjustment: Adjustment = Adjustment()
+    outcome: Outcome
+    design: Design
 
     def on(self, rows: Ints) -> "LabelledTable":
-        return LabelledTable(
-            self.values[rows], self.labels[rows], self.subjects[rows], self.adjustment.on(rows)
-        )
+        return LabelledTable(self.values[rows], self.outcome.on(rows), self.design.on(rows))
 
     def in_content_order(self) -> "LabelledTable":
         """Sort the rows by their values, so that no name or row order decides a result."""
         key = (self.values * np.sqrt(np.arange(self.values.shape[1]) + 2)).sum(axis=1)
-        table = self.on(np.lexsort((self.labels, key)))
-        return replace(table, subjects=numbered(table.subjects))
+        table = self.on(np.lexsort((self.outcome.levels, key)))
+        return replace(table, design=replace(table.design, units=numbered(table.design.units)))

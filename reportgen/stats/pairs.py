@@ -35,11 +35,11 @@ def compare_pairs(
     table: LabelledTable, overall_p: float, rng: np.random.Generator
 ) -> tuple[PairTest, ...]:
     """Test each pair on its own samples. No pair gets a smaller p than all groups together."""
-    groups = np.unique(table.labels).tolist()
+    groups = np.unique(table.outcome.levels).tolist()
     pairs = list(combinations(groups, 2))
     found: dict[tuple[int, int], float] = {}
     for a, b in pairs:
-        pair = table.on(np.flatnonzero((table.labels == a) | (table.labels == b)))
+        pair = table.on(np.flatnonzero((table.outcome.levels == a) | (table.outcome.levels == b)))
         if len(groups) <= MOST_GROUPS_SHUFFLED:
             if (test := one_of_several(pair, len(pairs), rng)).testable:
                 found[a, b] = test.p

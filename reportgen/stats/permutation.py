@@ -87,7 +87,7 @@ def _shuffle(
     regression: Regression, line: float, at_least: int, rng: np.random.Generator
 ) -> tuple[float, int]:
     """Return p and the number of different shuffles. Shuffle on while p may lie either side."""
-    statistics, n = _Statistics(regression), len(regression.labels)
+    statistics, n = _Statistics(regression), len(regression.outcome)
     at_once = max(_NUMBERS_AT_ONCE // max(statistics.x.shape), 200)
     # Orders that give the same residuals count once, which makes a small study's p exact.
     kinds = np.unique(regression.groups.round(9), axis=0, return_inverse=True)[1].ravel()
@@ -138,7 +138,7 @@ def one_of_several(
     if regression.paired.any():
         test = replace(test, shuffled_within="subjects")
     elif regression.strata.any():
-        by_batch = table.adjustment.batches is not None
+        by_batch = table.design.batches is not None
         test = replace(test, shuffled_within="batches" if by_batch else "stretches of runs")
     if not regression.groups.size:
         return test

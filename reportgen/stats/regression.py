@@ -9,6 +9,7 @@ from scipy.special import ndtri
 
 from reportgen.arrays import Floats, Ints, Mask, numbered
 from reportgen.stats.design import LabelledTable
+from reportgen.stats.outcome import Outcome
 from reportgen.stats.ranks import mid_ranks
 from reportgen.stats.stretches import stretches
 
@@ -31,10 +32,6 @@ def _means(x: Floats, sets: Ints) -> Floats:
 def _known_means(x: Floats, sets: Ints) -> Floats:
     with np.errstate(invalid="ignore"):
         return _means(np.nan_to_num(x), sets) / _means(1.0 - np.isnan(x), sets)
-
-
-def indicators(levels: Ints) -> Floats:
-    return np.asarray(levels[:, None] == np.unique(levels), dtype=float)
 
 
 def _singletons_pooled(levels: Ints) -> Ints:
@@ -66,18 +63,18 @@ class Regression:
 
     def __init__(self, table: LabelledTable) -> None:
         table = table.in_content_order()
-        self._adjustment = table.adjustment
-        self._row_of = numbered(table.subjects * (table.labels.max() + 1) + table.labels)
+        self._design, levels = table.design, table.outcome.levels
+        self._row_of = numbered(table.design.units * (levels.max() + 1) + levels)
         first = np.unique(self._row_of, return_index=True)[1]
         self.values = _means(table.values, self._row_of)
-        self.labels: Ints = table.labels[first]
-        subjects = numbered(table.subjects[first])
+        self.outcome = table.outcome.on(first)
+        subjects = numbered(table.design.units[first])
         self.n_subjects = int(subjects.max()) + 1
         self.paired: Mask = np.bincount(subjects)[subjects] > 1
 
         blocks, columns = self._batches(), list(self._covariates())
-        if table.adjustment.order is not None:
-            order = _known_means(table.adjustment.order[:, None], self._row_of)[:, 0]
+        if table.design.order is not None:
+            order = _known_means(table.design.order[:, None], self._row_of)[:, 0]
             blocks, place = stretches(order, blocks, self.normal_scores)
             blocks = _singletons_pooled(blocks)
             columns.append(place[:, None])
@@ -90,28 +87,28 @@ class Regression:
 
     def _batches(self) -> Ints:
         """A subject whose samples lie in several batches belongs to their combination."""
-        batches = self._adjustment.batches
+        batches = self._design.batches
         if batches is None:
-            return np.zeros_like(self.labels)
+            return np.zeros(len(self.outcome), np.intp)
         n_batches = batches.max() + 1
         rows, own = np.divmod(np.unique(self._row_of * n_batches + batches), n_batches)
         return _singletons_pooled(numbered(np.bincount(rows, np.sin(own + 1.0))))
 
     def _filled(self, columns: Floats) -> Floats:
         """Give a missing value its group's mean, which leaves the groups' comparison unbiased."""
-        columns, groups = _known_means(columns, self._row_of), numbered(self.labels)
+        columns, groups = _known_means(columns, self._row_of), numbered(self.outcome.strata)
         for sets in (groups, np.zeros_like(groups)):
             columns = np.where(np.isnan(columns), _known_means(columns, sets)[sets], columns)
         return np.nan_to_num(columns)
 
     def _covariates(self) -> Iterator[Floats]:
         pieces = 1 + sum(self.n_subjects >= n for n in SUBJECTS_FOR_A_BEND)
-        for number in self._adjustment.numbers.values():
+        for number in self._design.numbers.values():
             known = number[~np.isnan(number)]
             if len(known) and np.ptp(known):
                 bends = np.quantile(known, np.arange(pieces) / pieces)
                 yield self._filled(np.maximum(number[:, None] - bends, 0) / np.ptp(known))
-        for levels in self._adjustment.categories.values():
+        for levels in self._design.categories.values():
             shared = np.flatnonzero(np.bincount(levels + 1)[1:] > 1)
             yield self._filled(np.where(levels[:, None] < 0, np.nan, levels[:, None] == shared))
 
@@ -123,10 +120,10 @@ class Regression:
         x -= self.basis @ (self.basis.T @ x)
         return x
 
-    def against_the_rest(self, label: int) -> "Regression":
-        """Pool all other groups, and share the work on the features. Not for paired subjects."""
+    def with_outcome(self, outcome: Outcome) -> "Regression":
+        """Give the rows another outcome, and share the work on the features. Not for paired subjects."""
         pooled = copy(self)
-        pooled.labels, pooled.scores = (self.labels == label).astype(np.intp), self.scores
+        pooled.outcome, pooled.scores = outcome, self.scores
         vars(pooled).pop("groups", None)
         return pooled
 
@@ -138,7 +135,7 @@ class Regression:
     @cached_property
     def groups(self) -> Floats:
         """What is left of each group's indicator, at unit length; no column where nothing is."""
-        member = indicators(self.labels)
+        member = self.outcome.columns
         left = self.residuals(member)
         enough = (left**2).sum(axis=0) > LEAST_SHARE_LEFT * len(member) * member.var(axis=0)
         left = unit_columns(left[:, enough])

@@ -1,6 +1,6 @@
 """How many subjects the next study needs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -38,13 +38,12 @@ class NextStudy:
 
 def _furthest_pair(table: LabelledTable) -> LabelledTable:
     """Of several groups, keep the two that the leading feature tells apart best."""
-    groups = np.unique(table.labels)
+    groups = np.unique(table.outcome.levels)
     if len(groups) > 2 and (whole := Regression(table)).groups.size:
         leader = whole.scores[:, ((whole.groups.T @ whole.scores) ** 2).sum(axis=0).argmax()]
-        means = np.array([leader[whole.labels == group].mean() for group in groups])
+        means = np.array([leader[whole.outcome.levels == group].mean() for group in groups])
         groups = groups[[means.argmin(), means.argmax()]]
-    pair = table.on(np.flatnonzero(np.isin(table.labels, groups[:2])))
-    return replace(pair, labels=(pair.labels == groups[1]).astype(np.intp))
+    return table.on(np.flatnonzero(np.isin(table.outcome.levels, groups[:2])))
 
 
 def _leading_t(regression: Regression) -> tuple[float, float]:
@@ -75,7 +74,7 @@ def _subjects(effect_sd: float, error_sd: float, z_alpha: float) -> float:
 
 
 def _typical_cv(regression: Regression) -> float | None:
-    labels = regression.labels
+    labels = regression.outcome.levels
     cvs = np.array([cv(regression.values[labels == group]) for group in np.unique(labels)])
     return float(np.median(cvs[cvs > 0])) if (cvs > 0).any() else None
 
@@ -84,7 +83,7 @@ def next_study(table: LabelledTable, differ: bool) -> NextStudy:
     """Size a study to find the leading marker again or, unless the groups `differ`, a weak one."""
     pair, features = _furthest_pair(table), table.values.shape[1]
     regression, z_alpha = Regression(pair), -float(ndtri(SIGNIFICANT / 2 / features))
-    second = regression.labels[:, None].astype(float)
+    second = regression.outcome.columns[:, -1:]
     if regression.groups.size:
         error_sd = 1 / float(np.linalg.norm(regression.residuals(second)))
     else:

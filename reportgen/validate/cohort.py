@@ -7,6 +7,8 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints, Mask
 from reportgen.classify.classifier import Recipe, Training
+from reportgen.stats.design import Design
+from reportgen.stats.outcome import Outcome
 from reportgen.validate.folds import subjects_per_group, subsample
 
 SMALL_STUDY_SUBJECTS = 50
@@ -15,22 +17,31 @@ FEWEST_TO_SCORE_WITHIN_BATCHES = 3
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    labels: Ints
-    subjects: Ints
-    batches: Ints
-    n_groups: int
+    outcome: Outcome
+    design: Design
     rows: Ints
     """The samples that take part."""
     n_folds: int = 5
 
     @classmethod
-    def of(
-        cls, labels: Ints, subjects: Ints, n_folds: int = 5, batches: Ints | None = None
-    ) -> "Cohort":
-        batches = np.zeros_like(labels) if batches is None else batches
-        return cls(
-            labels, subjects, batches, int(labels.max()) + 1, np.arange(len(labels)), n_folds
-        )
+    def of(cls, outcome: Outcome, design: Design, n_folds: int = 5) -> "Cohort":
+        return cls(outcome, design, np.arange(len(outcome)), n_folds)
+
+    @property
+    def labels(self) -> Ints:
+        return self.outcome.strata
+
+    @property
+    def n_groups(self) -> int:
+        return self.outcome.n_strata
+
+    @property
+    def subjects(self) -> Ints:
+        return self.design.units
+
+    @property
+    def batches(self) -> Ints:
+        return np.zeros_like(self.labels) if self.design.batches is None else self.design.batches
 
     @cached_property
     def n_subjects(self) -> int:
@@ -106,16 +117,15 @@ class Candidate:
     """False for samples that this table lacks."""
     recipes: tuple[Recipe, ...]
     p_diff: float = 0.0
-    batches: Ints | None = None
-    """Where they are not the cohort's: each condition is measured in batches of its own."""
+    design: Design | None = None
+    """Where it is not the cohort's: each condition is measured in batches of its own."""
 
     @classmethod
     def of(cls, values: Floats, *recipes: Recipe) -> "Candidate":
         return cls(values, np.ones(len(values), dtype=bool), recipes)
 
     def within(self, cohort: Cohort) -> Cohort:
-        batches = cohort.batches if self.batches is None else self.batches
-        return replace(cohort, rows=self.among(cohort.rows), batches=batches)
+        return replace(cohort, rows=self.among(cohort.rows), design=self.design or cohort.design)
 
     def among(self, rows: Ints) -> Ints:
         return rows[self.measured[rows]]

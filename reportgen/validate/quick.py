@@ -25,18 +25,17 @@ class CovariatesAlone:
 def quick_accuracy(table: LabelledTable, rng: np.random.Generator) -> float:
     """Return LDA's balanced accuracy in cross-validation, scored as the classifier's is."""
     table = table.in_content_order()
-    labels = np.unique(table.labels, return_inverse=True)[1]
-    cohort = Cohort.of(labels, table.subjects, batches=table.adjustment.batches)
+    cohort = Cohort.of(table.outcome, table.design)
     cohort = cohort.subsampled(MOST_SUBJECTS, rng)
     splits = list(BySubject(repeats=5).split(cohort, rng))
     scores = held_out_scores(Candidate.of(table.values, Recipe("lda")), cohort, splits)
-    return float(balanced_accuracy(scores, labels, cohort.weights).mean())
+    return float(balanced_accuracy(scores, cohort.labels, cohort.weights).mean())
 
 
 def covariates_alone(table: LabelledTable, rng: np.random.Generator) -> CovariatesAlone | None:
     """Classify by age, sex and the like, without the spectra. None where there are none."""
     table = table.in_content_order()
-    numbers, categories = table.adjustment.numbers, table.adjustment.categories
+    numbers, categories = table.design.numbers, table.design.categories
     # An unknown number gets everyone's mean: that of its own group would give the group away.
     columns = [np.where(np.isnan(n), np.nanmean(n), n) for n in numbers.values()]
     for levels in categories.values():
@@ -46,5 +45,5 @@ def covariates_alone(table: LabelledTable, rng: np.random.Generator) -> Covariat
             )
     if not columns:
         return None
-    alone = LabelledTable(np.column_stack(columns), table.labels, table.subjects, table.adjustment)
+    alone = LabelledTable(np.column_stack(columns), table.outcome, table.design)
     return CovariatesAlone(quick_accuracy(alone, rng), (*numbers, *categories))

@@ -6,9 +6,9 @@ from scipy import stats
 
 from reportgen.markers.rank_tests import rank_sum, signed_rank
 from reportgen.markers.statistics import benjamini_hochberg, compare_features
-from reportgen.stats.design import Adjustment, LabelledTable
 from reportgen.stats.variation import cv
 from reportgen.study.contrasts import THE_REST
+from tests.designs import allowing, grouped
 
 TWO = np.repeat([0, 1], 15)
 PLATES = np.repeat([0, 1], 30)
@@ -17,7 +17,7 @@ MOSTLY = np.repeat([0, 1, 0, 1], [24, 6, 6, 24])
 
 def compare_all(values, labels, subjects=None, adjustment=None, reference=None):
     subjects = np.arange(len(labels)) if subjects is None else np.array(subjects)
-    table = LabelledTable(values, np.array(labels), subjects, adjustment or Adjustment())
+    table = grouped(values, np.array(labels), subjects, adjustment or allowing())
     return compare_features(values, table, [*"abcde"][: max(labels) + 1], reference)
 
 
@@ -117,7 +117,7 @@ def test_a_perfect_marker_of_nine_and_nine_is_significant():
 def test_adjusted_p_is_the_t_test_of_a_regression():
     rng = np.random.default_rng(0)
     values, age = rng.random((30, 1)), rng.normal(50 + 5 * TWO, 8)
-    _, found = compare(values, TWO, None, Adjustment.of(covariates=pd.DataFrame({"age": age})))
+    _, found = compare(values, TWO, None, allowing(covariates=pd.DataFrame({"age": age})))
     x, y = np.c_[TWO, age, np.ones(30)], stats.norm.ppf(stats.rankdata(values) / 31)
     slopes, (squares,), *_ = np.linalg.lstsq(x, y)
     t = slopes[0] / np.sqrt(squares / 27 * np.linalg.inv(x.T @ x)[0, 0])
@@ -128,7 +128,7 @@ def test_adjusted_p_is_the_t_test_of_a_regression():
 def test_a_plate_makes_no_marker_and_leaves_the_fold_change(fold):
     values = np.random.default_rng(0).lognormal(0, 0.3, (60, 1000))
     values *= (2.0**PLATES * fold**MOSTLY)[:, None]
-    _, found = compare(values, MOSTLY, None, Adjustment.of([*map(str, PLATES)]))
+    _, found = compare(values, MOSTLY, None, allowing([*map(str, PLATES)]))
     assert np.median(found["fold_change"]) == pytest.approx(1.5 * fold, rel=0.02)
     assert np.median(found["adjusted_fold_change"]) == pytest.approx(fold, rel=0.02)
     low, high = found["adjusted_fold_change_low"], found["adjusted_fold_change_high"]
@@ -140,7 +140,7 @@ def test_a_plate_makes_no_marker_and_leaves_the_fold_change(fold):
 
 def test_groups_that_are_their_plates_have_no_adjusted_figures():
     values = np.random.default_rng(0).random((60, 3)) + PLATES[:, None]
-    contrast, found = compare(values, PLATES, None, Adjustment.of([*map(str, PLATES)]))
+    contrast, found = compare(values, PLATES, None, allowing([*map(str, PLATES)]))
     assert not contrast.testable and np.isnan(found["q"]).all() and found["wilcoxon_p"].max() < 1e-9
 
 
@@ -155,7 +155,7 @@ def test_a_peak_in_two_samples_is_no_marker_but_one_in_a_whole_small_group_is():
 
 def test_the_rest_is_pooled_as_if_it_were_one_group():
     rng, labels = np.random.default_rng(0), np.arange(60) % 5
-    values, adjustment = rng.random((60, 4)), Adjustment.of([*map(str, PLATES)])
+    values, adjustment = rng.random((60, 4)), allowing([*map(str, PLATES)])
     _, of_five = compare_all(values, labels, None, adjustment)[2]
     _, of_two = compare(values, (labels == 2).astype(int), None, adjustment)
     for column in ("adjusted_p", "adjusted_fold_change_low", "wilcoxon_p"):

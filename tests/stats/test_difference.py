@@ -7,10 +7,10 @@ from numpy.testing import assert_allclose
 
 from reportgen.stats import permutation
 from reportgen.stats.confounders import confounders, follows_groups, variance_shares
-from reportgen.stats.design import Adjustment, LabelledTable
 from reportgen.stats.pairs import compare_pairs, holm
 from reportgen.stats.permutation import find_difference, simes
 from reportgen.stats.regression import Regression
+from tests.designs import allowing, grouped
 
 HALVES = np.repeat([0, 1], 30)
 MOSTLY = np.repeat([0, 1, 0, 1], [24, 6, 6, 24])
@@ -34,15 +34,15 @@ def table(rng, labels, effect=0.0, adjustment=None, subjects=None, affected=10):
     values = rng.normal(20, 1, (len(labels), 40))
     values[:, :affected] += np.reshape(effect, (-1, 1))
     subjects = np.arange(len(labels)) if subjects is None else subjects
-    return LabelledTable(values, labels, subjects, adjustment or Adjustment())
+    return grouped(values, labels, subjects, adjustment or allowing())
 
 
 def test_what_never_varies_is_not_allowed_for():
     covariates = pd.DataFrame({"age": [50, np.nan, 60], "sex": ["F", None, "F"], "site": [*"aab"]})
-    adjustment = Adjustment.of(["A", "A", "A"], np.array([1.0, 2, np.nan]), covariates)
+    adjustment = allowing(["A", "A", "A"], np.array([1.0, 2, np.nan]), covariates)
     assert adjustment.names == ("run order", "age", "site")
     assert adjustment.without("run order", "site").names == ("age",)
-    assert Adjustment.of().names == ()
+    assert allowing().names == ()
 
 
 def test_a_small_study_gets_its_exact_p(rng):
@@ -78,10 +78,10 @@ def test_copies_of_a_subject_count_once(rng):
 
 def test_row_order_and_names_change_nothing(rng):
     sites = pd.DataFrame({"site": rng.choice([*"abc"], 60)})
-    first = table(rng, MOSTLY, 0, Adjustment.of(PLATES, ORDER, sites))
+    first = table(rng, MOSTLY, 0, allowing(PLATES, ORDER, sites))
     rows = rng.permutation(60)
-    adjustment = Adjustment.of([PLATES[i] for i in rows], ORDER[rows], sites.iloc[rows])
-    second = LabelledTable(first.values[rows], MOSTLY[rows], np.arange(60), adjustment)
+    adjustment = allowing([PLATES[i] for i in rows], ORDER[rows], sites.iloc[rows])
+    second = grouped(first.values[rows], MOSTLY[rows], np.arange(60), adjustment)
     found = [find_difference([t], np.random.default_rng(1)) for t in (first, second)]
     assert found[0] == found[1]
 
@@ -89,16 +89,16 @@ def test_row_order_and_names_change_nothing(rng):
 AGE = 50 + 12 * MOSTLY + 8 * np.sin(ORDER * 7)
 SMALL_BATCHES = 6 * HALVES + ORDER % 6
 NUISANCES = {
-    "batch": (3 * HALVES, Adjustment.of(PLATES)),
-    "many small batches": (SMALL_BATCHES / 3, Adjustment.of([*map(str, SMALL_BATCHES)])),
-    "curved drift": (4 * np.exp(-ORDER / 20), Adjustment.of(order=ORDER)),
-    "a jump": (3.0 * (ORDER >= 35), Adjustment.of(order=ORDER)),
-    "age": (AGE / 6, Adjustment.of(covariates=pd.DataFrame({"age": AGE}))),
+    "batch": (3 * HALVES, allowing(PLATES)),
+    "many small batches": (SMALL_BATCHES / 3, allowing([*map(str, SMALL_BATCHES)])),
+    "curved drift": (4 * np.exp(-ORDER / 20), allowing(order=ORDER)),
+    "a jump": (3.0 * (ORDER >= 35), allowing(order=ORDER)),
+    "age": (AGE / 6, allowing(covariates=pd.DataFrame({"age": AGE}))),
     "age, a third unknown": (
         AGE / 6,
-        Adjustment.of(covariates=pd.DataFrame({"age": np.where(ORDER % 3, AGE, np.nan)})),
+        allowing(covariates=pd.DataFrame({"age": np.where(ORDER % 3, AGE, np.nan)})),
     ),
-    "sex": (3 * HALVES, Adjustment.of(covariates=pd.DataFrame({"sex": PLATES}))),
+    "sex": (3 * HALVES, allowing(covariates=pd.DataFrame({"sex": PLATES}))),
 }
 
 
@@ -114,7 +114,7 @@ def test_what_follows_the_groups_makes_no_difference_once_allowed_for(rng, few_s
 
 
 def test_groups_that_are_their_batches_leave_nothing_to_test(rng):
-    confounded = table(rng, HALVES, 3 * HALVES, Adjustment.of(PLATES, ORDER))
+    confounded = table(rng, HALVES, 3 * HALVES, allowing(PLATES, ORDER))
     found = find_difference([confounded], rng)
     assert not found.testable and not found.differ
     assert confounders([confounded], rng) == ("batch",)
@@ -123,7 +123,7 @@ def test_groups_that_are_their_batches_leave_nothing_to_test(rng):
 
 def test_the_confounder_is_named_and_a_bystander_is_not(rng):
     covariates = pd.DataFrame({"sex": ORDER % 2})
-    drawn = table(rng, MOSTLY, 3 * HALVES, Adjustment.of(PLATES, None, covariates))
+    drawn = table(rng, MOSTLY, 3 * HALVES, allowing(PLATES, None, covariates))
     assert not follows_groups(drawn, "sex")
     assert confounders([drawn], rng) == ("batch",)
     assert confounders([replace(drawn, values=np.ones((60, 3)))], rng) == ()
@@ -131,7 +131,7 @@ def test_the_confounder_is_named_and_a_bystander_is_not(rng):
 
 def test_batches_of_one_and_a_column_of_one_group_drop_nobody(rng):
     covariates = pd.DataFrame({"age": np.where(HALVES, rng.normal(60, 8, 60), np.nan)})
-    drawn = table(rng, HALVES, 2 * HALVES, Adjustment.of([*map(str, ORDER)], None, covariates))
+    drawn = table(rng, HALVES, 2 * HALVES, allowing([*map(str, ORDER)], None, covariates))
     assert Regression(drawn).freedom == 57
     assert find_difference([drawn], rng).differ
 
@@ -139,7 +139,7 @@ def test_batches_of_one_and_a_column_of_one_group_drop_nobody(rng):
 def test_the_batch_effect_is_its_share_of_the_variance(rng):
     # A step of 2 between halves has a variance of 1, as the noise has.
     shares = variance_shares(
-        table(rng, np.arange(60) % 2, 2 * HALVES, Adjustment.of(PLATES), affected=40)
+        table(rng, np.arange(60) % 2, 2 * HALVES, allowing(PLATES), affected=40)
     )
     assert_allclose([shares.batch, shares.groups], [0.5, 0], atol=0.05)
 

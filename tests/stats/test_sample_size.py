@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reportgen.stats.design import LabelledTable
 from reportgen.stats.sample_size import next_study
+from tests.designs import grouped
 
 LABELS = np.arange(60) % 2
 
@@ -16,7 +16,7 @@ def power(subjects, effect_sd, features):
 
 def table(rng, effects_sd, labels=LABELS):
     values = rng.normal(size=(len(labels), len(effects_sd))) + np.outer(labels == 1, effects_sd)
-    return LabelledTable(values, labels, np.arange(len(labels)))
+    return grouped(values, labels, np.arange(len(labels)))
 
 
 def test_with_nothing_found_it_is_the_textbook_size_for_half_a_standard_deviation():
@@ -26,7 +26,7 @@ def test_with_nothing_found_it_is_the_textbook_size_for_half_a_standard_deviatio
 
 def test_a_standard_deviation_is_put_as_a_share_of_the_typical_peak():
     values = np.array([[9, 80, 1], [10, 100, 2], [11, 120, 3]] * 2, dtype=float)
-    drawn = LabelledTable(values, np.repeat([0, 1], 3), np.arange(6))
+    drawn = grouped(values, np.repeat([0, 1], 3), np.arange(6))
     assert next_study(drawn, differ=False).typical_cv == pytest.approx(0.2)
 
 

@@ -6,13 +6,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from reportgen.classify.classifier import Recipe
-from reportgen.stats.design import Adjustment, LabelledTable
-from reportgen.validate.cohort import Candidate, Cohort
+from reportgen.validate.cohort import Candidate
 from reportgen.validate.performance import assess
 from reportgen.validate.quick import covariates_alone
 from reportgen.validate.reproduction import NewBatch, hold_out_batches, not_reproduced
 from reportgen.validate.splitters import ByBatch, BySubject
 from reportgen.work import Work
+from tests.designs import allowing, cohort_of, grouped
 
 PLATES = np.repeat([0, 1], 30)
 MOSTLY = np.repeat([0, 1, 0, 1], [24, 6, 6, 24])
@@ -28,7 +28,7 @@ def test_calling_the_plate_scores_at_chance_within_batches(rng):
     calls = np.eye(2)[PLATES][None]
     found = []
     for batches in (None, PLATES):
-        cohort = Cohort.of(MOSTLY, EVERYONE, batches=batches)
+        cohort = cohort_of(MOSTLY, EVERYONE, batches=batches)
         found.append(assess(calls, cohort, list(BySubject().split(cohort, rng)), 0.1))
     assert_allclose([p.balanced_accuracy for p in found], [0.8, 0.5])
     assert found[1].auc == pytest.approx(0.5, abs=0.03) and found[1].within_batches
@@ -38,13 +38,13 @@ def test_calling_the_plate_scores_at_chance_within_batches(rng):
 
 @pytest.mark.parametrize("batches", [PLATES, EVERYONE], ids=["the groups", "one sample each"])
 def test_batches_that_compare_nothing_are_scored_together(batches):
-    assert Cohort.of(PLATES, EVERYONE, batches=batches).batch_weights is None
+    assert cohort_of(PLATES, EVERYONE, batches=batches).batch_weights is None
 
 
 @pytest.mark.parametrize("splitter", [BySubject(2), ByBatch()])
 def test_no_subject_is_on_both_sides(rng, splitter):
     subjects = EVERYONE // 2
-    cohort = Cohort.of(subjects % 2, subjects, batches=rng.integers(14, size=60))
+    cohort = cohort_of(subjects % 2, subjects, batches=rng.integers(14, size=60))
     splits = list(splitter.split(cohort, rng))
     assert len(splits) == 10
     assert all(not set(subjects[s.training]) & set(subjects[s.held_out]) for s in splits)
@@ -52,7 +52,7 @@ def test_no_subject_is_on_both_sides(rng, splitter):
 
 
 def held_out(values, labels, batches, rng, least_folds=1):
-    cohort = Cohort.of(labels, EVERYONE, batches=batches)
+    cohort = cohort_of(labels, EVERYONE, batches=batches)
     names = [f"plate {batch}" for batch in batches]
     candidate = Candidate.of(values, Recipe("lda"))
     return hold_out_batches(candidate, cohort, names, rng, Work(), least_folds)
@@ -122,10 +122,8 @@ def test_only_a_useful_classifier_near_the_line_is_a_close_call(accuracy, lower_
 
 def test_age_and_sex_alone(rng):
     def alone(**columns):
-        adjustment = Adjustment.of(covariates=pd.DataFrame(columns))
-        return covariates_alone(
-            LabelledTable(rng.random((60, 2)), PLATES, EVERYONE, adjustment), rng
-        )
+        adjustment = allowing(covariates=pd.DataFrame(columns))
+        return covariates_alone(grouped(rng.random((60, 2)), PLATES, EVERYONE, adjustment), rng)
 
     assert alone() is None
     assert alone(sex=np.array([*"FM"])[MOSTLY]).balanced_accuracy == pytest.approx(0.8)

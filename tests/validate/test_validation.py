@@ -7,7 +7,7 @@ from reportgen.classify.classifier import LEADING, Recipe, Selection
 from reportgen.model.recipes import recipes
 from reportgen.study.settings import ComparisonSettings, Settings
 from reportgen.validate import metrics, nested
-from reportgen.validate.cohort import Candidate, Cohort
+from reportgen.validate.cohort import Candidate
 from reportgen.validate.folds import subject_folds, subsample
 from reportgen.validate.leave_one_out import leave_one_out
 from reportgen.validate.nested import cross_validate
@@ -16,9 +16,10 @@ from reportgen.validate.rival_scores import compare_classifiers
 from reportgen.validate.splitters import BySubject, by_fold
 from reportgen.validate.tuning import preferred, tune
 from reportgen.work import Work
+from tests.designs import cohort_of
 
 LABELS = np.repeat([0, 1], 15)
-COHORT = Cohort.of(LABELS, np.arange(30))
+COHORT = cohort_of(LABELS, np.arange(30))
 
 
 def table(rng, shift=0.0, labels=LABELS, features=230):
@@ -48,7 +49,7 @@ def test_a_subsample_spares_the_small_group():
 @pytest.mark.parametrize("copies", [1, 2], ids=["independent", "twins of one subject"])
 def test_noise_scores_at_chance_although_features_are_selected(copies):
     rng = np.random.default_rng(0)
-    cohort = Cohort.of(LABELS.repeat(copies), np.arange(30).repeat(copies))
+    cohort = cohort_of(LABELS.repeat(copies), np.arange(30).repeat(copies))
     knn = Recipe("knn", LEADING, 3)
     found = [
         estimate([Candidate.of(table(rng).repeat(copies, axis=0), knn)], cohort, rng)
@@ -92,7 +93,7 @@ def test_the_interval_covers_the_true_accuracy():
 
 def test_auto_chooses_a_panel_for_one_marker_and_all_features_for_many():
     rng, labels = np.random.default_rng(0), LABELS.repeat(3)
-    cohort, chosen = Cohort.of(labels, np.arange(90)), []
+    cohort, chosen = cohort_of(labels, np.arange(90)), []
     for markers, shift in ((1, 2.5), (230, 0.4)):
         values = table(rng, labels=labels)
         values[:, :markers] += shift * labels[:, None]
@@ -111,7 +112,7 @@ def test_a_large_study_trains_on_a_subsample_and_scores_everyone(monkeypatch):
 def test_leave_one_out_by_hand():
     # The fourth lies among the other group. So far from zero, the classifier's scale is straight.
     values = np.array([1, 2, 3.1, 6.4, 7, 8, 9.1, 10.3])[:, None] + 1000
-    cohort = Cohort.of(np.repeat([0, 1], 4), np.arange(8))
+    cohort = cohort_of(np.repeat([0, 1], 4), np.arange(8))
     candidate = Candidate(values, np.ones(8, dtype=bool), (), p_diff=0.12)
     found = leave_one_out(candidate, cohort, Selection())
     assert found.k == (1, 3, 5)
@@ -186,7 +187,7 @@ def test_the_comparison_tells_a_real_lead_from_noise():
     angle = rng.uniform(0, 2 * np.pi, 160)
     values = (10 + (1 + 2 * labels)[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])) ** 2
     cohort, settings = (
-        Cohort.of(labels, np.arange(160)),
+        cohort_of(labels, np.arange(160)),
         ComparisonSettings(methods=("lda", "svm", "knn")),
     )
     found = compare_classifiers(

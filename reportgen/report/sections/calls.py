@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reportgen.blinding.scoring import Scoring, TestSample, outcome
+from reportgen.blinding.scoring import Scoring, TestSample, judged
 from reportgen.findings import listing
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
@@ -109,7 +109,7 @@ def _calls(test: Scoring) -> Table:
             Column("Present model", "what the present model says. It is not scored", present)
         )
     if any(sample.label for sample in samples):
-        outcomes = [s.label and _OUTCOME[outcome(s.call.assigned, s.label)] for s in samples]
+        outcomes = [s.label and _OUTCOME[judged(s.call.assigned, s.label)] for s in samples]
         columns.append(Column("Outcome", "the assigned group against the true one", outcomes))
     status = test.status
     if any(notes := [_note(sample, status) for sample in samples]):
