@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from reportgen.archive.earlier_runs import EarlierRuns
 from reportgen.blinding.basis import Basis
 from reportgen.blinding.specimens import Specimen
+from reportgen.cells.words import folded
 from reportgen.findings import listing
 from reportgen.model.call import Call
 from reportgen.runs.record import Run
 from reportgen.runs.results_file import RecordedSample
 from reportgen.study.groups import placeholders
 from reportgen.study.study import Study
-from reportgen.study.words import folded
 
 EXCLUDED = "excluded"
 """The reason for no call. What the analyst typed about it is not for the client."""

@@ -10,9 +10,9 @@ import pandas as pd
 
 from reportgen.blinding.ledger import BlindCall, History
 from reportgen.blinding.specimens import Specimen
+from reportgen.cells.words import folded
 from reportgen.model.call import Call
 from reportgen.study.study import UNDEFINED
-from reportgen.study.words import folded
 from reportgen.validate.metrics import Interval, exact_interval
 
 Status = Literal["awaiting_labels", "blinded", "held_out", "model_changed"]

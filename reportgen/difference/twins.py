@@ -1,6 +1,5 @@
 """Finding replicates that the sheet does not declare, by their names or by their likeness."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
@@ -13,6 +12,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.feature_table import FeatureTable, Sample
 from reportgen.stats.multivariate import nearest_others, unit_rows
 from reportgen.stats.ranks import mid_ranks
+from reportgen.study.replicates import replicate_mark
 
 USUAL_SPOTS, MOST_SPOTS = 4, 12
 """Of one specimen."""
@@ -20,11 +20,6 @@ CLEAR_GAP = 3.0
 """Twins lie apart from everyone else by this many times the usual gap between neighbours."""
 MIN_SETS, MIN_SHARE_OF_TWINS = 3, 0.15
 MOST_SCREENED = 400
-_REPLICATE_MARK = re.compile(
-    r"(.+?)(?:(?P<plain>\s*\(\d{1,2}\)|[ _.-]*(?:rep(?:licate)?|dup|spot)[ _.-]?\d{1,2})"
-    r"|(?<=\d)[ _.-]+[rt]?\d|(?<=\d)[ _.-]?[a-d])(?:\.[a-z]{2,5}){0,2}",
-    re.IGNORECASE,
-)
 T = TypeVar("T", int, str)
 Twins = list[list[Sample]]
 
@@ -39,10 +34,10 @@ def twins_by_name(table: FeatureTable) -> Twins:
     """Find sets such as P07_rep1 and P07_rep2, among samples that name no subject."""
     by_stem, most = defaultdict(list), {}
     for sample, largest in zip(table.samples, _largest_sets(table.samples), strict=True):
-        if sample.subject == sample.name and (match := _REPLICATE_MARK.fullmatch(sample.name)):
-            by_stem[match[1]].append(sample)
+        if sample.subject == sample.name and (mark := replicate_mark(sample.name)):
+            by_stem[mark.stem].append(sample)
             # Many bare numbers to one stem are a series, such as plate1_1 to plate1_9.
-            most[match[1]] = largest if match["plain"] else min(largest, USUAL_SPOTS)
+            most[mark.stem] = largest if mark.is_plain else min(largest, USUAL_SPOTS)
     sets = [
         own
         for stem, own in by_stem.items()

@@ -41,7 +41,7 @@ class Contrast:
 
 
 def benjamini_hochberg(p: Floats) -> Floats:
-    """Return the q values; a test that was not made (NaN) does not count."""
+    """Return the q values. Unlike SciPy's, this takes NaN for a test that was not made."""
     q, order = np.full(len(p), np.nan), np.argsort(p)[: (~np.isnan(p)).sum()]
     scaled = p[order] * len(order) / np.arange(1, len(order) + 1)
     q[order] = np.minimum.accumulate(scaled[::-1])[::-1]

@@ -10,7 +10,7 @@ from reportgen.classify.classifier import Classifier
 from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import Sample, number_groups, number_subjects
 from reportgen.model import recipes
-from reportgen.model.panel import panel_columns
+from reportgen.model.requirements import panel_columns
 from reportgen.outcomes.groups import Groups
 from reportgen.stats.design import Design, LabelledTable
 from reportgen.stats.randomness import stage_rng

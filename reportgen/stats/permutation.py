@@ -9,9 +9,9 @@ from scipy.special import betainc
 
 from reportgen.arrays import Floats, Ints
 from reportgen.stats.design import LabelledTable
+from reportgen.stats.multivariate import ridge_whitening
 from reportgen.stats.regression import Regression, orthonormal, unit_columns
 from reportgen.stats.scaling import signed_root
-from reportgen.stats.whitening import ridge_whitening
 
 SIGNIFICANT = 0.05
 SHUFFLES, FEWEST_SHUFFLES = 9_999, 199

@@ -7,7 +7,7 @@ from reportgen.arrays import Floats, Ints
 
 
 def mid_ranks(x: Floats) -> Floats:
-    """Rank within each column; tied values share their mean rank."""
+    """Rank within each column from 0, as `scipy.stats.rankdata` would, which is slow to import."""
     columns = np.ascontiguousarray(x.T)
     n = columns.shape[1]
     order = columns.argsort(axis=1) + n * np.arange(len(columns))[:, None]

@@ -121,7 +121,7 @@ class Regression:
         return x
 
     def with_outcome(self, outcome: Outcome) -> "Regression":
-        """Give the rows another outcome, and share the work on the features. Not for paired subjects."""
+        """Give the rows another outcome, and share the work on the features. Not if paired."""
         pooled = copy(self)
         pooled.outcome, pooled.scores = outcome, self.scores
         vars(pooled).pop("groups", None)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.stats.multivariate import ridge_whitening
 from reportgen.stats.ranks import mid_ranks
-from reportgen.stats.whitening import ridge_whitening
 
 STRETCH_RUNS = 10
 """In a batch of over a hundred runs, a stretch is as long as the root of their number."""
