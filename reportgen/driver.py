@@ -7,8 +7,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from reportgen.archive.earlier_runs import EarlierRuns, differ, find_earlier_runs
-from reportgen.archive.other_clients import check_names_no_other_client
 from reportgen.errors import InputError, RunError
 from reportgen.findings import Finding
 from reportgen.model.file import model_bytes
@@ -18,9 +16,10 @@ from reportgen.results import Results
 from reportgen.results.to_json import results_file
 from reportgen.runs.changes import changes_for_client
 from reportgen.runs.correction import Correction, correction_from
-from reportgen.runs.notes import NOTES_NAME, notes_bytes
+from reportgen.runs.earlier import EarlierRuns, differ, find_earlier_runs
+from reportgen.runs.other_clients import check_names_no_other_client
 from reportgen.runs.record import RESULTS_NAME, Run
-from reportgen.runs.writing import NumberTaken, new_run
+from reportgen.runs.writing import NOTES_NAME, NumberTaken, new_run, notes_bytes
 from reportgen.stages.intake import Check
 from reportgen.storage.csv_file import csv_bytes
 from reportgen.storage.disk import check_writable

@@ -1,7 +1,6 @@
 """The stages of an analysis, in order."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from reportgen.difference.setup import set_up
@@ -20,7 +19,6 @@ from reportgen.stages.conditions import (
 )
 from reportgen.stages.description import describe
 from reportgen.stages.intake import Check, Intake, take_in
-from reportgen.stages.paperwork import read_paperwork
 from reportgen.work import Work
 
 
@@ -29,7 +27,7 @@ def analyse(
 ) -> Results:
     """Analyse a study as run `number`, by default the next. Nothing is written."""
     work = work or Work()
-    with take_in(read_paperwork(folder, number), work, checks) as intake:
+    with take_in(folder, work, checks, number) as intake:
         return collect_results(_run_stages(intake, work))
 
 
@@ -48,12 +46,8 @@ def _run_stages(intake: Intake, work: Work) -> Stages:
     trained = validation.winner if validation else None
     best = trained.extraction if trained else richest(setup.conditions)
     groups, reference = setup.groups_in(best), setup.reference_in(best)
-    with (
-        work.meanwhile(partial(describe, setup, best)) as description,
-        work.meanwhile(
-            partial(cluster, setup.fair.tables[best.condition], best.settings)
-        ) as clusters,
-    ):
+    fair = setup.fair.tables[best.condition]
+    with work.meanwhile(lambda: (describe(setup, best), cluster(fair, best.settings))) as described:
         found = (
             answer(intake, setup, validation, work)
             if validation
@@ -70,6 +64,5 @@ def _run_stages(intake: Intake, work: Work) -> Stages:
             best,
             found,
             markers,
-            description(),
-            clusters(),
+            *described(),
         )

@@ -3,8 +3,8 @@
 import json
 import random
 
-from reportgen.archive.earlier_runs import find_earlier_runs
-from reportgen.archive.edits import given_settings
+from reportgen.runs.changes import given_settings
+from reportgen.runs.earlier import find_earlier_runs
 from reportgen.runs.record import read_run, run_folder
 from reportgen.runs.results_file import ResultsFile
 from reportgen.runs.writing import new_run

@@ -1,20 +1,23 @@
-"""The files that a run rests on, and the place of each in the bundled study."""
+"""The files that a run rests on, the place of each in its bundle, and what has changed since."""
 
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from reportgen.errors import InputError
 from reportgen.findings import listing
-from reportgen.readers import on_disk, source_files
+from reportgen.readers import on_disk
+from reportgen.runs.changes import changed_settings, flatten, given_settings
+from reportgen.runs.earlier import sheet_locations, spectrum_files
 from reportgen.runs.record import RESULTS_NAME, Run, copy_path
 from reportgen.storage.hashing import hash_file
 from reportgen.study.config import SETTINGS_FILE, own_tables
-from reportgen.study.locate import Location, exists, located_files, relative_name
+from reportgen.study.locate import relative_name
 from reportgen.study.restored import MovedFile, Restored
+from reportgen.study.settings import Settings
+from reportgen.study.sheet import find_table
 
 MOST_NAMED = 3
 
@@ -33,24 +36,6 @@ class Source:
         if not self.path.is_file():
             return "gone"
         return None if hash_file(self.path) == self.sha256 else "changed"
-
-
-def sheet_locations(study_folder: Path) -> dict[str, Location]:
-    """Return where each `file` cell leads; nowhere, if the sheet cannot be read."""
-    try:
-        return located_files(study_folder)
-    except InputError:
-        return {}
-
-
-def spectrum_files(study_folder: Path, locations: Iterable[Location]) -> dict[str, Path]:
-    """Return the files on disk behind the sheet's cells, by the name that a run records."""
-    return {
-        relative_name(path, study_folder): path
-        for found in {location.path for location in locations}
-        if exists(found)
-        for path in source_files(found)
-    }
 
 
 def _without(settings: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
@@ -156,3 +141,30 @@ class BundleContents:
                 moved[cell] = MovedFile(name=name, stored_as=stored_as)
         settings = _without(self._provenance.settings, self._settings_of_study_toml())
         return Restored(format_version=1, settings=settings, files=moved)
+
+
+def _given_in_format_1(run: Run) -> dict[str, Any]:
+    """Format 1 did not say which were defaults. One default has changed since."""
+    used = flatten(run.results.provenance.settings)
+    return {k: v for k, v in used.items() if (k, v) != ("preprocessing.normalization", "tic")}
+
+
+def settings_edits(study_folder: Path, run: Run, settings: Settings) -> list[str]:
+    """Return a sentence for each setting that was changed, apart from the recipients."""
+    provenance, path = run.results.provenance, study_folder / SETTINGS_FILE
+    given = flatten(provenance.given_settings)
+    if run.results.format_version == 1:
+        if provenance.inputs.get(SETTINGS_FILE) == (hash_file(path) if path.is_file() else None):
+            return []
+        given = _given_in_format_1(run)
+    before, now = flatten(provenance.settings) | given, flatten(settings.portable())
+    # A default that a new release changed is nobody's edit.
+    typed = given.keys() | flatten(given_settings(settings)).keys()
+    return [text for name, text in changed_settings(before, now).items() if name in typed]
+
+
+def added_inputs(study_folder: Path, run: Run) -> list[Path]:
+    """Return a key or commentary that the run did not have."""
+    paths = (find_table(study_folder, "key"), study_folder / "commentary.md")
+    had = run.results.provenance.inputs
+    return [path for path in paths if path and path.is_file() and path.name not in had]

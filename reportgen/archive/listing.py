@@ -4,15 +4,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.archive.bag import open_bag
-from reportgen.archive.bundle import BundleSummary, read_summary
-from reportgen.archive.earlier_runs import find_earlier_runs
-from reportgen.archive.names import without_accents
-from reportgen.archive.places import bundle_names, log_beside, own_archive
 from reportgen.errors import InputError, RunError
 from reportgen.findings import listing
+from reportgen.runs.bundle_names import bundle_names, log_beside, own_archive
+from reportgen.runs.bundles import BundleSummary, read_summary
+from reportgen.runs.earlier import find_earlier_runs
 from reportgen.runs.record import run_folders
 from reportgen.runs.sent_log import Attempt, delivered, in_doubt, read_log
+from reportgen.storage.bag import open_bag
+from reportgen.storage.names import without_accents
 from reportgen.study.config import SETTINGS_FILE, usable_settings
 
 HEADER = (

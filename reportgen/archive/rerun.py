@@ -28,7 +28,7 @@ _TEXT_COLUMNS = {"file", "sample", "group", "true_group", "assigned"}
 
 
 @dataclass(frozen=True)
-class RerunOutcome:
+class RerunDifferences:
     differences: tuple[str, ...]
     software_changes: tuple[str, ...]
     methods_changed: bool
@@ -111,12 +111,12 @@ def _results(folder: Path) -> ResultsFile:
     return parse_results((folder / RESULTS_NAME).read_bytes(), RESULTS_NAME)
 
 
-def compare_runs(run_folder: Path, rerun_folder: Path) -> RerunOutcome:
+def compare_runs(run_folder: Path, rerun_folder: Path) -> RerunDifferences:
     names = [name for name in _OCCASION if (run_folder / name).exists()]
     names += sorted(f"tables/{path.name}" for path in run_folder.glob("tables/*.csv"))
     run, rerun = _results(run_folder), _results(rerun_folder)
     then, now = run.provenance, rerun.provenance
-    return RerunOutcome(
+    return RerunDifferences(
         tuple(d for name in names for d in _file_differences(name, run_folder, rerun_folder)),
         tuple(
             f"{package} was {version}, is {now.versions.get(package, 'absent')}"

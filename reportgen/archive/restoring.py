@@ -4,11 +4,11 @@ import secrets
 import shutil
 from pathlib import Path
 
-from reportgen.archive.bag import Bag, open_bag
-from reportgen.archive.bundle import STUDY_NAME, BundleSummary, verify_bundle
-from reportgen.archive.places import log_beside
 from reportgen.errors import InputError, RunError
+from reportgen.runs.bundle_names import log_beside
+from reportgen.runs.bundles import STUDY_NAME, BundleSummary, verify_bundle
 from reportgen.runs.sent_log import LOG_NAME
+from reportgen.storage.bag import Bag, open_bag
 from reportgen.storage.disk import check_writable, nearest_existing, writing_to
 
 _UNFINISHED = ".restoring-"

@@ -5,18 +5,17 @@ import secrets
 from pathlib import Path
 
 from reportgen import __version__
-from reportgen.archive import bag
-from reportgen.archive.bundle import STUDY_NAME, SUMMARY_NAME, BundleSummary, verify_bundle
-from reportgen.archive.contents import BundleContents
-from reportgen.archive.earlier_runs import find_earlier_runs
-from reportgen.archive.edits import settings_edits
-from reportgen.archive.names import one_line
-from reportgen.archive.places import bundle_path, copy_beside
+from reportgen.archive.contents import BundleContents, settings_edits
 from reportgen.errors import InputError, RunError
+from reportgen.runs.bundle_names import bundle_path, copy_beside
+from reportgen.runs.bundles import STUDY_NAME, SUMMARY_NAME, BundleSummary, verify_bundle
+from reportgen.runs.earlier import find_earlier_runs
 from reportgen.runs.record import Run
 from reportgen.runs.sent_log import LOG_NAME, read_log
 from reportgen.runs.writing import sweep
+from reportgen.storage import bag
 from reportgen.storage.disk import check_writable, flush_folder, make_shared_folder, writing_to
+from reportgen.storage.names import one_line
 from reportgen.study.restored import RESTORED_FILE
 from reportgen.study.settings import Settings
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
 
-from reportgen.archive.edits import given_settings
 from reportgen.blinding.specimens import Specimen
 from reportgen.model.fingerprint import METHOD_VERSION
-from reportgen.runs.changes import flatten
+from reportgen.runs.changes import flatten, given_settings
 from reportgen.runs.record import Run
 from reportgen.study.settings import PER_CONDITION
 from reportgen.study.study import Study

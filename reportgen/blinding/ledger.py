@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from reportgen.archive.earlier_runs import EarlierRuns
 from reportgen.blinding.basis import Basis
 from reportgen.blinding.specimens import Specimen
 from reportgen.cells.words import folded
 from reportgen.findings import listing
 from reportgen.model.call import Call
+from reportgen.runs.earlier import EarlierRuns
 from reportgen.runs.record import Run
 from reportgen.runs.results_file import RecordedSample
 from reportgen.study.groups import placeholders

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from reportgen.archive.earlier_runs import EarlierRuns
 from reportgen.blinding.basis import Basis
 from reportgen.blinding.ledger import Ledger
 from reportgen.findings import Finding, count, listing
+from reportgen.runs.earlier import EarlierRuns
 from reportgen.runs.record import edited_runs
 from reportgen.study.study import Study
 

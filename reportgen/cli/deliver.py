@@ -152,7 +152,7 @@ def verify(
     ] = False,
 ) -> None:
     """Name any file in a bundle that is changed, missing or added."""
-    from reportgen.archive.bundle import verify_bundle
+    from reportgen.runs.bundles import verify_bundle
 
     with exit_on_failure():
         if rerun:

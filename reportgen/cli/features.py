@@ -1,7 +1,5 @@
 """Commands that stop before the report."""
 
-from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,8 +17,6 @@ from reportgen.cli.out_file import check_out, write_table
 from reportgen.findings import count
 
 if TYPE_CHECKING:
-    from reportgen.stages.inspection import Inspection
-    from reportgen.stages.intake import Check
     from reportgen.study.study import Study
 
 app = typer.Typer()
@@ -34,23 +30,13 @@ def _check_report(study: "Study") -> None:
         check_report(study)
 
 
-def _inspect(folder: Path, jobs: int | None, checks: Sequence["Check"] = ()) -> "Inspection":
-    """Another core reads the sheet while this one loads the libraries."""
-    from reportgen.stages.paperwork import read_paperwork
-
-    work = work_with_progress(jobs)
-    with work.meanwhile(partial(read_paperwork, folder)) as finished:
-        from reportgen.stages.inspection import inspect_study
-
-        paperwork = finished()
-    return inspect_study(paperwork, work, checks)
-
-
 @app.command()
 def check(study: StudyFolder, jobs: Jobs = None) -> None:
     """Read everything and list every problem, without a report."""
+    from reportgen.stages.inspection import inspect_study
+
     with exit_on_failure():
-        found = _inspect(study, jobs, [_check_report])
+        found = inspect_study(study, work_with_progress(jobs), [_check_report])
     say_findings(found.findings)
     say(
         f"Ready to run. The sheet lists {count(found.listed, 'spectrum', 'spectra')}: "
@@ -67,11 +53,13 @@ def features(
     jobs: Jobs = None,
 ) -> None:
     """Stop at the feature table: a row per sample, a column per feature."""
+    from reportgen.stages.inspection import inspect_study
+
     out = out or study / "feature_values.csv"
     with exit_on_failure():
         if study.is_dir():
             check_out(out)
-        found = _inspect(study, jobs)
+        found = inspect_study(study, work_with_progress(jobs))
         write_table(found.feature_table, out)
     say_findings(found.findings)
     say(f"{count(found.features, 'feature')} in {count(len(found.feature_table), 'row')}: {out}")

@@ -1,11 +1,8 @@
 """Commands that run a study to its report."""
 
-import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,10 +20,12 @@ from reportgen.cli.console import (
     work_with_progress,
 )
 from reportgen.errors import InputError, RunError
+from reportgen.findings import count
 from reportgen.runs.correction import Correction, correction_from
 from reportgen.work import Work
 
 if TYPE_CHECKING:
+    from reportgen.results import Results
     from reportgen.runs.record import Run
     from reportgen.study.study import Study
 
@@ -37,8 +36,8 @@ NoPdf = Annotated[bool, typer.Option("--no-pdf", help="Write the HTML report onl
 
 
 def _check_mail(is_correction: bool, study: "Study") -> None:
-    from reportgen.archive.earlier_runs import find_earlier_runs
     from reportgen.mail.checks import check_mail_settings, check_recipients_are_not_inherited
+    from reportgen.runs.earlier import find_earlier_runs
 
     check_mail_settings(study.settings)
     earlier = find_earlier_runs(study.folder, [])
@@ -46,7 +45,7 @@ def _check_mail(is_correction: bool, study: "Study") -> None:
 
 
 def _check_archive(study: "Study") -> None:
-    from reportgen.archive.places import archive_folder
+    from reportgen.runs.bundle_names import archive_folder
     from reportgen.storage.disk import check_writable
 
     try:
@@ -65,22 +64,16 @@ class _Wanted:
     work: Work
 
 
-def _load_slow_libraries(pdf: bool) -> None:
-    from reportgen.report.pdf import print_pdf
-
-    import_module("reportgen.classify.rivals")
-    # Without Pango this fails again, with advice, when the PDF is due.
-    with suppress(RunError):
-        if pdf:
-            print_pdf("<p>Fonts", {})
-
-
-def _work(jobs: int | None, pdf: bool) -> AbstractContextManager[Work]:
-    """While one core loads the analysis, another can load scikit-learn and WeasyPrint."""
-    work = work_with_progress(jobs)
-    if {"reportgen.driver", "weasyprint"} & sys.modules.keys():
-        return nullcontext(work)
-    return work.loading(partial(_load_slow_libraries, pdf))
+def _say_verdict(results: "Results") -> None:
+    verdict, test = results.verdict, results.test
+    sentences = [verdict.evidence]
+    if test and test.tally.n:
+        status, tally = test.status.replace("_", " "), test.tally
+        sentences.append(f"Test ({status}): {tally.errors} wrong, {tally.undefined} undefined.")
+    if test and test.awaiting:
+        sentences.append(f"{count(len(test.awaiting), 'test sample')} called, awaiting labels.")
+    say(f"Verdict: {verdict.code}. {verdict.headline}")
+    say(" ".join(sentences))
 
 
 def _say_changes(run: "Run") -> None:
@@ -109,12 +102,11 @@ def _deliver(study: Path, run: "Run", wanted: _Wanted) -> tuple[int, list[str]]:
         # Exit 2 would promise that nothing was written.
         raise RunError(str(error)) from None
     say("\n".join(delivery.lines))
-    return EXIT_FAILED if delivery.failed else 0, ["archived", delivery.outcome]
+    return EXIT_FAILED if delivery.failed else 0, ["archived", delivery.summary]
 
 
 def _run_one(study: Path, wanted: _Wanted) -> tuple[int, str]:
     """Return the exit code, and how it went in a few words."""
-    from reportgen.cli.outcome import describe
     from reportgen.driver import run_study
     from reportgen.runs.record import read_run
 
@@ -125,13 +117,13 @@ def _run_one(study: Path, wanted: _Wanted) -> tuple[int, str]:
     written = read_run(results.folder)
     _say_changes(written)
     say_findings(results.findings)
-    for line in describe(results):
-        say(line)
-    has_pdf = wanted.pdf and not pdf_failure
-    say(f"Report: {results.folder / 'report.html'}" + " (and report.pdf)" * has_pdf)
+    _say_verdict(results)
+    also = " (and report.pdf)" if wanted.pdf and not pdf_failure else ""
+    say(f"Report: {results.folder / 'report.html'}{also}")
     steps = [f"run {results.number:03d}", results.verdict.code]
     if pdf_failure:
-        say(pdf_failure + " Nothing was archived or sent." * wanted.archive, error=True)
+        undone = " Nothing was archived or sent." if wanted.archive else ""
+        say(pdf_failure + undone, error=True)
         return EXIT_FAILED, ", ".join([*steps, "no PDF"])
     code, delivered = _deliver(study, written, wanted) if wanted.archive else (0, [])
     return code, ", ".join([*steps, *delivered])
@@ -162,34 +154,32 @@ def run(
             raise InputError("--again is about sending, so it needs --send.")
         if (correction := correction_from(supersedes, reason)) and len(studies) > 1:
             raise InputError("--supersedes names a run of one study, so give only that study.")
-    with _work(jobs, not no_pdf) as work:
-        code = _run_all(
-            studies, _Wanted(not no_pdf, archive or send, send, again, correction, work)
-        )
-    raise typer.Exit(code)
+    work = work_with_progress(jobs)
+    wanted = _Wanted(not no_pdf, archive or send, send, again, correction, work)
+    raise typer.Exit(_run_all(studies, wanted))
 
 
 def _run_all(studies: list[Path], wanted: _Wanted) -> int:
-    outcomes = []
+    endings = []
     for study in studies:
         if len(studies) > 1:
             say(f"== {study}")
         try:
-            outcomes.append(_run_one(study, wanted))
+            endings.append(_run_one(study, wanted))
         except Exception as error:
             # A fault in one study must not cost the others their reports.
             if len(studies) == 1 and not isinstance(error, EXPECTED):
                 raise
-            outcomes.append((explain(error), str(error).partition("\n")[0][:100]))
+            endings.append((explain(error), str(error).partition("\n")[0][:100]))
     if len(studies) > 1:
         say()
         rows = [
             (str(study), "failed" if code else "done", words)
-            for study, (code, words) in zip(studies, outcomes, strict=True)
+            for study, (code, words) in zip(studies, endings, strict=True)
         ]
         say_table([("study", "result", "details"), *rows])
     # Exit 2 promises that nothing was written, so it needs every study to have been refused.
-    codes = {code for code, _ in outcomes}
+    codes = {code for code, _ in endings}
     return codes.pop() if len(codes) == 1 else EXIT_FAILED
 
 

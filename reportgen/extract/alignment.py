@@ -14,7 +14,7 @@ from reportgen.findings import Finding
 from reportgen.spectra.measurement import Exclusion, Measurement
 from reportgen.spectra.spectrum import PeakList
 from reportgen.spectra.windows import Window
-from reportgen.work import BATCH, Work
+from reportgen.work import Work
 
 MATCH_PPM = 3000.0
 NARROW_MATCH_PPM = 500.0
@@ -134,7 +134,7 @@ class Alignment:
         return fit_shift(landmarks, self.references_mz, self.peak_width, self.match_ppm)
 
     def shifts(self, peak_lists: Sequence[PeakList], work: Work) -> list[Shift]:
-        return list(work.map(self.shift, zip(peak_lists), "Aligning", BATCH))
+        return list(work.map(self.shift, zip(peak_lists), "Aligning"))
 
     def recorded(self, measured: Measurement, shift: Shift) -> Measurement:
         """Add to a measurement how its spectrum was aligned."""

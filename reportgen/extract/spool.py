@@ -1,27 +1,24 @@
 """Raw spectra wait on disk between stages, so that each file is parsed once and none is held."""
 
-import mmap
-import os
 from dataclasses import dataclass
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from reportgen.forks import shared_lock
 from reportgen.spectra.spectrum import Spectrum
+from reportgen.storage.scratch import Extent, Scratch
 
 
 class Place(NamedTuple):
-    offset: int
+    extent: Extent
     points: int
-    intensity_bytes: int
 
 
+@dataclass(frozen=True)
 class Spool:
     """Whoever parses a spectrum writes it, since handing it on would take as long as parsing."""
 
-    def __init__(self, scratch: IO[bytes]) -> None:
-        self._scratch, self._lock = scratch, shared_lock()
+    scratch: Scratch
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _OutOfReach, ()
@@ -33,24 +30,12 @@ class Spool:
         narrow = spectrum.intensity.astype(np.float32)
         # Counts fit in half the space.
         intensity = narrow if np.array_equal(narrow, spectrum.intensity) else spectrum.intensity
-        with self._lock:
-            offset = self._scratch.seek(0, os.SEEK_END)
-            self._scratch.write(np.ascontiguousarray(spectrum.mz).data)
-            self._scratch.write(np.ascontiguousarray(intensity).data)
-            self._scratch.flush()
-        return Place(offset, len(intensity), intensity.itemsize)
+        extent = self.scratch.append(spectrum.mz.tobytes() + intensity.tobytes())
+        return Place(extent, len(intensity))
 
     def keep(self, written: Place | Spectrum) -> "Kept":
         place = self.write(written) if isinstance(written, Spectrum) else written
-        return Held(place) if isinstance(place, Spectrum) else Spooled(self, *place)
-
-    def read(self, offset: int, size: int) -> bytes:
-        """Threads and forked processes share the file's position, so this does without it."""
-        before = offset % mmap.ALLOCATIONGRANULARITY
-        with mmap.mmap(
-            self._scratch.fileno(), before + size, access=mmap.ACCESS_READ, offset=offset - before
-        ) as mapped:
-            return mapped[before:]
+        return Held(place) if isinstance(place, Spectrum) else Spooled(self.scratch, *place)
 
 
 class _OutOfReach:
@@ -62,14 +47,13 @@ class _OutOfReach:
 
 @dataclass(frozen=True)
 class Spooled:
-    spool: Spool
-    offset: int
+    scratch: Scratch
+    extent: Extent
     points: int
-    intensity_bytes: int
 
     def load(self) -> Spectrum:
-        stored = self.spool.read(self.offset, self.points * (8 + self.intensity_bytes))
-        intensity = np.frombuffer(stored, f"f{self.intensity_bytes}", offset=8 * self.points)
+        stored, width = self.scratch.read(self.extent), self.extent.size // self.points - 8
+        intensity = np.frombuffer(stored, f"f{width}", offset=8 * self.points)
         return Spectrum(np.frombuffer(stored, count=self.points), intensity.astype(float))
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from email.headerregistry import Address
 
-from reportgen.archive.names import header_text
 from reportgen.errors import InputError
+from reportgen.storage.names import header_text
 
 MAX_ADDRESS_LENGTH = 254  # RFC 5321
 _NAMED = re.compile(r"(?P<name>[^<>@]*)<(?P<address>[^<>]*)>")

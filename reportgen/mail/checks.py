@@ -5,14 +5,14 @@ from email.headerregistry import Address
 from functools import partial
 from pathlib import Path
 
-from reportgen.archive.earlier_runs import EarlierRuns, differ
-from reportgen.archive.edits import added_inputs, settings_edits
-from reportgen.archive.other_clients import other_clients_runs
+from reportgen.archive.contents import added_inputs, settings_edits
 from reportgen.archive.sealing import contents_of
 from reportgen.errors import InputError
 from reportgen.mail import smtp_settings
 from reportgen.mail.addresses import parse_address, parse_recipients
 from reportgen.mail.message import check_templates
+from reportgen.runs.earlier import EarlierRuns, differ
+from reportgen.runs.other_clients import other_clients_runs
 from reportgen.runs.record import Run
 from reportgen.storage.hashing import hash_bytes
 from reportgen.study.settings import Settings

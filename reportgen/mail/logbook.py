@@ -9,11 +9,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from reportgen.archive.places import bundle_names, bundle_path, copy_beside, log_beside
 from reportgen.errors import RunError
+from reportgen.mail.delivery import ASK_THEM
 from reportgen.mail.news import is_unchanged
-from reportgen.mail.outcome import ASK_THEM
 from reportgen.runs import sent_log
+from reportgen.runs.bundle_names import bundle_names, bundle_path, copy_beside, log_beside
 from reportgen.runs.record import Run
 from reportgen.runs.sent_log import LOG_NAME, Attempt, delivered, in_doubt
 from reportgen.storage.disk import share, writing_to

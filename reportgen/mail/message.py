@@ -8,10 +8,10 @@ from email.utils import formatdate, make_msgid
 
 import jinja2
 
-from reportgen.archive.names import header_text, slug
 from reportgen.errors import InputError
 from reportgen.mail.news import news
 from reportgen.runs.record import Run
+from reportgen.storage.names import header_text, slug
 from reportgen.study.settings import BrandingSettings
 
 _TEMPLATES = ("email/subject.txt", "email/body.txt", "email/body.html")

@@ -5,14 +5,14 @@ from dataclasses import replace
 from email.message import EmailMessage
 from pathlib import Path
 
-from reportgen.archive.earlier_runs import find_earlier_runs
 from reportgen.archive.sealing import add_bundle
 from reportgen.errors import InputError, RunError
 from reportgen.mail import checks, smtp_settings
+from reportgen.mail.delivery import Delivery, describe
 from reportgen.mail.logbook import Logbook, Standing, sending_lock
 from reportgen.mail.message import compose, stamp
-from reportgen.mail.outcome import Delivery, describe
 from reportgen.mail.smtp import transmit
+from reportgen.runs.earlier import find_earlier_runs
 from reportgen.runs.record import Run
 from reportgen.runs.sent_log import Attempt, Receipt, Status, delivered, in_doubt
 from reportgen.storage.disk import make_shared_folder, writing_to
@@ -109,9 +109,9 @@ def send_report(
         standing = Standing(recipients) if again else logbook.standing(recipients)
         notes = [*logbook.notes, *standing.notes]
         if not standing.owed:
-            outcome = "unconfirmed, not sent again" if standing.has_doubts else "already sent"
+            summary = "unconfirmed, not sent again" if standing.has_doubts else "already sent"
             lines = (*notes, "Nothing was sent. Use --again to send it once more.")
-            return Delivery(lines, outcome, failed=standing.has_doubts)
+            return Delivery(lines, summary, failed=standing.has_doubts)
         addresses = [recipient.addr_spec for recipient in standing.owed]
         message = compose(run, pdf, standing.owed, settings.branding, logbook.last_sent(addresses))
         notes += [] if dry_run else _archive(study_folder, logbook, settings)

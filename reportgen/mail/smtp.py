@@ -6,11 +6,11 @@ from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 
-from reportgen.archive.names import one_line
 from reportgen.errors import RunError
 from reportgen.mail import smtp_settings
 from reportgen.mail.smtp_settings import Login
 from reportgen.runs.sent_log import Receipt, Status
+from reportgen.storage.names import one_line
 from reportgen.study.settings import SmtpSettings
 
 FINAL_REPLY_TIMEOUT_S = 600

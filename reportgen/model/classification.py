@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 
 from reportgen.findings import Finding, percent
 from reportgen.model import recipes
@@ -75,17 +74,8 @@ def classification(
     comparison = None
     if settings.comparison.enabled:
         rng = stage_rng(study.settings.study.seed, "comparison")
-        comparison = work.with_libraries(
-            partial(
-                compare_classifiers,
-                candidate,
-                cohort,
-                validation.nested.splits,
-                settings.comparison,
-                rng,
-            ),
-            "Comparing classifiers",
-        )
+        task = (candidate, cohort, validation.nested.splits, settings.comparison, rng)
+        [comparison] = work.map(compare_classifiers, [task], "Comparing classifiers")
     diagnostic = study.reference_group == groups[0] and len(groups) == 2
     return Classification(
         model=_lock(validation, groups, study),

@@ -2,12 +2,14 @@
 
 The view has only this study's analysed and excluded samples, under their names. It has no file,
 no subject's name, no reason that the analyst typed, and no column outside `[report] columns`.
+
+It is built from what is allowed: a field of `Results` that is named neither in `_AS_THEY_ARE` nor
+in `_rewritten` is None here.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import NewType
+from dataclasses import dataclass, fields, replace
+from typing import Any, NewType
 
 import pandas as pd
 
@@ -24,6 +26,13 @@ from reportgen.study.settings import SectionName, Settings
 
 ClientResults = NewType("ClientResults", Results)
 
+_AS_THEY_ARE = (
+    *("number", "created", "title", "commentary", "previous_run", "changes", "supersedes"),
+    *("condition", "conditions", "groups", "set_aside", "reference_group", "report_columns"),
+    *("extractor", "resolved", "profiles", "most_replicates", "twin_sets"),
+    *("verdict", "comparison", "next_study", "markers", "classification", "test_drift"),
+)
+"""The fields of `Results` from which no file, sample or subject is shown."""
 _BY_THE_ANALYST = "excluded by the analyst"
 _SETTINGS = ("study", "preprocessing", "features", "classifier", "report", "branding")
 _PARAMETERS = (
@@ -67,6 +76,13 @@ class _Names:
 
 
 def client_view(results: Results) -> ClientResults:
+    allowed = {name: getattr(results, name) for name in _AS_THEY_ARE} | _rewritten(results)
+    shown: dict[str, Any] = {field.name: None for field in fields(results)} | allowed
+    return ClientResults(type(results)(**shown))
+
+
+def _rewritten(results: Results) -> dict[str, Any]:
+    """Return the fields that the client sees a part of, or under other names."""
     rows = _rows_of_this_study(results)
     names = _Names(
         dict(zip(rows["file"], rows["name"], strict=True)),
@@ -75,29 +91,27 @@ def client_view(results: Results) -> ClientResults:
     audit, parameters, example = results.confounding, results.parameters, results.example
     if audit and audit.run_order is not None:
         audit = replace(audit, run_order=names.rows(audit.run_order))
-    view = replace(
-        results,
-        folder=Path(),
-        settings=_settings(results.settings),
-        findings=tuple(replace(f, files=()) for f in results.findings if _is_for_client(f, names)),
-        parameters=parameters[parameters["name"].str.startswith(_PARAMETERS)],
-        counts=_counts(results, rows),
-        spectra=_spectra(rows),
-        table=_table(results.table, names),
-        example=example and replace(example, file=names.of_file[example.file]),
-        gel=_gel(results.gel, names),
-        quality=_quality(results.quality, names, results.report_columns),
-        confounding=audit,
-        test=results.test and _test(results.test, names),
-        clustering=results.clustering and _clustering(results.clustering, names),
-        semi_supervised=results.semi_supervised and _learning(results.semi_supervised, names),
-        blinding_record=[],
-        provenance={
+    return {
+        "settings": _settings(results.settings),
+        "findings": tuple(
+            replace(f, files=()) for f in results.findings if _is_for_client(f, names)
+        ),
+        "parameters": parameters[parameters["name"].str.startswith(_PARAMETERS)],
+        "counts": _counts(results, rows),
+        "spectra": _spectra(rows),
+        "table": _table(results.table, names),
+        "example": example and replace(example, file=names.of_file[example.file]),
+        "gel": _gel(results.gel, names),
+        "quality": _quality(results.quality, names, results.report_columns),
+        "confounding": audit,
+        "test": results.test and _test(results.test, names),
+        "clustering": results.clustering and _clustering(results.clustering, names),
+        "semi_supervised": results.semi_supervised and _learning(results.semi_supervised, names),
+        "provenance": {
             name: results.provenance[name]
             for name in ("seed", "versions", "inputs", "spectra_sha256")
         },
-    )
-    return ClientResults(view)
+    }
 
 
 def client_tables(view: ClientResults) -> dict[str, pd.DataFrame]:

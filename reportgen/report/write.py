@@ -100,7 +100,7 @@ def _write_pdf(
     attached = attachments(csv_files)
     html = page.paper(attached, [stem for stem in stems if stem not in attached])
     files = {f"{stem}.csv": content for stem, content in attached.items()}
-    content, warnings = work.with_libraries(partial(print_pdf, html, files), "Laying out the PDF")
+    [(content, warnings)] = work.map(print_pdf, [(html, files)], "Laying out the PDF")
     (folder / "report.pdf").write_bytes(content)
     return warnings
 

@@ -1,1 +1,1 @@
-"""Numbered run folders: writing them whole, and reading earlier ones."""
+"""Numbered run folders: writing them whole, and finding earlier ones in every trace."""

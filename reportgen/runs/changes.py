@@ -5,6 +5,7 @@ from typing import Any
 
 from reportgen.findings import count, listing, percent
 from reportgen.runs.results_file import ResultsFile
+from reportgen.study.settings import FACILITY_ONLY, Settings
 
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -106,3 +107,8 @@ def changes_for_analyst(before: ResultsFile, now: ResultsFile) -> list[str]:
         *_files(was.inputs, is_now.inputs, "study file"),
         *_files(was.spectra, is_now.spectra, "spectrum file"),
     ]
+
+
+def given_settings(settings: Settings) -> dict[str, Any]:
+    """Return those that study.toml and the profile give, without the defaults."""
+    return settings.model_dump(mode="json", exclude=set(FACILITY_ONLY), exclude_unset=True)

@@ -1,4 +1,4 @@
-"""A run folder appears whole or not at all."""
+"""A run folder appears whole or not at all, with the analyst's notes in it."""
 
 import os
 import secrets
@@ -9,8 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reportgen.runs.record import RESULTS_NAME, copy_path, run_folder
+from reportgen.runs.results_file import ResultsFile
 from reportgen.storage.disk import flush_folder, make_shared_folder, writing_to
 
+NOTES_NAME = "notes.txt"
+"""What concerns the analyst alone. It is archived, and never sent."""
 _UNFINISHED = ".unfinished-"
 ABANDONED_AFTER_S = 24 * 3600
 
@@ -70,3 +73,26 @@ def new_run(study_folder: Path, number: int) -> Iterator[Path]:
             shutil.rmtree(draft, ignore_errors=True)
     flush_folder(final.parent)
     _leave_copy(final)
+
+
+def _lines(results: ResultsFile) -> Iterator[str]:
+    yield f"Notes on run {results.run.number:03} of {results.run.title}"
+    yield "These are for the analyst. They are archived with the run, and are not for the client."
+    if results.changes is not None:
+        yield from ("", "Changes since the last run")
+        yield from (f"- {change}" for change in results.changes or ["Nothing has changed."])
+    private = [finding for finding in results.findings if finding.analyst_only]
+    reported = [f for f in results.findings if f.files and not f.analyst_only]
+    for heading, findings in (
+        ("Findings that are not in the report", private),
+        ("The files behind the report's findings", reported),
+    ):
+        if findings:
+            yield from ("", heading)
+        for finding in findings:
+            yield f"- {'Warning: ' if finding.serious else ''}{finding.message}"
+            yield from (f"    {file}" for file in finding.files)
+
+
+def notes_bytes(results: ResultsFile) -> bytes:
+    return "".join(f"{line}\n" for line in _lines(results)).encode(errors="backslashreplace")

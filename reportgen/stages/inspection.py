@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
@@ -11,7 +12,6 @@ from reportgen.extract.extraction import Extraction, extract_study
 from reportgen.findings import Finding
 from reportgen.model.requirements import unmet_requirements
 from reportgen.stages.intake import Check, take_in
-from reportgen.stages.paperwork import Paperwork
 from reportgen.study.study import Study
 from reportgen.work import Work
 
@@ -35,9 +35,9 @@ def _ask_as_a_run_would(conditions: Sequence[Extraction], study: Study) -> None:
         ask_about_columns(set_up(conditions, study), study)
 
 
-def inspect_study(paperwork: Paperwork, work: Work, checks: Sequence[Check] = ()) -> Inspection:
+def inspect_study(folder: Path, work: Work, checks: Sequence[Check] = ()) -> Inspection:
     """With `checks`, also ask what a run would ask."""
-    with take_in(paperwork, work, checks) as intake:
+    with take_in(folder, work, checks) as intake:
         conditions, failed = extract_study(intake.study, intake.readings, work)
     unmet_requirements(conditions)
     if checks:

@@ -1,8 +1,9 @@
 """Opening a study: its settings, sheet, spectra and earlier runs, with all problems at once."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -12,8 +13,12 @@ from reportgen.blinding.specimens import specimens_of
 from reportgen.errors import InputError
 from reportgen.extract.reading import Readings, read_study
 from reportgen.extract.spool import Spool
-from reportgen.stages.paperwork import Paperwork
-from reportgen.storage.disk import scratch_file
+from reportgen.runs.changes import given_settings
+from reportgen.runs.earlier import find_earlier_runs
+from reportgen.storage.hashing import hash_bytes
+from reportgen.storage.scratch import scratch_file
+from reportgen.study.config import SETTINGS_FILE, usable_settings
+from reportgen.study.load import load_study
 from reportgen.study.study import Study
 from reportgen.work import Work
 
@@ -35,10 +40,23 @@ class Intake:
         return self.ledger.earlier.next_number
 
 
+def _settings_file(study: Study) -> bytes | None:
+    with suppress(OSError):
+        content = (study.folder / SETTINGS_FILE).read_bytes()
+        if hash_bytes(content) == study.input_hashes.get(SETTINGS_FILE):
+            return content
+    return None
+
+
 @contextmanager
-def take_in(paperwork: Paperwork, work: Work, checks: Sequence[Check] = ()) -> Iterator[Intake]:
-    """Read a study's spectra; raise one InputError that lists every problem."""
-    study, problems = paperwork.study, [*paperwork.problems]
+def take_in(
+    folder: Path, work: Work, checks: Sequence[Check] = (), number: int | None = None
+) -> Iterator[Intake]:
+    """Read a study for run `number`, or the next; raise one InputError with every problem."""
+    problems: list[str] = []
+    earlier = find_earlier_runs(folder, problems, number)
+    study = load_study(folder, problems, earlier.called_samples)
+    given, study_toml = given_settings(usable_settings(folder, [])), _settings_file(study)
     for check in checks:
         try:
             check(study)
@@ -47,7 +65,7 @@ def take_in(paperwork: Paperwork, work: Work, checks: Sequence[Check] = ()) -> I
     # One thread for linear algebra: the matrices are small, and sums then never change order.
     with scratch_file() as scratch, threadpool_limits(1):
         readings = read_study(study, Spool(scratch), work, problems)
-        ledger = Ledger(paperwork.earlier, study, specimens_of(study, readings))
+        ledger = Ledger(earlier, study, specimens_of(study, readings))
         if problems := problems or ledger.problems():
             raise InputError(*dict.fromkeys(problems))
-        yield Intake(study, readings, ledger, paperwork.given_settings, paperwork.study_toml)
+        yield Intake(study, readings, ledger, given, study_toml)

@@ -8,11 +8,9 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
 
 from reportgen.errors import RunError
 
-_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _CAUSES = {
     errno.ENOSPC: "the disk is full. Free some space",
     errno.EDQUOT: "the disk is full, as far as your quota goes. Free some space",
@@ -34,21 +32,6 @@ def writing_to(place: Path | str) -> Iterator[None]:
         yield
     except OSError as error:
         raise RunError(f"Cannot write to {place}: {_cause(error)}, and try again.") from None
-
-
-@contextmanager
-def scratch_file() -> Iterator[IO[bytes]]:
-    """Give a temporary file, and name its folder if that fills up."""
-    try:
-        with tempfile.TemporaryFile() as file:
-            yield file
-    except OSError as error:
-        if error.errno not in _FULL:
-            raise
-        raise RunError(
-            f"Cannot write to the temporary folder {tempfile.gettempdir()}: {_cause(error)}, or "
-            "name another folder in the environment variable TMPDIR."
-        ) from None
 
 
 def nearest_existing(path: Path) -> Path:

@@ -78,9 +78,7 @@ def cross_validate(
             inner, trained_on = inner.subsampled(MOST_TRAINED, rng), MOST_TRAINED
         folds.append((candidates, inner, inner_splits(inner, rng), split.held_out))
 
-    for split, found in zip(
-        splits, work.map_in_forks(_fold, folds, "Cross-validating"), strict=True
-    ):
+    for split, found in zip(splits, work.map(_fold, folds, "Cross-validating"), strict=True):
         winner[split.repeat, split.held_out] = max(
             range(len(found)), key=lambda i: found[i][0].merit
         )

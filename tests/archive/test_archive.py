@@ -10,9 +10,10 @@ from pathlib import Path
 import bagit
 import pytest
 
-from reportgen.archive import bag, restoring
-from reportgen.archive.bundle import verify_bundle
+from reportgen.archive import restoring
 from reportgen.errors import RunError
+from reportgen.runs.bundles import verify_bundle
+from reportgen.storage import bag
 from reportgen.storage.hashing import hash_bytes, hash_file
 from tests.bundles import archived, resealed, rezipped, unzipped
 from tests.commands import reportgen

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from reportgen.archive.earlier_runs import find_earlier_runs
+from reportgen.runs.earlier import find_earlier_runs
 from tests.bundles import archived
 from tests.commands import reportgen
 from tests.made_up_runs import add_run, make_study, write_settings, write_spectra

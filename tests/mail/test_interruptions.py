@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from reportgen.archive.bundle import verify_bundle
 from reportgen.mail.sending import send_report
+from reportgen.runs.bundles import verify_bundle
 from reportgen.runs.record import read_run
 from reportgen.study.config import load_settings
 
@@ -36,7 +36,7 @@ def test_never_two_copies_nor_a_mail_without_a_sound_bundle(study, serve, how):
             assert copies <= 1 and "--again" in " ".join(retry.lines)
         else:
             assert copies == 1
-        endings.add((retry.outcome, copies))
+        endings.add((retry.summary, copies))
     assert archived_on_arrival == [1] * len(server.envelopes)
     # The steps did fall before, during and after the handing over.
     assert endings >= {

@@ -11,7 +11,6 @@ from reportgen.pipeline import analyse
 from reportgen.simulate import write_spectrum
 from reportgen.spectra.spectrum import Spectrum
 from reportgen.stages.inspection import inspect_study
-from reportgen.stages.paperwork import read_paperwork
 from reportgen.work import Work
 from tests.commands import reportgen
 from tests.studies import QUICK, StudyBuilder, codes, latest, read_results, read_table, two_groups
@@ -45,9 +44,9 @@ def cut(spectrum):
     ids=["cut short", "all zeros", "no peak"],
 )
 def test_a_damaged_spectrum_is_excluded_and_changes_no_other_row(study, damage, reason):
-    clean = inspect_study(read_paperwork(study.write(QUICK)), Work(1))
+    clean = inspect_study(study.write(QUICK), Work(1))
     study.add_spectrum("A00", damage(measured(study)), group="control", set="train")
-    found = inspect_study(read_paperwork(study.write()), Work(1))
+    found = inspect_study(study.write(), Work(1))
     assert any(reason in f.message and f.files == ("spectra/A00.txt",) for f in found.findings)
     assert found.excluded == 1
     pd.testing.assert_frame_equal(found.feature_table, clean.feature_table)

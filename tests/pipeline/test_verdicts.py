@@ -6,7 +6,6 @@ import pytest
 from reportgen import InputError
 from reportgen.pipeline import analyse
 from reportgen.stages.inspection import inspect_study
-from reportgen.stages.paperwork import read_paperwork
 from reportgen.validate.reproduction import NewBatch
 from reportgen.work import Work
 from tests.studies import LDA, StudyBuilder, codes, two_groups
@@ -100,7 +99,7 @@ def test_an_unknown_column_stops_run_and_check_until_it_is_settled(older_cases):
     with pytest.raises(InputError, match=r'adjust_for = \["years"\]'):
         analyse(folder)
     with pytest.raises(InputError, match="'years' goes with the groups"):
-        inspect_study(read_paperwork(folder), Work(), [lambda study: None])
+        inspect_study(folder, Work(), [lambda study: None])
     settled = analyse(older_cases.write(LDA + "[study]\nadjust_for = []\n"))
     assert settled.verdict.code == "difference"
 
@@ -119,9 +118,7 @@ def test_unequal_replicates_give_run_and_features_one_table(tmp_path):
     study = builder(tmp_path).add(6, "a").add(6, "b", replicates=3)
     results = analyse(study.write(LDA))
     assert results.most_replicates == 1 and "replicates_equalised" in codes(results.findings)
-    assert inspect_study(read_paperwork(tmp_path), Work()).feature_table.equals(
-        results.tables()["feature_values"]
-    )
+    assert inspect_study(tmp_path, Work()).feature_table.equals(results.tables()["feature_values"])
 
 
 def test_the_fingerprint_covers_the_batches_but_not_their_names(tmp_path):

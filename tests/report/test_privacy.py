@@ -7,6 +7,7 @@ import io
 import re
 import shutil
 import zipfile
+from dataclasses import dataclass
 
 import pytest
 from pypdf import PdfReader
@@ -15,6 +16,7 @@ from typer.testing import CliRunner
 from reportgen import run
 from reportgen.cli import app
 from reportgen.report.client_view import client_tables, client_view
+from reportgen.results import Results
 from tests.commands import run_without_report
 from tests.report.reading import rows
 from tests.studies import StudyBuilder, latest
@@ -194,3 +196,13 @@ def test_excluded_samples_are_named_and_subjects_are_numbered(delivered):
     spectra = client_tables(client_view(results))["spectra"]
     assert set(spectra["subject"]) == set(range(1, spectra["sample"].nunique() + 1))
     assert set(spectra.groupby("sample")["subject"].nunique()) == {1}
+
+
+def test_a_new_field_of_the_results_is_private_until_it_is_allowed(delivered):
+    @dataclass(frozen=True, eq=False)
+    class Later(Results):
+        carers: str = "privdefaultx"
+
+    view = client_view(Later(**vars(delivered[0]) | {"carers": "privcarerx"}))
+    assert (view.carers, view.folder, view.blinding_record) == (None, None, None)
+    assert view.title == "PubTitle"

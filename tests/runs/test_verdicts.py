@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from reportgen.archive.earlier_runs import EarlierRuns
 from reportgen.blinding.basis import Basis
 from reportgen.blinding.record_findings import earlier_verdicts
+from reportgen.runs.earlier import EarlierRuns
 from reportgen.runs.record import Run
 from tests.made_up_runs import results_of
 

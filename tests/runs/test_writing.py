@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -86,13 +87,14 @@ def test_a_disk_that_is_nearly_full_is_named_before_the_spectra_are_read(folder,
     assert f"{folder / 'reports'}: the disk is too full" in reportgen("run", folder, expect=1)
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a disk that is always full")
 def test_a_full_temporary_folder_is_named(folder, monkeypatch):
-    def fill_up(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr("reportgen.stages.intake.read_study", fill_up)
+    full = SimpleNamespace(
+        TemporaryFile=partial(open, "/dev/full", "wb"), gettempdir=tempfile.gettempdir
+    )
+    monkeypatch.setattr("reportgen.storage.scratch.tempfile", full)
     output = reportgen("run", folder, expect=1)
-    assert f"{tempfile.gettempdir()}: the disk is full" in output and "TMPDIR" in output
+    assert f"{tempfile.gettempdir()} (TMPDIR can name another): the disk is full" in output
 
 
 def test_a_correction_is_recorded_and_the_changes_go_to_the_analyst_alone(folder):

@@ -57,7 +57,7 @@ def export_run(run: Path, out: Path, work: Work) -> Export:
         )
 
     files = {"report.docx": word_bytes(page), "results.xlsx": (run / "results.xlsx").read_bytes()}
-    drawn = work.map_in_forks(_draw, [(figure,) for figure in figures], "Drawing")
+    drawn = work.map(_draw, [(figure,) for figure in figures], "Drawing")
     for stem, (svg, png) in zip(stems, drawn, strict=True):
         files |= {f"{stem}.svg": svg, f"{stem}.png": png}
     _replace(out, earlier, files)

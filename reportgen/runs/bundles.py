@@ -6,9 +6,9 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
-from reportgen.archive.bag import Bag, open_bag
 from reportgen.errors import InputError, RunError
 from reportgen.runs.record import RESULTS_NAME, Run
+from reportgen.storage.bag import Bag, open_bag
 from reportgen.storage.hashing import hash_bytes
 
 FORMAT_VERSION = 2

@@ -2,8 +2,8 @@
 
 import re
 
-from reportgen.archive.earlier_runs import EarlierRuns, differ
 from reportgen.errors import InputError
+from reportgen.runs.earlier import EarlierRuns, differ
 from reportgen.runs.record import Run
 from reportgen.study.study import Study
 

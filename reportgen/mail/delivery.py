@@ -27,7 +27,7 @@ _RETRY = "`reportgen send STUDY` tries again for those who do not have it, witho
 class Delivery:
     lines: tuple[str, ...]
     """What to tell the user."""
-    outcome: str
+    summary: str
     """The same in a few words."""
     failed: bool
     """Somebody who should have got the report did not."""
@@ -48,5 +48,5 @@ def describe(attempt: Attempt, notes: Sequence[str]) -> Delivery:
         return Delivery(tuple(lines), f"sent to {count(owed, 'recipient')}", failed=False)
     if any(receipt.status == "unconfirmed" for receipt in attempt.recipients):
         return Delivery(tuple(lines), "sending unconfirmed", failed=True)
-    outcome = f"sent to only {reached} of {owed}" if reached else "not sent"
-    return Delivery((*lines, _RETRY), outcome, failed=True)
+    summary = f"sent to only {reached} of {owed}" if reached else "not sent"
+    return Delivery((*lines, _RETRY), summary, failed=True)

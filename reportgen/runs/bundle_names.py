@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.archive.names import slug
 from reportgen.runs import sent_log
 from reportgen.runs.record import Run
 from reportgen.runs.sent_log import LOG_NAME, Attempt
+from reportgen.storage.names import slug
 from reportgen.study.settings import Settings
 
 _HASH_DIGITS = 12

@@ -1,19 +1,20 @@
 """A study's earlier runs, from every trace that they left: folders, copies, bundles and logs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from reportgen.archive.bundle import bundled_runs
-from reportgen.archive.contents import sheet_locations, spectrum_files
-from reportgen.archive.places import BundleName, bundle_names, own_archive
 from reportgen.errors import InputError
+from reportgen.readers import source_files
+from reportgen.runs.bundle_names import BundleName, bundle_names, own_archive
+from reportgen.runs.bundles import bundled_runs
 from reportgen.runs.record import Run, copies, read_run, run_folders
 from reportgen.runs.sent_log import LOG_NAME, Attempt, delivered, read_log
 from reportgen.storage.hashing import hash_file
 from reportgen.study.config import usable_settings
+from reportgen.study.locate import Location, exists, located_files, relative_name
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,24 @@ class EarlierRuns:
 def differ(one: str, other: str) -> bool:
     """Compare two clients or projects. Filling in one that was blank changes nothing."""
     return bool(one and other) and one.casefold().split() != other.casefold().split()
+
+
+def sheet_locations(study_folder: Path) -> dict[str, Location]:
+    """Return where each `file` cell leads; nowhere, if the sheet cannot be read."""
+    try:
+        return located_files(study_folder)
+    except InputError:
+        return {}
+
+
+def spectrum_files(study_folder: Path, locations: Iterable[Location]) -> dict[str, Path]:
+    """Return the files on disk behind the sheet's cells, by the name that a run records."""
+    return {
+        relative_name(path, study_folder): path
+        for found in {location.path for location in locations}
+        if exists(found)
+        for path in source_files(found)
+    }
 
 
 class _PresentStudy:
