@@ -8,7 +8,7 @@ from reportgen.extract.profiles.cliques import define_clique_features, estimate_
 from reportgen.extract.profiles.definition import define_integral_features
 from reportgen.extract.profiles.extractor import feature_values
 from reportgen.markers.relatives import note_relatives, overlapping_runs
-from reportgen.model.panel import panel_columns
+from reportgen.model.requirements import panel_columns
 from reportgen.spectra.features import Features
 from reportgen.spectra.spectrum import PeakList
 from reportgen.spectra.windows import Window
