@@ -83,8 +83,8 @@ def split(
     ] = 0.3,
 ) -> None:
     """Set aside a seeded, stratified test set in the sheet, once."""
-    from reportgen.archive.earlier_runs import find_earlier_runs
     from reportgen.draft.split import split_study
+    from reportgen.runs.earlier import find_earlier_runs
 
     with exit_on_failure():
         for line in split_study(study, test, find_earlier_runs(study, []).called_samples):
