@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.blinding.scoring import calls_table, judged
+from reportgen.cells.words import folded
 from reportgen.draft.paths import rows_for_paths
 from reportgen.errors import InputError
 from reportgen.extract.extractor import Extractor
@@ -26,7 +27,6 @@ from reportgen.study.load import sheet_rows
 from reportgen.study.sheet import find_table, read_sheet
 from reportgen.study.study import Row
 from reportgen.study.unlisted import unlisted_spectra
-from reportgen.study.words import folded
 from reportgen.work import Work
 
 _WARNINGS = {
