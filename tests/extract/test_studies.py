@@ -12,7 +12,6 @@ from reportgen.model.file import model_bytes
 from reportgen.pipeline import analyse
 from reportgen.simulate import write_sheet, write_spectrum
 from reportgen.stages.inspection import inspect_study
-from reportgen.stages.paperwork import read_paperwork
 from reportgen.storage.hashing import hash_json
 from reportgen.study.study import Row
 from reportgen.work import Work
@@ -95,4 +94,4 @@ def test_lists_and_profiles_are_never_analysed_together(tmp_path):
     folder = study_of_lists(tmp_path)
     write_spectrum(folder / "3.txt", measured("profile", np.random.default_rng(0), HEIGHTS))
     with pytest.raises(InputError, match=r"lists \(15 rows.* profile spectra \(1 row, such as 3\."):
-        inspect_study(read_paperwork(folder), Work(1))
+        inspect_study(folder, Work(1))

@@ -1,1 +1,0 @@
-from reportgen.cells.xml_stream import Element  # noqa: F401
