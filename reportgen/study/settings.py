@@ -83,6 +83,10 @@ class StudySettings(Section):
     prevalence: Proportion | None = None
     adjust_for: Names | None = None
     """None is "not set", and () is "nothing". `Study.adjust_for` has the headers."""
+    compare_with: Names = ()
+    """What the clinic uses now. `Study.compare_with` has the headers."""
+    missing: Cells = ()
+    """The client's codes for "not known"."""
     exclude_where: dict[str, Cells] = {}
     date_order: DateOrder | None = None
 
@@ -100,6 +104,25 @@ class ColumnSettings(Section):
     acquired: str | None = None
     order: str | None = None
     exclude: str | None = None
+    experimental_unit: str | None = None
+    visit: str | None = None
+
+
+class OutcomeSettings(Section):
+    """In place of groups: a `column` of numbers or of `levels`, or a `time` with an `event`."""
+
+    column: str | None = None
+    levels: Cells = ()
+    time: str | None = None
+    event: str | None = None
+
+
+class TableSettings(Section):
+    """For a peak table whose own form does not settle how it is read."""
+
+    across: Literal["features", "samples"] | None = None
+    values: Names = ()
+    mz: str | None = None
 
 
 class PreprocessingSettings(Section):
@@ -135,6 +158,7 @@ class FeatureSettings(Section):
         Annotated[float, Field(ge=1e-6, le=0.05)] | Auto, BeforeValidator(_fraction)
     ] = "auto"
     targets: dict[str, PeakMz] = {}
+    library: str | None = None
 
 
 class ClassifierSettings(Section):
@@ -216,6 +240,8 @@ PER_CONDITION = ("preprocessing", "features", "classifier")
 class Settings(Section):
     study: StudySettings = StudySettings()
     columns: ColumnSettings = ColumnSettings()
+    outcome: OutcomeSettings = OutcomeSettings()
+    table: TableSettings = TableSettings()
     groups: dict[str, Cells] = {}
     """Each new group, and the groups of the sheet that it takes in."""
     preprocessing: PreprocessingSettings = PreprocessingSettings()

@@ -30,6 +30,30 @@ NOT_IN_LIST = "not in the client's list"
 
 
 @dataclass(frozen=True)
+class Observed:
+    """What is known of a sample in a study of a number, a stage or survival."""
+
+    value: float
+    """The number, the stage's place among the levels (from 0), or the time."""
+    event: bool | None = None
+    """With a time: did the event happen then? If not, observation ended."""
+
+
+@dataclass(frozen=True)
+class OutcomeName:
+    """How the report speaks of a number, of stages or of survival."""
+
+    kind: Literal["number", "stages", "survival"]
+    name: str
+    """The header of the number, the stage or the time, without its unit."""
+    unit: str = ""
+    """Such as "g/L" or "months", where the header gives one."""
+    levels: tuple[str, ...] = ()
+    event: str = ""
+    """The header of the event."""
+
+
+@dataclass(frozen=True)
 class Row:
     """One spectrum of the sheet."""
 
@@ -45,6 +69,11 @@ class Row:
     """The id after `#`."""
     group: str | None = None
     """Set on training rows only; `Study.test_labels` holds the rest."""
+    observed: Observed | None = None
+    """In place of a group. Set on training rows only; `Study.test_observed` holds the rest."""
+    experimental_unit: str | None = None
+    """Its cage, litter, family, culture or clone."""
+    visit: str | None = None
     condition: str = ""
     batch: str | None = None
     acquired: datetime | None = None
@@ -86,6 +115,16 @@ class Study:
     """The headers, as in `Row.extra`, of the columns that the tests allow for."""
     report_columns: tuple[str, ...] = ()
     """The headers, as in `Row.extra`, of the columns that the client sees."""
+    compare_with: tuple[str, ...] = ()
+    """The headers, as in `Row.extra`, of the values that the clinic uses now."""
+    outcome: OutcomeName | None = None
+    """None in a study of groups. Otherwise `groups` is empty."""
+    test_observed: Mapping[str, Observed] = field(default_factory=dict)
+    """As `test_labels`, in a study with an `outcome`."""
+    unit_name: str = ""
+    """What one `Row.experimental_unit` is called, such as "cage"."""
+    visits: tuple[str, ...] = ()
+    """In the order of time."""
     merged_groups: Mapping[str, str] = field(default_factory=dict)
     """The new name of each group that `[groups]` takes in, by its folded old name."""
 
