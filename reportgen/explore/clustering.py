@@ -11,6 +11,7 @@ from reportgen.explore.agreement import adjusted_rand, silhouette
 from reportgen.explore.clustering_results import (
     STABLE_JACCARD,
     STRUCTURE_ALPHA,
+    BatchCluster,
     Clustering,
     MethodClusters,
 )
@@ -23,12 +24,12 @@ from reportgen.explore.stability import (
     stability_by_size,
 )
 from reportgen.explore.structure import find_outliers, one_cloud_p, parted_by_gaps
-from reportgen.stats.multivariate import standardised_roots
+from reportgen.stats.multivariate import cramers_v2, standardised_roots
 from reportgen.stats.scaling import Scaling, signed_root
 from reportgen.study.settings import ClusteringSettings
 
 MIN_SAMPLES, MAX_FITTED = 4, 300
-MAX_AUTO_K = 25
+MAX_AUTO_K, SMALLEST_CLUSTER = 25, 3
 MAX_FEATURES_DRAWN, MAX_FEATURES_COMPARED = 150, 2000
 AGREES = 0.5
 
@@ -58,6 +59,7 @@ def cluster_samples(
     everyone = {m: _extend(clusters, scaled, fitted) for m, clusters in found.items()}
     methods = _score(points, fitted, everyone, groups, batches, structure_p, resampling)
     best = max(methods, key=_merit)
+    of_batches = batch_clusters(best.clusters, batches)
 
     linkage = next(m for m in (best.method, *HIERARCHICAL) if m in HIERARCHICAL)
     compared = np.sort(by_variance[:MAX_FEATURES_COMPARED])
@@ -77,7 +79,9 @@ def cluster_samples(
         structure_p=structure_p,
         outliers=tuple(samples[i] for i in fitted[outliers]),
         follows_groups=best.stable and (best.adjusted_rand or 0) >= AGREES,
-        follows_batches=best.stable and (best.batch_adjusted_rand or 0) >= AGREES,
+        follows_batches=best.stable
+        and (bool(of_batches) or (best.batch_adjusted_rand or 0) >= AGREES),
+        batch_clusters=of_batches,
         heat_map=views.heat_map(
             scaled,
             views.dendrogram(linkage, points.distances, fitted),
@@ -94,8 +98,27 @@ def cluster_samples(
     )
 
 
+def batch_clusters(clusters: Ints, batches: Sequence[str | None]) -> tuple[BatchCluster, ...]:
+    """Hold each cluster against the batches that lie mostly in it.
+
+    Overall agreement misses one plate that stands apart from many.
+    """
+    known = np.array([batch is not None for batch in batches])
+    names, codes, sizes = np.unique(
+        np.array(batches, str)[known], return_inverse=True, return_counts=True
+    )
+    found = []
+    for cluster in np.unique(clusters[known]).tolist():
+        inside = clusters[known] == cluster
+        own = (np.bincount(codes, inside) > sizes / 2) & (sizes >= SMALLEST_CLUSTER)
+        if cramers_v2(inside.astype(np.intp), own[codes].astype(np.intp)) >= AGREES:
+            shared = int((inside & own[codes]).sum())
+            found.append(BatchCluster(cluster, tuple(names[own].tolist()), shared))
+    return tuple(found)
+
+
 def _min_cluster_size(n: int) -> int:
-    return max(3, math.ceil(0.02 * n))
+    return max(SMALLEST_CLUSTER, math.ceil(0.02 * n))
 
 
 def _candidate_ks(n: int, settings: ClusteringSettings) -> range:

@@ -10,6 +10,8 @@ from reportgen.arrays import Floats, Ints
 STABLE_JACCARD = 0.75
 UNTRUSTWORTHY_JACCARD = 0.6
 STRUCTURE_ALPHA = 0.01
+CLOUDS = 299
+"""Drawn for the test of one cloud, whose p is therefore at least 1 in 300."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +112,16 @@ class FeatureCluster:
     """The mean correlation of their pairs."""
 
 
+@dataclass(frozen=True)
+class BatchCluster:
+    """A cluster that is much the same set of samples as some batches."""
+
+    cluster: int
+    batches: tuple[str, ...]
+    shared: int
+    """The cluster's samples that are of those batches."""
+
+
 @dataclass(frozen=True, eq=False)
 class Clustering:
     samples: tuple[str, ...]
@@ -141,7 +153,9 @@ class Clustering:
     follows_groups: bool
     """There is stable structure and `best` agrees with the groups (adjusted Rand from 0.5)."""
     follows_batches: bool
-    """Likewise with the batches, which is a warning."""
+    """Likewise with the batches, or one of the stable clusters is a batch. That is a warning."""
+    batch_clusters: tuple[BatchCluster, ...]
+    """Of `best`, stable or not."""
     heat_map: HeatMap
     """The values, with dendrograms of samples and features."""
     projection: Projection

@@ -10,11 +10,11 @@ from scipy.cluster.hierarchy import linkage
 from scipy.special import betainccinv
 
 from reportgen.arrays import Floats, Ints, Mask
+from reportgen.explore.clustering_results import CLOUDS
 from reportgen.explore.points import centres, random_frame
 from reportgen.stats.multivariate import principal_scores, squared_distances
 
 COMPONENTS = 10
-CLOUDS = 299
 OUTLIER_ALPHA = 0.05
 
 

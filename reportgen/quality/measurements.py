@@ -1,11 +1,12 @@
 """The quality of the measurements. An outlier is named, never dropped."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from reportgen.arrays import Floats, Ints
 from reportgen.feature_table import FeatureTable, Replicate
@@ -31,10 +32,12 @@ class Quality:
     """A CV here is the median over the 30 strongest features."""
 
     distance: Mapping[str, float]
-    """By file, for training spectra: from the median of its group, where 1 is usual."""
+    """By file, where 1 is usual. A training spectrum's is from the median of its group, and a QC
+    spot's from the most similar other spot."""
     outlier_limit: float
+    """For training spectra."""
     outliers: tuple[str, ...]
-    """Files beyond that limit, farthest first."""
+    """Files, farthest first: outlying training spectra, and then failed QC spots."""
     replicate_cv: float | None
     """The median over features and training samples; None without replicates."""
     sample_cvs: Mapping[str, float]
@@ -44,7 +47,8 @@ class Quality:
     """sample, group, set, batch, pc1, pc2. Fitted on the training samples; group is theirs only."""
     pca_explained: tuple[float, ...]
     qc: pd.DataFrame | None
-    """batch, spectra, cv of the pooled control; with several batches a last row, "all batches"."""
+    """batch, spectra, failed, and the cv of the pooled control's other spots; with several batches
+    a last row, "all batches"."""
     columns: tuple[ColumnSummary, ...]
 
 
@@ -62,6 +66,27 @@ def _distances(training: FeatureTable) -> dict[str, float]:
     distance = (size / np.maximum(size.mean(axis=0), 1e-300)).mean(axis=1)
     distance /= np.median(distance) or 1.0
     return {r.file: float(d) for r, d in zip(spectra, distance, strict=True)}
+
+
+def _pool_distances(pool: Sequence[Replicate], strongest: Ints) -> dict[str, float]:
+    """A failed spot resembles no other. A plate that is off has company, and counts in the CV."""
+    if len(pool) < 3:
+        return {}
+    roots = signed_root(np.array([r.measurement.values[strongest] for r in pool]))
+    roots /= np.maximum(np.abs(roots).mean(axis=0), 1e-300)
+    distance = np.partition(cdist(roots, roots, "cityblock"), 1, axis=1)[:, 1]
+    distance /= np.median(distance) or np.inf
+    return {r.file: float(d) for r, d in zip(pool, distance, strict=True)}
+
+
+def _outlier_limit(distance: Mapping[str, float]) -> float:
+    mad = np.median(np.abs(np.array([*distance.values()] or [1.0]) - 1))
+    return max(OUTLIER_RATIO, 1 + OUTLIER_MADS * float(mad))
+
+
+def _outliers(distance: Mapping[str, float]) -> list[str]:
+    limit = _outlier_limit(distance)
+    return sorted((f for f in distance if distance[f] > limit), key=lambda f: -distance[f])
 
 
 def _pca(table: FeatureTable) -> tuple[pd.DataFrame | None, tuple[float, ...]]:
@@ -83,38 +108,41 @@ def _median(values: Floats) -> float:
     return float(np.median(known)) if len(known) else np.nan
 
 
-def _pool_cvs(pool: Sequence[Replicate], strongest: Ints) -> pd.DataFrame | None:
+def _pool_cvs(
+    pool: Sequence[Replicate], failed: Collection[str], strongest: Ints
+) -> pd.DataFrame | None:
     by_batch = defaultdict(list)
     for replicate in pool:
         by_batch[replicate.batch or "not given"].append(replicate)
-    parts = sorted(by_batch.items()) + [("all batches", list(pool))] * (len(by_batch) > 1)
-    rows = [
-        (batch, len(own), _median(cv(np.array([r.measurement.values[strongest] for r in own]))))
-        for batch, own in parts
-    ]
-    return pd.DataFrame(rows, columns=["batch", "spectra", "cv"]) if rows else None
+    parts = sorted(by_batch.items())
+    if len(parts) > 1:
+        parts.append(("all batches", list(pool)))
+    rows = []
+    for batch, own in parts:
+        sound = [r.measurement.values[strongest] for r in own if r.file not in failed]
+        scatter = _median(cv(np.array(sound))) if sound else np.nan
+        rows.append((batch, len(own), len(own) - len(sound), scatter))
+    return pd.DataFrame(rows, columns=["batch", "spectra", "failed", "cv"]) if rows else None
 
 
 def assess_quality(table: FeatureTable, groups: Sequence[str], rng: np.random.Generator) -> Quality:
     training = table.training
     strongest = np.argsort(-training.values.mean(axis=0), kind="stable")[:STRONGEST]
     cvs = {name: each[strongest] for name, each in replicate_cvs(training).items()}
-    distance = _distances(training)
-    mad = np.median(np.abs(np.array([*distance.values()] or [1.0]) - 1))
-    limit = max(OUTLIER_RATIO, 1 + OUTLIER_MADS * float(mad))
+    pool = table.in_sets("qc").replicates
+    distance, in_pool = _distances(training), _pool_distances(pool, strongest)
+    failed = _outliers(in_pool)
     pca, explained = _pca(table.in_sets("train", "test", "unlabelled", "qc"))
     return Quality(
-        distance=distance,
-        outlier_limit=limit,
-        outliers=tuple(
-            sorted((f for f in distance if distance[f] > limit), key=lambda f: -distance[f])
-        ),
+        distance=distance | in_pool,
+        outlier_limit=_outlier_limit(distance),
+        outliers=(*_outliers(distance), *failed),
         replicate_cv=_median(np.array([*cvs.values()])) if cvs else None,
         sample_cvs={name: _median(each) for name, each in cvs.items()},
         mismatches=mismatched_replicates(table.in_sets("train", "test", "unlabelled").samples),
         pca=pca,
         pca_explained=explained,
-        qc=_pool_cvs(table.in_sets("qc").replicates, strongest),
+        qc=_pool_cvs(pool, failed, strongest),
         columns=tuple(summarise_columns(training, groups, rng)),
     )
 
@@ -128,10 +156,17 @@ def _about_spectra(code: str, spectra: Sequence[Replicate], message: str) -> Ite
 
 def quality_findings(quality: Quality, table: FeatureTable) -> Iterator[Finding]:
     spectra = {r.file: r for s in table.samples if s.set != "blank" for r in s.replicates}
+    pool = {r.file for r in table.in_sets("qc").replicates}
     yield from _about_spectra(
         "outliers",
-        [spectra[file] for file in quality.outliers],
+        [spectra[file] for file in quality.outliers if file not in pool],
         "The analysis includes {} that looked unlike the rest.",
+    )
+    yield from _about_spectra(
+        "failed_qc",
+        [spectra[file] for file in quality.outliers if file in pool],
+        f"Of the {len(pool):,} spectra of the pooled quality-control sample, {{}} looked like no "
+        "other, as a failed spot does. Repeatability is judged on the rest.",
     )
     yield from _about_spectra(
         "saturated",

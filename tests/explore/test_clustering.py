@@ -5,7 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from reportgen.explore.clustering import cluster_samples
+from reportgen.explore.clustering import batch_clusters, cluster_samples
+from reportgen.explore.clustering_results import BatchCluster
 from reportgen.explore.structure import one_cloud_p
 from reportgen.study.settings import ClusteringSettings
 
@@ -162,3 +163,14 @@ def test_awkward_tables_give_finite_results(case, k):
 
 def test_three_samples_are_too_few():
     assert cluster(planted([3])[0]) is None
+
+
+def test_one_plate_of_five_that_stands_apart_is_named_and_a_chance_cluster_is_not():
+    plates = [f"plate {n % 5}" for n in range(100)]
+    apart = np.array([2 if plate == "plate 3" else 1 for plate in plates])
+    apart[:2] = 2
+    assert batch_clusters(apart, plates)[-1] == BatchCluster(2, ("plate 3",), 20)
+    rng = np.random.default_rng(0)
+    for batches in (plates, [f"chip {n // 3}" for n in range(100)], list(map(str, range(100)))):
+        assert not any(batch_clusters(rng.integers(1, 3, 100), batches) for _ in range(20))
+    assert batch_clusters(apart, [None] * 100) == batch_clusters(apart, ["one"] * 100) == ()
