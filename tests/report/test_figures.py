@@ -12,6 +12,7 @@ from PIL import Image
 from reportgen.extract.pictures import Gel, Traces
 from reportgen.report.colours import PEAK_GREEN, Style, group_styles, legible, rgb
 from reportgen.report.figures import interactive, raster, static
+from reportgen.report.figures.common import dot_plot, steps
 from reportgen.report.figures.description import (
     Axis,
     Dots,
@@ -24,7 +25,8 @@ from reportgen.report.figures.description import (
 from reportgen.report.figures.frame import Frame
 from reportgen.report.figures.gels import gel_figures
 from reportgen.report.figures.geometry import thin, ticks
-from reportgen.report.figures.standalone import figure_png, figure_svg
+from reportgen.report.figures.scales import Scale
+from reportgen.report.figures.standalone import figure_png, figure_svg, font_warning
 
 
 def test_thinning_keeps_a_peak_and_a_dip_one_point_wide():
@@ -89,6 +91,57 @@ def test_the_printed_gel_keeps_a_narrow_band_and_marks_its_peak():
     assert tuple(marked[-1, middle]) == rgb(PEAK_GREEN)
 
 
+def test_a_peak_beyond_the_gels_axis_is_not_drawn_at_its_edge():
+    pixels = raster.encode_gel(np.arange(10.0, 15), np.zeros((1, 5)), [np.array([3, 12.2, 99])])
+    assert pixels.tolist() == [[0, 0, 1, 0, 0]]
+
+
+def dots(values):
+    """Return the panel of one group, and where its points and its bar lie."""
+    values = np.array(values, float)
+    kinds, scale = ["a"] * len(values), Scale.of("Size", values)
+    panel = dot_plot(values, kinds, group_styles(["a"]), kinds, scale)
+    return panel, panel.marks[0].x, panel.marks[-1].x[0]
+
+
+def test_skewed_values_get_a_logarithmic_axis_and_even_ones_do_not():
+    panel, places, median = dots([1, 10, 10, 100, 1000])
+    ticks = {text: at for at, text in panel.x.ticks.items()}
+    assert (panel.x.title, list(ticks)) == ("Size (log scale)", ["1", "10", "100", "1000"])
+    assert np.diff(list(ticks.values())) == pytest.approx([np.log(10)] * 3, abs=1e-3)
+    assert [places[0], median] == pytest.approx([ticks["1"], ticks["10"]])
+    panel, places, median = dots([1, 2, 3, 4, 5, 6])
+    assert (panel.x.title, list(places), median) == ("Size", [1, 2, 3, 4, 5, 6], 3.5)
+
+
+def test_a_logarithmic_axis_holds_zero_and_what_lies_below():
+    panel, places, _ = dots([-0.5, 0, 1, 2, 3, 5, 10, 300])
+    assert panel.x.start < places[0] < places[1] < places[-1] < panel.x.end
+    assert panel.x.ticks[places[1]] == "0"
+
+
+def test_what_was_not_detected_stands_apart_and_counts_as_lowest():
+    panel, places, median = dots([np.nan, np.nan, 5, 6, 7])
+    assert (panel.x.ticks[places[0]], median) == ("n.d.", 5)
+    panel, _, median = dots([np.nan, np.nan, 5])
+    assert panel.x.ticks[median] == "n.d."
+
+
+def test_a_step_curve_drops_at_its_times():
+    band, line = steps([0, 2, 5], [1, 0.6, 0.6], Style("#123456"), ([1, 0.4, 0.4], [1, 0.8, 0.8]))
+    assert (list(line.x), list(line.y)) == ([0, 2, 2, 5, 5], [1, 1, 0.6, 0.6, 0.6])
+    assert list(band.low) == [1, 1, 0.4, 0.4, 0.4]
+
+
+def test_a_letter_that_no_font_has_is_named():
+    def warning(title):
+        return font_warning([Figure("", "", "", [Panel(Axis(title, 0, 1), Axis("", 0, 1), [])])])
+
+    assert warning("m/z, −log₁₀ p") is None
+    # A letter of the Khitan small script, which the usual fonts lack.
+    assert "has \U00018b00, so" in warning("Size \U00018b00")
+
+
 def gel_of(groups):
     """Two empty spectra for each group."""
     lanes = tuple(f"g{n // 2}" for n in range(2 * groups))
@@ -108,15 +161,14 @@ def test_a_gel_of_many_groups_is_not_hidden_by_its_lines_and_its_names_stay_apar
     assert min(np.diff(tops)) >= 12
 
 
-def test_labels_cover_neither_each_other_nor_a_dot_and_the_first_always_shows():
-    x, y = np.random.default_rng(0).normal(5, 0.4, (2, 25))
+def test_every_label_of_a_crowd_shows_and_covers_neither_another_nor_a_dot():
+    x, y = np.random.default_rng(0).normal(5, 0.4, (2, 14))
     x[0], y[0] = 10, 10
-    texts = [f"{2000 + n}.5" for n in range(25)]
+    texts = [f"{2000 + n}.5" for n in range(14)]
     marks = [Dots(x, y, Style("#123456")), PointLabels(x, y, texts)]
     frame = Frame.of(Panel(Axis("", 0, 10), Axis("", 0, 10), marks), 400, 200)
-    placed = {text: label.box for _, _, text, label in frame.point_labels()}
-    assert texts[0] in placed
-    assert 5 < len(placed) < 25
+    placed = {text: label.box for _, _, text, label in frame.point_labels}
+    assert list(placed) == texts
     for left, top, right, bottom in placed.values():
         assert 0 < left < right < 400 and 0 < top < bottom < 200
         across, down = frame.x(x), frame.y(y)

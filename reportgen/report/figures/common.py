@@ -1,14 +1,17 @@
 """Panels that several sections draw."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from reportgen.arrays import Floats
 from reportgen.report.colours import GREY, INK, PALE, Style
-from reportgen.report.figures.description import Axis, Dots, Line, Mark, Panel
+from reportgen.report.figures.description import Axis, Band, Dots, Line, Mark, Note, Panel
+from reportgen.report.figures.scales import Scale
 
-NOT_GIVEN = Style(PALE)
+NOT_GIVEN, UNGROUPED = Style(PALE), Style("#30475e")
 
 
 def points_by(
@@ -87,3 +90,67 @@ def strips(
     return Panel(
         axis, Axis.rows(list(styles)), points_by(values, places, kinds, styles, names), title
     )
+
+
+def dot_plot(
+    values: Floats,
+    kinds: Sequence[str],
+    styles: Mapping[str, Style],
+    names: Sequence[str],
+    scale: Scale,
+    title: str = "",
+) -> Panel:
+    """Strips of points, with a bar at each median. NaN is "not detected", and counts lowest."""
+    panel = strips(scale.place(values), kinds, styles, names, scale.axis, title)
+    members = {row: np.array(kinds) == kind for row, kind in enumerate(styles) if kind in kinds}
+    ranked = np.where(np.isnan(values), -np.inf, values)
+    medians = np.array([np.median(ranked[own]) for own in members.values()])
+    at, rows = scale.place(np.where(np.isinf(medians), np.nan, medians)), np.array([*members])
+    bars = Line.segments((at, at), (rows - 0.4, rows + 0.4), INK, 1.6)
+    return replace(panel, marks=[*panel.marks, bars])
+
+
+def scatter(
+    x: ArrayLike,
+    y: ArrayLike,
+    names: Sequence[str],
+    x_axis: Axis,
+    y_axis: Axis,
+    title: str = "",
+    diagonal: bool = False,
+) -> Panel:
+    """A point for each name. `diagonal` adds the dashed line on which y equals x."""
+    marks = points_by(x, y, [""] * len(names), {"": UNGROUPED}, names)
+    if diagonal:
+        ends = [max(x_axis.start, y_axis.start), min(x_axis.end, y_axis.end)]
+        marks.insert(0, Line(ends, ends, GREY, 0.8, dashed=True))
+    return Panel(x_axis, y_axis, marks, title)
+
+
+def steps(
+    x: ArrayLike,
+    y: ArrayLike,
+    style: Style,
+    band: tuple[ArrayLike, ArrayLike] | None = None,
+    name: str = "",
+) -> list[Mark]:
+    """A curve that keeps each y until the next x, as Kaplan-Meier's does, over its band."""
+    across = np.repeat(x, 2)[1:]
+    up, *limits = (np.repeat(values, 2)[:-1] for values in (y, *(band or ())))
+    beneath = [Band(across, limits[0], limits[1], style.colour, 0.14)] if limits else []
+    return [*beneath, Line(across, up, style.colour, 1.5, name=name)]
+
+
+def with_counts_below(
+    panel: Panel, at: Sequence[float], counts: Mapping[str, Sequence[int]], heading: str
+) -> Panel:
+    """Add a row of counts for each name, such as the numbers at risk, under a `percent` axis."""
+    rows = {-0.14 - 0.09 * n: name for n, name in enumerate([heading, *counts])}
+    notes = [
+        Note(x, y, f"{n:,}")
+        for y, name in list(rows.items())[1:]
+        for x, n in zip(at, counts[name], strict=True)
+    ]
+    y_axis = replace(panel.y, start=min(rows) - 0.06, ticks={**(panel.y.ticks or {}), **rows})
+    rule = Line([panel.x.start, panel.x.end], [-0.06, -0.06], PALE, 0.7)
+    return replace(panel, y=y_axis, marks=[*panel.marks, rule, *notes])

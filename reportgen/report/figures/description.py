@@ -91,7 +91,7 @@ class Dots:
 
 @dataclass(frozen=True)
 class PointLabels:
-    """Words beside points, the most important first. Those that find no room are left out."""
+    """Words beside points, the most important first."""
 
     x: ArrayLike
     y: ArrayLike

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -55,8 +56,9 @@ class Frame:
     def pixels(self, mark: Dots | PointLabels) -> Floats:
         return np.column_stack([self.x(mark.x), self.y(mark.y)])
 
+    @cached_property
     def point_labels(self) -> list[tuple[float, float, str, PlacedLabel]]:
-        """Return the x, y, text and place of each label that has room."""
+        """The x, y, text and place of each label that has room."""
         marks = [mark for mark in self.panel.marks if isinstance(mark, PointLabels)]
         if not marks:
             return []

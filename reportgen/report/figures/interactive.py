@@ -28,25 +28,30 @@ from reportgen.report.figures.labels import PlacedLabel
 
 Json = dict[str, Any]
 _POINTS_PER_FIGURE = 30_000
+_PHONE_PX = 270
+"""The panel on paper that has as much room for words as one on a phone."""
 LINE_SCALE, DOT_SCALE, _WORD_SCALE = 1.2, 1.25, 1.25
 """How much larger these are on the screen than on paper."""
 
 
 def plot(panel: Panel, figure: Figure) -> Json:
     points = max(_POINTS_PER_FIGURE // len(figure.panels), 4000)
-    labels = Frame.of(panel, TEXT_WIDTH_PX // figure.columns, figure.height).point_labels()
+    labels, on_a_phone = (
+        [_point_label(*label) for label in Frame.of(panel, width, figure.height).point_labels]
+        for width in (TEXT_WIDTH_PX // figure.columns, _PHONE_PX)
+    )
+    notes = [_note(mark) for mark in panel.marks if isinstance(mark, Note)]
     lines = sum(isinstance(mark, Line) and np.size(mark.x) > 1000 for mark in panel.marks)
     columns = points // (2 * max(1, lines))
     lines_shown = {"showline": panel.x.ticks != {} or panel.y.ticks != {}}
     layout = {
         "xaxis": _axis(panel.x) | lines_shown,
         "yaxis": _axis(panel.y) | lines_shown,
-        "annotations": [_note(mark) for mark in panel.marks if isinstance(mark, Note)]
-        + [_point_label(*label) for label in labels],
+        "annotations": notes + labels,
     }
     drawn = [mark for mark in panel.marks if not isinstance(mark, Note | PointLabels)]
     traces = [_trace(mark, columns) for mark in drawn]
-    return {"data": traces, "layout": layout}
+    return {"data": traces, "layout": layout, "phoneLabels": labels and notes + on_a_phone}
 
 
 def gel_data(gel: GelImage) -> Json:
@@ -99,7 +104,7 @@ def _note(note: Note) -> Json:
 
 
 def _point_label(x: float, y: float, text: str, label: PlacedLabel) -> Json:
-    """The place is the one found for paper; figures.js hides what collides at other widths."""
+    """The place is the one found for paper; figures.js hides what collides after a zoom."""
     across, down = np.round(_WORD_SCALE * np.subtract(label.centre, label.point), 1).tolist()
     arrow = {"arrowhead": 0, "arrowwidth": 0.7, "arrowcolor": GREY, "standoff": 3, "borderpad": 0}
     return _note(Note(x, y, text)) | arrow | {"showarrow": True, "ax": across, "ay": down}

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Mask
 from reportgen.report.lettering import width_em
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in pixels."""
 
 _DOT_RADIUS_PX = 3.5
-_GAPS_PX = (4.5, 12, 22, 34)
-_DIRECTIONS = ((1, 0), (-1, 0), (0, -1), (1, -1), (-1, -1), (0, 1), (1, 1), (-1, 1))
+_GAPS_PX = (4.5, 12, 22, 34, 48, 66, 90)
+_TURNS = np.array([0, 8, 12, 14, 10, 4, 2, 6, 15, 9, 13, 11, 1, 7, 3, 5]) * np.pi / 8
+"""The ways to look for a place, the best first: right, left, above."""
+_COVERED_DOT_PX, _CROSSED_WORDS_PX = 100, 60
+"""How much farther a label would rather go than cover a dot, or draw its line through words."""
 
 
 @dataclass(frozen=True)
@@ -38,41 +41,35 @@ class PlacedLabel:
 def place_labels(
     points: Floats, texts: Sequence[str], dots: Floats, area: Box, font_px: float
 ) -> list[PlacedLabel]:
-    """Give each label in turn the nearest free place. One that finds none is left out.
+    """Give each label in turn its best place. It is left out only where words fill every place.
 
-    `points` and `dots` hold rows of x and y: what is labelled, and all that must stay in view.
+    `points` and `dots` hold rows of x and y: what is labelled, and all that should stay in view.
     """
-    taken = np.hstack([dots - _DOT_RADIUS_PX, dots + _DOT_RADIUS_PX])
+    in_view = np.hstack([dots - _DOT_RADIUS_PX, dots + _DOT_RADIUS_PX])
+    ways = np.tile(np.column_stack([np.cos(_TURNS), np.sin(_TURNS)]).round(6), (len(_GAPS_PX), 1))
+    gaps = np.repeat(_GAPS_PX, len(_TURNS))
+    words, lines = np.empty((0, 4)), np.empty((0, 4))
     placed: list[PlacedLabel] = []
-    for index, ((x, y), text) in enumerate(zip(points.tolist(), texts, strict=True)):
-        half_width, half_height = font_px * width_em(text) / 2, 0.6 * font_px
-        for gap, (across, down) in ((gap, way) for gap in _GAPS_PX for way in _DIRECTIONS):
-            middle_x, middle_y = x + across * (gap + half_width), y + down * (gap + half_height)
-            box = (
-                *(middle_x - half_width, middle_y - half_height),
-                *(middle_x + half_width, middle_y + half_height),
-            )
-            label = PlacedLabel(index, (x, y), box)
-            if not _inside(box, area) or _overlaps(box, taken):
-                continue
-            # The line to the words may pass dots, but no other words.
-            line = _around(label.point, label.nearest)
-            if not _overlaps(line, np.reshape([other.box for other in placed], (-1, 4))):
-                placed.append(label)
-                taken = np.vstack([taken, box, line])
-                break
+    for index, (point, text) in enumerate(zip(points, texts, strict=True)):
+        half = font_px * np.array([width_em(text) / 2, 0.6])
+        middles = point + ways * gaps[:, None] + ways / np.abs(ways).max(axis=1)[:, None] * half
+        boxes = np.hstack([middles - half, middles + half])
+        free = (boxes[:, :2] >= area[:2]).all(axis=1) & (boxes[:, 2:] <= area[2:]).all(axis=1)
+        free &= ~_overlaps(boxes, words)
+        if not free.any():
+            continue
+        # Each line to the words, as a row of points.
+        reach = np.clip(point, boxes[:, :2], boxes[:, 2:]) - point
+        along = np.tile(point + np.linspace(0, 1, 20)[:, None, None] * reach, 2)
+        crossed = _overlaps(along, words).any(axis=0) | _overlaps(boxes, lines)
+        cost = gaps + _COVERED_DOT_PX * _overlaps(boxes, in_view) + _CROSSED_WORDS_PX * crossed
+        best = np.where(free, cost, np.inf).argmin()
+        placed.append(PlacedLabel(index, tuple(point.tolist()), tuple(boxes[best].tolist())))
+        words, lines = np.vstack([words, boxes[best]]), np.vstack([lines, along[:, best]])
     return placed
 
 
-def _around(one: tuple[float, float], other: tuple[float, float]) -> Box:
-    (left, right), (top, bottom) = sorted((one[0], other[0])), sorted((one[1], other[1]))
-    return left, top, right, bottom
-
-
-def _inside(box: Box, area: Box) -> bool:
-    return box[0] >= area[0] and box[1] >= area[1] and box[2] <= area[2] and box[3] <= area[3]
-
-
-def _overlaps(box: Box, others: Floats) -> bool:
-    starts_before, ends_after = others[:, :2] < box[2:], others[:, 2:] > box[:2]
-    return bool((starts_before & ends_after).all(axis=1).any())
+def _overlaps(boxes: Floats, others: Floats) -> Mask:
+    """Mark the boxes that meet any of the others."""
+    starts, ends = boxes[..., None, :2], boxes[..., None, 2:]
+    return np.asarray(((others[:, :2] < ends) & (others[:, 2:] > starts)).all(axis=-1).any(axis=-1))

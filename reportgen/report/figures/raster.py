@@ -1,8 +1,10 @@
 """The marks that are pictures: heat maps and the gel."""
 
-import sys
+import shutil
+import subprocess
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import cache
 from io import BytesIO
 from typing import Any
 
@@ -18,12 +20,6 @@ from reportgen.report.figures.description import Cells, GelImage
 Pixels = NDArray[np.uint8]
 DARKEST = 63
 _PRINT_COLUMNS = 1500
-# resvg drops text whose font is absent, and on Linux only DejaVu is sure to be there.
-_GENERIC_FONTS: dict[str, Any] = (
-    {"serif_family": "DejaVu Serif", "sans_serif_family": "DejaVu Sans"}
-    if sys.platform == "linux"
-    else {}
-)
 
 
 def data_uri(content: bytes, media_type: str) -> str:
@@ -34,6 +30,19 @@ def png_uri(pixels: Pixels) -> str:
     buffer = BytesIO()
     Image.fromarray(pixels).save(buffer, "PNG", compress_level=3)
     return data_uri(buffer.getvalue(), "image/png")
+
+
+@cache
+def _generic_fonts() -> dict[str, Any]:
+    """resvg takes "sans-serif" to mean Arial, and without that font it drops the text."""
+    if not (program := shutil.which("fc-match")):
+        return {}
+    return {
+        f"{kind.replace('-', '_')}_family": subprocess.run(
+            [program, "--format=%{family[0]}", kind], capture_output=True, text=True, check=False
+        ).stdout
+        for kind in ("serif", "sans-serif")
+    }
 
 
 def svg_to_png(svg: bytes, width_px: int) -> bytes:
@@ -47,7 +56,7 @@ def svg_to_png(svg: bytes, width_px: int) -> bytes:
             if str(name).endswith("href") and not str(link).startswith("data:"):
                 del picture.attrib[name]
     text = etree.tostring(root, encoding="unicode")
-    return bytes(resvg_py.svg_to_bytes(svg_string=text, width=width_px, dpi=96, **_GENERIC_FONTS))
+    return bytes(resvg_py.svg_to_bytes(svg_string=text, width=width_px, dpi=96, **_generic_fonts()))
 
 
 def encode_gel(mz: Floats, darkness: Floats, peaks: Sequence[Floats]) -> Pixels:
@@ -55,7 +64,8 @@ def encode_gel(mz: Floats, darkness: Floats, peaks: Sequence[Floats]) -> Pixels:
     pixels: Pixels = 2 * np.rint(DARKEST * np.clip(darkness, 0, 1)).astype(np.uint8)
     borders = (mz[1:] + mz[:-1]) / 2
     for row, positions in zip(pixels, peaks, strict=True):
-        row[np.searchsorted(borders, positions)] |= 1
+        on_the_axis = positions[(positions >= mz[0]) & (positions <= mz[-1])]
+        row[np.searchsorted(borders, on_the_axis)] |= 1
     return pixels
 
 

@@ -1,16 +1,18 @@
 """A whole figure as a file of its own, with its key and its words, for a paper or a slide."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from io import BytesIO
+from unicodedata import category
 
 import numpy as np
 from markupsafe import escape
 from PIL import Image
 
+from reportgen.findings import listing
 from reportgen.report.colours import INK, Style
 from reportgen.report.figures import static
 from reportgen.report.figures.description import Figure, KeyEntry
-from reportgen.report.figures.frame import FONT_PX, LINE_PX, TEXT_WIDTH_PX
+from reportgen.report.figures.frame import FONT_PX, LINE_PX, TEXT_WIDTH_PX, Frame
 from reportgen.report.figures.raster import svg_to_png
 from reportgen.report.lettering import width_em
 
@@ -19,6 +21,7 @@ _FONTS = "Arial, Helvetica, 'Liberation Sans', 'Noto Sans', 'DejaVu Sans', sans-
 _DETAIL = 3
 """How much finer than in the PDF the long lines and the gels are."""
 _SIGN_PX = 18
+_IN_NO_FONT = "\u0378"
 
 
 def figure_svg(figure: Figure) -> bytes:
@@ -49,6 +52,34 @@ def figure_png(svg: bytes, dpi: int) -> bytes:
     buffer = BytesIO()
     picture.convert("RGB").save(buffer, "PNG", dpi=(dpi, dpi), compress_level=3)
     return buffer.getvalue()
+
+
+def font_warning(figures: Iterable[Figure]) -> str | None:
+    """Name the letters that the figures' PNGs lack, because no font here has them."""
+    words = ""
+    for figure in figures:
+        words += "".join(entry.label for entry in figure.key)
+        for panel in figure.panels:
+            frame = Frame.of(panel, TEXT_WIDTH_PX // figure.columns, figure.height)
+            words += "".join(label.text for label in static.letterings(frame))
+    letters = sorted(letter for letter in set(words) if category(letter)[0] in "LNPS")
+    # resvg does not say what it could not draw. Such a letter looks like one that no font has.
+    rows = [_IN_NO_FONT, *letters]
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="32" height="{32 * len(rows)}" '
+        f'font-family="{_FONTS}" font-size="16">'
+        + "".join(f'<text y="{32 * n + 22}">{escape(text)}</text>' for n, text in enumerate(rows))
+        + "</svg>"
+    )
+    blank, *drawn = np.split(np.array(Image.open(BytesIO(svg_to_png(svg.encode(), 32)))), len(rows))
+    missing = [letter for letter, ink in zip(letters, drawn, strict=True) if (ink == blank).all()]
+    if not missing:
+        return None
+    return (
+        f"No font on this machine has {listing(missing, 8)}, so the PNG files and the figures in "
+        "report.docx lack them. The SVG files are whole. Install a font that has them (on Debian, "
+        "fonts-noto-core or fonts-noto-cjk), then export again."
+    )
 
 
 def _text(label: static.Lettering) -> str:

@@ -70,14 +70,13 @@ class Drawing:
 def draw(panel: Panel, width: int, height: int, detail: int = 1) -> Drawing:
     """`detail` multiplies the points of long lines, the columns of a gel and the crowded dots."""
     frame = Frame.of(panel, width, height)
-    letterings, pointers = list(_letterings(frame)), ""
-    for _, _, text, label in frame.point_labels():
-        x, y = label.centre
-        letterings.append(Lettering(text, x - 100, y - LINE_PX / 2, 200))
-        pointers += "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*label.point, *label.nearest)
+    pointers = "".join(
+        "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*label.point, *label.nearest)
+        for *_, label in frame.point_labels
+    )
     shapes = f'<path d="{pointers}" stroke="{GREY}" stroke-width=".5"/>' if pointers else ""
     shapes += "".join(_mark(mark, frame, detail) for mark in panel.marks) + _axes(frame)
-    return Drawing(shapes, letterings, width, height)
+    return Drawing(shapes, list(letterings(frame)), width, height)
 
 
 def _axes(frame: Frame) -> str:
@@ -90,7 +89,7 @@ def _axes(frame: Frame) -> str:
     return f'<path d="{path}" stroke="{GREY}" stroke-width=".7"/>'
 
 
-def _letterings(frame: Frame) -> Iterator[Lettering]:
+def letterings(frame: Frame) -> Iterator[Lettering]:
     x_ticks, y_ticks = frame.x_ticks, frame.y_ticks
     panel, across, down = frame.panel, frame.right - frame.left, frame.bottom - frame.top
     if panel.title:
@@ -114,6 +113,9 @@ def _letterings(frame: Frame) -> Iterator[Lettering]:
         if isinstance(note, Note):
             x, y = float(frame.x(note.x)), float(frame.y(note.y))
             yield Lettering(note.text, x - 100, y - LINE_PX / 2, 200, colour=note.colour)
+    for *_, text, label in frame.point_labels:
+        x, y = label.centre
+        yield Lettering(text, x - 100, y - LINE_PX / 2, 200)
 
 
 def _mark(mark: Mark, frame: Frame, detail: int) -> str:

@@ -1,0 +1,81 @@
+"""An axis for measured values, which is logarithmic where they are skewed."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reportgen.arrays import Floats
+from reportgen.report.figures.description import Axis
+from reportgen.report.figures.geometry import ticks
+
+_SKEWED = 1.0
+_LEAST_RATIO = 3
+"""Over a shorter range, a logarithmic axis looks like a straight one."""
+_TICK_GAP = 0.17
+"""The least distance between two ticks, as a share of the axis."""
+_MISSING_STRIP = 0.17
+
+
+@dataclass(frozen=True)
+class Scale:
+    axis: Axis
+    knee: float | None = None
+    """None for a straight axis. A logarithmic one is straight below its knee, and so holds zero."""
+    missing_at: float = np.nan
+    """Where the values that were not detected are drawn."""
+
+    @classmethod
+    def of(cls, title: str, values: ArrayLike, unit: str = "") -> Self:
+        """A NaN stands for "not detected", which gets a place of its own below all values."""
+        numbers = np.asarray(values, float)
+        known = numbers[~np.isnan(numbers)]
+        knee = log_knee(known)
+        remarks = ", ".join(filter(None, [unit, "log scale" if knee else ""]))
+        title = f"{title} ({remarks})" if remarks else title
+        axis = Axis.around(title, _bent(known, knee), margin=0.06)
+        if knee:
+            axis = replace(axis, ticks=_log_ticks(axis, knee))
+        if len(known) == len(numbers):
+            return cls(axis, knee)
+        strip = _MISSING_STRIP * (axis.end - axis.start)
+        at = axis.start - 0.75 * strip
+        named = {at: "n.d.", **(ticks(axis, 4) if len(known) else {})}
+        return cls(Axis(title, at - 0.35 * strip, axis.end, named), knee, at)
+
+    def place(self, values: ArrayLike) -> Floats:
+        numbers = np.asarray(values, float)
+        return np.where(np.isnan(numbers), self.missing_at, _bent(numbers, self.knee))
+
+
+def log_knee(values: Floats) -> float | None:
+    """Return None unless the values trail off to the right, and their logarithms do so less."""
+    positive = values[values > 0]
+    if len(positive) < 5 or positive.max() < _LEAST_RATIO * positive.min():
+        return None
+    knee = positive.min() / 100 if len(positive) == len(values) else np.quantile(positive, 0.25)
+    skew = _skew(values)
+    return float(knee) if skew > max(_SKEWED, abs(_skew(_bent(values, knee)))) else None
+
+
+def _skew(values: Floats) -> float:
+    # scipy.stats would take longer to import than all the figures take to draw.
+    return float((((values - values.mean()) / values.std()) ** 3).mean())
+
+
+def _bent(values: Floats, knee: float | None) -> Floats:
+    return np.arcsinh(values / knee) if knee else values
+
+
+def _log_ticks(axis: Axis, knee: float) -> dict[float, str]:
+    """Zero and the powers of ten come first, and lesser round numbers fill what room is left."""
+    largest = knee * np.sinh(max(axis.end, -axis.start))
+    decades = 10.0 ** np.arange(np.floor(np.log10(largest)), np.floor(np.log10(knee)) - 1, -1)
+    chosen: dict[float, str] = {}
+    for value in np.r_[0, np.outer([1, -1, 2, 5], decades).ravel()]:
+        at = float(np.arcsinh(value / knee))
+        is_clear = all(abs(at - other) >= _TICK_GAP * (axis.end - axis.start) for other in chosen)
+        if is_clear and axis.start <= at <= axis.end:
+            chosen[at] = f"{value:.7g}".replace("-", "−")
+    return dict(sorted(chosen.items()))
