@@ -51,18 +51,29 @@ def test_word_has_the_clients_part_and_the_methods_with_real_headings_and_tables
     document = docx.Document(BytesIO(word_bytes(read_page(report / "report.html"))))
     sections = page(report).xpath("//section[@class='client' or @id='methods']")
     headings = [p.text for p in document.paragraphs if p.style.name == "Heading 1"]
-    assert headings == [squeezed(section.find("h2").text_content()) for section in sections]
+    titles = [section.find("h2/span").tail.strip() for section in sections]
+    assert headings == [f"{n} {title}" for n, title in enumerate(titles, 1)]
+    assert [p.text for p in document.paragraphs if p.style.name == "toc 1"] == headings
+    body = document.element.body
+    assert body.xpath("//w:hyperlink/@w:anchor") == body.xpath("//w:bookmarkStart/@w:name")
+    for kind in ("Table", "Figure"):
+        captions = [p.text for p in document.paragraphs if p.style.name == "Caption"]
+        numbers = [caption.split(".")[0] for caption in captions if caption.startswith(kind)]
+        assert numbers == [f"{kind} {n}" for n in range(1, len(numbers) + 1)]
     assert len(headings) < len(page(report).xpath("//section"))
 
     text = squeezed(" ".join(p.text for p in document.paragraphs))
     for section in sections:
         for words in section.xpath("./p[not(@class)] | ./p[@class='lead'] | .//li | .//h3"):
-            if not words.xpath(".//*[@class='screen-only']"):
+            if not words.xpath(".//*[@class='screen-only'] | .//a"):
                 assert squeezed(words.text_content()) in text
         for table_id in section.xpath(".//div[div/table]/@id"):
             expected = rows(report, table_id.removeprefix("table-"))
             assert any(cells(table)[-len(expected) :] == expected for table in document.tables)
     assert len(document.inline_shapes) == sum(len(s.xpath(".//figure")) for s in sections) > 0
+    assert "excluded, as listed in the full report." in text
+    for lacking in page(report).xpath("//section[not(@class or @id='methods')]/h2/span"):
+        assert lacking.tail.strip() not in text.partition("References")[0]
     assert "Download CSV" not in document.element.xml
 
 
@@ -139,7 +150,8 @@ def test_a_report_in_one_part_gives_the_sections_that_answer_the_client(tmp_path
     document = word_of(
         tmp_path, "".join(f'<section id="{n}"><h2>{n}</h2></section>' for n in names)
     )
-    assert [p.text for p in document.paragraphs[:-1]] == ["summary", "features", "methods"]
+    headings = [p.text for p in document.paragraphs if p.style.name == "Heading 1"]
+    assert headings == ["summary", "features", "methods"]
 
 
 def test_commentary_keeps_its_paragraphs_lists_and_emphasis(tmp_path):

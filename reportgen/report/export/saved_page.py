@@ -3,6 +3,7 @@
 import json
 import re
 from base64 import b64decode
+from collections import Counter
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -37,7 +38,7 @@ class SavedPage:
     accent: str
     paper: str
     client_part: list[Element]
-    """The masthead, the sections that answer the client, and the methods."""
+    """The masthead, the sections that answer the client, and the methods, numbered without gaps."""
     has_two_parts: bool
     figures: dict[str, Figure]
     """All of them, in order, by their element's id. A title starts with "Figure 3"."""
@@ -55,6 +56,13 @@ def read_page(path: Path) -> SavedPage:
     chosen = chosen + [section for section in sections if section.get("id") == "methods"]
     style, gel = root.findtext(".//style", ""), _gel(root)
     author = root.find(".//meta[@name='author']")
+    figures = {
+        element.get("id", ""): _figure(element, gel)
+        for element in main.iterfind(".//figure[@id]")
+        if by_class(element, "panel")
+    }
+    _renumber(chosen)
+    _point_to_the_full_report(chosen)
     return SavedPage(
         title=root.findtext(".//title", ""),
         author="" if author is None else author.get("content", ""),
@@ -62,12 +70,32 @@ def read_page(path: Path) -> SavedPage:
         paper=_first(r"size: (A4|Letter)", style, "A4"),
         client_part=[*reversed(list(sections[0].itersiblings(preceding=True))), *chosen],
         has_two_parts=bool(client),
-        figures={
-            element.get("id", ""): _figure(element, gel)
-            for element in main.iterfind(".//figure[@id]")
-            if by_class(element, "panel")
-        },
+        figures=figures,
     )
+
+
+def _renumber(sections: list[Element]) -> None:
+    """Count the sections, the tables and the figures anew. Only tables and figures have a word."""
+    counts: Counter[str] = Counter()
+    for number in (span for section in sections for span in by_class(section, "number")):
+        kind = (number.text or "").rstrip("0123456789")
+        counts[kind] += 1
+        number.text = f"{kind}{counts[kind]}"
+
+
+def _point_to_the_full_report(sections: list[Element]) -> None:
+    """Turn "under Test calls" into "in the full report", as Word lacks that part."""
+    present = {f"#{element.get('id')}" for section in sections for element in section.iter()}
+    for link in (link for section in sections for link in section.iterfind(".//a[@href]")):
+        address = link.get("href", "")
+        if not address.startswith("#") or address in present or link.get("data-opens"):
+            continue
+        before, parent = link.getprevious(), link.getparent()
+        holder, part = (parent, "text") if before is None else (before, "tail")
+        lead_in, n = re.subn(r"\b(under|in)\s+(the\s+)?$", "in ", getattr(holder, part) or "")
+        setattr(holder, part, lead_in)
+        link.text = "the full report" if n else f"{words(link)} (in the full report)"
+        del link[:]
 
 
 def has_class(element: Element, name: str) -> bool:

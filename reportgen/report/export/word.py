@@ -3,6 +3,7 @@
 from base64 import b64decode
 from dataclasses import replace
 from io import BytesIO
+from itertools import count
 from typing import Any
 
 from docx.shared import Inches, Pt
@@ -18,7 +19,7 @@ from reportgen.report.export.saved_page import (
     one_line,
     words,
 )
-from reportgen.report.export.word_styles import new_document
+from reportgen.report.export.word_styles import new_document, tag
 from reportgen.report.export.word_table import add_table
 from reportgen.report.figures.description import Figure
 from reportgen.report.figures.raster import svg_to_png
@@ -42,11 +43,15 @@ _LOGO_INCHES = (2.2, 0.55)
 
 def word_bytes(page: SavedPage) -> bytes:
     writer = _Writer(page)
+    sections = [element for element in page.client_part if element.tag == "section"]
     for element in page.client_part:
         writer.block(element, "Normal")
+        # After the summary, so that the first page can be sent as it is.
+        if len(sections) > 1 and element is sections[0]:
+            writer.contents([title for section in sections for title in section.findall("h2")])
     writer.document.add_paragraph(
-        "This document holds the results and the methods. Its sections, tables and figures are "
-        "numbered as in the full report, which also has the technical record.",
+        "This document holds the results and the methods. The full report, as a PDF or a web "
+        "page, also has the technical record.",
         "Legend",
     )
     buffer = BytesIO()
@@ -57,12 +62,13 @@ def word_bytes(page: SavedPage) -> bytes:
 class _Writer:
     def __init__(self, page: SavedPage) -> None:
         self.document, self._figures = new_document(page), page.figures
+        self._bookmarks = count(1)
 
     def block(self, element: Element, style: str) -> None:
         if element.tag in _UNSEEN or has_class(element, "screen-only"):
             return
         if figure := self._figures.get(element.get("id", "")):
-            self._figure(figure)
+            self._figure(figure, heading(element))
         elif has_class(element, "table"):
             self._captioned_table(element)
         elif element.tag == "table":
@@ -78,6 +84,21 @@ class _Writer:
             self.document.add_paragraph("".join(map(str, element.itertext())).rstrip(), style)
         else:
             self._text(element, _style_of(element, style))
+
+    def contents(self, titles: list[Element]) -> None:
+        """Word's own table of contents. It has links, since only Word could count the pages."""
+        self.document.add_paragraph("Contents", "Contents Heading")
+        entries = [self.document.add_paragraph(style="toc 1") for _ in titles]
+        instruction = tag("instrText")
+        instruction.text = r'TOC \o "1-1" \n \h'
+        begin, separate, end = (tag("fldChar", fldCharType=t) for t in ("begin", "separate", "end"))
+        for part in (begin, instruction, separate):
+            entries[0].add_run()._r.append(part)
+        for n, (entry, title) in enumerate(zip(entries, titles, strict=True), 1):
+            link = tag("hyperlink", anchor=f"_Toc{n}")
+            link.append(entry.add_run(words(title))._r)
+            entry._p.append(link)
+        entries[-1].add_run()._r.append(end)
 
     def _text(self, element: Element, style: str) -> None:
         """Each stretch of words between the element's blocks becomes a paragraph."""
@@ -97,6 +118,10 @@ class _Writer:
             return
         paragraph = self.document.add_paragraph(style=style)
         _write(paragraph, pieces)
+        if style == "Heading 1":
+            n = str(next(self._bookmarks))
+            paragraph.runs[0]._r.addprevious(tag("bookmarkStart", id=n, name=f"_Toc{n}"))
+            paragraph._p.append(tag("bookmarkEnd", id=n))
         if style == "Verdict" and element.tag == "h3":
             for run in paragraph.runs:
                 run.bold, run.font.size = True, Pt(13)
@@ -146,8 +171,8 @@ class _Writer:
             )
         _write(self.document.add_paragraph(style="Legend"), pieces)
 
-    def _figure(self, figure: Figure) -> None:
-        self.document.add_paragraph(figure.title, "Caption")
+    def _figure(self, figure: Figure, title: str) -> None:
+        self.document.add_paragraph(title, "Caption")
         # A picture cannot break across pages, so a tall figure becomes several.
         at_once = figure.columns * max(1, _TALLEST_PICTURE_PX // figure.height)
         for first in range(0, len(figure.panels), at_once):
@@ -155,7 +180,7 @@ class _Writer:
             paragraph = self.document.add_paragraph(style="Table Text")
             png = BytesIO(figure_png(figure_svg(part), _DPI))
             picture = paragraph.add_run().add_picture(png, width=Inches(WIDTH_INCHES))
-            picture._inline.docPr.set("descr", figure.title)
+            picture._inline.docPr.set("descr", title)
             # Without these, LibreOffice pushes the picture into the margin.
             picture._inline.attrib.update({"distL": "0", "distR": "0"})
         paragraph.paragraph_format.keep_with_next = True
@@ -199,6 +224,8 @@ def _pieces(element: Element, outer: set[str]) -> list[tuple[str, set[str]]]:
     link = element.get("href", "")
     if link.startswith("http") and link != words(element):
         pieces.append((f" ({link})", outer))
+    elif element.get("download"):
+        pieces.append((" (a sheet of results.xlsx)", outer))
     return pieces
 
 

@@ -19,7 +19,7 @@ _QUIET = "#565e68"
 _MOST_PROPERTY_LETTERS = 255
 
 
-def tag(name: str, **attributes: str) -> Element:
+def tag(name: str, /, **attributes: str) -> Element:
     """For what python-docx has no call."""
     return OxmlElement(f"w:{name}", {qn(f"w:{key}"): value for key, value in attributes.items()})
 
@@ -53,6 +53,8 @@ def _add_styles(document: Document, accent: str) -> None:
         "Heading 1": (15, 18, 6, accent, True),
         "Heading 2": (11.5, 12, 3, INK, True),
         "Heading 3": (10.5, 8, 2, INK, True),
+        "Contents Heading": (11.5, 12, 3, INK, True),
+        "toc 1": (10.5, 0, 1, INK, False),
         "Caption": (9.5, 10, 3, INK, True),
         "Footer": (8, 0, 0, _QUIET, False),
         "Legend": (8.5, 3, 10, _QUIET, False),
@@ -80,4 +82,5 @@ def _add_styles(document: Document, accent: str) -> None:
             1.05,
         )
     document.styles["Commentary"].paragraph_format.left_indent = Mm(6)
-    document.styles["Caption"].paragraph_format.keep_with_next = True
+    for name in ("Caption", "Contents Heading"):
+        document.styles[name].paragraph_format.keep_with_next = True
