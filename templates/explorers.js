@@ -6,10 +6,11 @@ const CLOSE_UP_POINTS = 25;
 const explorer = document.getElementById("explorer");
 const part = (selector) => explorer.querySelector(selector);
 const [itemChoice, comparisonChoice] = explorer.querySelectorAll("select");
+const find = part("[name=find]");
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const counted = (n) => n.toLocaleString("en");
 const digits = new Intl.NumberFormat("en", { minimumSignificantDigits: 4, maximumSignificantDigits: 4 });
-const rounded = (value) => (isNaN(value) ? "–" : digits.format(value).replace("-", "−"));
+const rounded = (value) => (isNaN(value) ? "not detected" : digits.format(value).replace("-", "−"));
 
 // These two undo report/packing.py.
 async function unpack(text, Numbers = Float32Array) {
@@ -51,8 +52,14 @@ function showKey(kind, entries) {
   part(`[data-kind=${kind}] .key`).replaceChildren(...spans);
 }
 
+// A value that was not detected counts as the lowest.
+function median(values) {
+  const sorted = Float64Array.from(values, (value) => (isNaN(value) ? -Infinity : value)).sort();
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
 // A strip of points for each side of the comparison, and pale ones for the other samples.
-function showValues(data, values, [first, second]) {
+function showValues(data, { isSkewed }, values, [first, second]) {
   const strips = new Map();
   for (const name of [first, second].filter(Boolean)) strips.set(`group ${name}`, { name, samples: [] });
   // Of many groups, each is compared either with the reference or with all others pooled.
@@ -77,10 +84,14 @@ function showValues(data, values, [first, second]) {
     marker: { color: colour, symbol, size: values.length > 600 ? 4 : 7, opacity: 0.85 },
     hoverinfo: "text",
   }));
+  const middles = traces.map(({ x }) => median(x)).flatMap((middle) => (isFinite(middle) ? [middle, middle, null] : [null, null, null]));
+  const bars = line(middles, rows.flatMap((_, row) => [row - 0.4, row + 0.4, null]), INK, 2);
+  const unseen = traces.map(({ x }) => x.filter(Number.isNaN).length).map((n) => (n ? `<br>${counted(n)} not detected` : ""));
   const short = (name) => (name.length > 20 ? `${name.slice(0, 10)}…${name.slice(-9)}` : name);
-  const names = { tickvals: [...rows.keys()], ticktext: rows.map(({ name }) => asText(short(name))) };
+  const names = { tickvals: [...rows.keys()], ticktext: rows.map(({ name }, row) => asText(short(name)) + unseen[row]) };
   const yaxis = axis("", { range: [rows.length - 0.4, -0.6], ...names });
-  return showPlot(part(".values"), traces, { xaxis: axis("Feature value (a.u.)"), yaxis });
+  const xaxis = isSkewed ? axis("Feature value (log scale)", { type: "log", minorloglabels: "complete", nticks: 4, tickangle: 0 }) : axis("Feature value");
+  return showPlot(part(".values"), [...traces, bars], { xaxis, yaxis });
 }
 
 function showCloseUp(data, { mz, width, reach }, heights, [first, second]) {
@@ -108,9 +119,8 @@ function showCloseUp(data, { mz, width, reach }, heights, [first, second]) {
 }
 
 function listValues(data, values) {
-  const highestFirst = [...values.keys()].sort((a, b) => (values[b] || 0) - (values[a] || 0));
   const rows = document.createDocumentFragment();
-  for (const sample of highestFirst) {
+  for (const sample of values.keys()) {
     const words = [data.samples[sample], data.lanes[data.laneOfSample[sample]].name];
     const value = element("td", { textContent: rounded(values[sample]) });
     value.dataset.v = isNaN(values[sample]) ? "" : values[sample];
@@ -118,21 +128,22 @@ function listValues(data, values) {
     row.append(...words.map((textContent) => element("td", { className: "t", textContent })), value);
   }
   part("tbody").replaceChildren(rows);
-  for (const head of explorer.querySelectorAll("th")) head.ariaSort = head.cellIndex === 2 ? "descending" : null;
+  sortRows(part("table"));
+  filterRows(part(".table"));
 }
 
 async function showFeature(data, index) {
-  data.numbers ??= await Promise.all([unpack(data.values), unpack(data.closeUps)]);
+  data.numbers ??= await Promise.all([data.values, data.closeUps].filter(Boolean).map((text) => unpack(text)));
   const [values, heights] = data.numbers.map((all) => {
     const size = all.length / data.items.length;
     return all.subarray(index * size, (index + 1) * size);
   });
   const feature = data.items[index];
   const sides = data.comparisons[comparisonChoice.selectedIndex] ?? [];
-  const statistics = feature.statistics[comparisonChoice.selectedIndex];
-  part(".found").textContent = `m/z ${feature.label}` + (statistics ? `, ${sides[1]} against ${sides[0]}: ${statistics}.` : "");
+  const statistics = feature.statistics[Math.max(0, comparisonChoice.selectedIndex)];
+  part(".found").textContent = feature.label + (statistics ? `${sides.length ? `, ${sides[1]} against ${sides[0]}` : ""}: ${statistics}.` : "");
   listValues(data, values);
-  await Promise.all([showValues(data, values, sides), showCloseUp(data, feature, heights, sides)]);
+  await Promise.all([showValues(data, feature, values, sides), heights && showCloseUp(data, feature, heights, sides)]);
 }
 
 async function showSpectrum(data, index) {
@@ -153,13 +164,13 @@ async function showSpectrum(data, index) {
   traces.push({ x: [...peaksMz], y: [...heights], mode: "markers", marker: { color: GREEN, size: 5 }, hovertemplate });
   showKey("spectrum", key);
   const peaks = `${counted(peaksMz.length)} ${peaksMz.length === 1 ? "peak" : "peaks"}`;
-  part(".found").textContent = `${spectrum.label} (${spectrum.lane}) has ${peaks}.`;
+  part(".found").textContent = `${spectrum.label} (${spectrum.lane}) has ${peaks}. ${new Map(data.notes).get(spectrum.key) ?? ""}`.trim();
   const xaxis = axis("m/z", { range: [...data.range], tickformat: "~f" });
   await showPlot(part(".spectrum"), traces, { xaxis, yaxis: axis("Intensity (a.u.)") });
 }
 
 const KINDS = {
-  feature: { title: "Look at a feature", choice: "m/z", plural: "features", show: showFeature },
+  feature: { title: "Look at a feature", choice: "Feature", plural: "features", show: showFeature },
   spectrum: { title: "Look at a spectrum", choice: "Spectrum", plural: "spectra", show: showSpectrum },
 };
 let carried;
@@ -172,32 +183,48 @@ function showChoice() {
   delete explorer.dataset.drawn;
   const next = async () => {
     if ("drawn" in explorer.dataset) return;
-    const index = itemChoice.selectedIndex;
-    for (const body of explorer.querySelectorAll("[data-kind]")) body.hidden = body.dataset.kind !== kind || index < 0;
-    if (index < 0) part(".found").textContent = whyNotDrawn ?? `This ${kind} is not among those that the page carries.`;
-    else await KINDS[kind].show(carried[kind], index);
-    if (index === itemChoice.selectedIndex) explorer.dataset.drawn = "";
+    const chosen = itemChoice.value;
+    for (const body of explorer.querySelectorAll("[data-kind]")) body.hidden = body.dataset.kind !== kind || !chosen;
+    if (chosen) await KINDS[kind].show(carried[kind], +chosen);
+    else part(".found").textContent = find.value ? `No ${kind} matches “${find.value}”.` : whyNotDrawn;
+    if (chosen === itemChoice.value) explorer.dataset.drawn = "";
   };
   drawing = drawing.then(next, next);
+}
+
+// Offers the items that match the filter. The one with this index stays chosen, if it is among them.
+function listItems(chosen) {
+  const matches = matcher(find.value);
+  const options = (carried[kind]?.items ?? []).map((item, index) => new Option(item.label, index));
+  const offered = options.filter((option) => matches(option.text));
+  itemChoice.replaceChildren(...offered.sort((a, b) => naturalOrder(a.text, b.text)));
+  if (offered.includes(options[chosen])) itemChoice.value = chosen;
 }
 
 function explore(chosenKind, key, ...sides) {
   carried ??= JSON.parse(document.getElementById("explorer-data").textContent);
   kind = chosenKind;
   const { title, choice, plural } = KINDS[kind];
-  const { items, total, comparisons = [], notDrawn = [] } = carried[kind] ?? { items: [], total: 0 };
-  whyNotDrawn = new Map(notDrawn).get(key);
+  const { items, total, comparisons = [], notDrawn = [], notes = [] } = carried[kind] ?? { items: [], total: 0 };
+  const notCarried = `This ${kind} is not among those that the page carries. ${new Map(notes).get(key) ?? ""}`;
+  whyNotDrawn = new Map(notDrawn).get(key) ?? notCarried;
   part("h2").textContent = title;
   itemChoice.previousElementSibling.textContent = choice;
-  itemChoice.replaceChildren(...items.map((item) => new Option(item.label)));
-  itemChoice.selectedIndex = key === undefined ? 0 : items.findIndex((item) => item.key === key);
+  find.value = "";
+  listItems();
+  if (key !== undefined) itemChoice.value = items.findIndex((item) => item.key === key);
+  // A zoom is kept from one item to the next, but not from one opening to the next.
+  for (const plot of explorer.querySelectorAll(".plot")) delete plot.home;
   comparisonChoice.replaceChildren(...comparisons.map(([first, second]) => new Option(`${second} against ${first}`)));
   comparisonChoice.selectedIndex = Math.max(0, comparisons.findIndex((pair) => pair.every((side, i) => side === sides[i])));
   comparisonChoice.parentElement.hidden = comparisons.length < 2;
   const which = kind === "feature" ? "the leading ones" : "spread evenly over the study";
   part(".limit").textContent =
     items.length < total ? `To stay small, the page carries ${counted(items.length)} of the ${counted(total)} ${plural}, ${which}.` : "";
-  if (!explorer.open) explorer.showModal();
+  if (!explorer.open) {
+    history.pushState({ explorer: true }, "");
+    explorer.showModal();
+  }
   showChoice();
 }
 
@@ -213,11 +240,18 @@ document.addEventListener("click", (event) => {
   explore(...JSON.parse(link.dataset.opens));
 });
 addEventListener("gelrow", (event) => explore("spectrum", event.detail));
-explorer.addEventListener("change", showChoice);
+for (const choice of [itemChoice, comparisonChoice]) choice.addEventListener("change", showChoice);
+find.addEventListener("input", () => {
+  listItems(itemChoice.value);
+  showChoice();
+});
+// The open window is one step in the browser's history, so that Back closes it.
+addEventListener("popstate", () => history.state?.explorer || explorer.close());
+explorer.addEventListener("close", () => history.state?.explorer && !explorer.open && history.back());
 part(".close").addEventListener("click", () => explorer.close());
 for (const button of explorer.querySelectorAll("[data-step]")) {
   button.addEventListener("click", () => {
-    const count = itemChoice.length;
+    const count = itemChoice.length || 1;
     itemChoice.selectedIndex = (itemChoice.selectedIndex + count + +button.dataset.step) % count;
     showChoice();
   });

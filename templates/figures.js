@@ -2,6 +2,7 @@
 "use strict";
 
 const GEL_COLUMNS = 1200;
+const PHONE_PX = 390;
 const DOUBLE_CLICK_MS = 350;
 const CONFIG = {
   responsive: true,
@@ -60,23 +61,29 @@ function skipTools(plot) {
   for (const tool of plot.querySelectorAll(".modebar-btn")) tool.tabIndex = -1;
 }
 
-// Labels were placed for a wide plot. In a narrow one, the less important give way.
+// Where a zoom brings labels together, the less important give way.
 function hideCollidingLabels(plot) {
-  const edge = plot.querySelector(".nsewdrag").getBoundingClientRect().left;
   const shown = [];
   for (const label of plot.querySelectorAll(".annotation")) {
     const box = label.querySelector("text")?.getBoundingClientRect();
     if (!box || !plot.layout.annotations[label.dataset.index].showarrow) continue;
     const meets = (other) =>
       box.left < other.right && other.left < box.right && box.top + 2 < other.bottom && other.top + 2 < box.bottom;
-    const fits = box.left >= edge && box.right <= plot.getBoundingClientRect().right && !shown.some(meets);
+    const fits = !shown.some(meets);
     label.style.visibility = fits ? "" : "hidden";
     if (fits) shown.push(box);
   }
 }
 
-// Draws into `plot`, in place of what it showed. Unless Plotly is busy, that is done on return.
+// Returns the same stretch of one range as `part` is of another.
+function rescaled(part, [fromLow, fromHigh], [toLow, toHigh]) {
+  return part.map((value) => toLow + ((value - fromLow) / (fromHigh - fromLow)) * (toHigh - toLow));
+}
+
+// Draws into `plot`, in place of what it showed, and zoomed as that was.
+// Unless Plotly is busy, a first drawing is done on return.
 function showPlot(plot, data, layout) {
+  const [before, homeBefore] = [plot.layout, plot.home];
   Object.assign(layout, {
     font: { family: getComputedStyle(plot).fontFamily, size: 11.5, color: "#22272e" },
     // The top margin is the toolbar's, so that it covers no data.
@@ -93,12 +100,18 @@ function showPlot(plot, data, layout) {
     const tidy = () => [skipTools, hideCollidingLabels].forEach((step) => step(plot));
     tidy();
     plot.on("plotly_afterplot", tidy).on("plotly_relayout", tidy);
-    plot.onkeydown = (event) => steer(plot, home, event);
+    Object.assign(plot, { home, onkeydown: (event) => steer(plot, home, event) });
+    const zoomed = Object.keys(homeBefore ?? {})
+      .map((name) => [name, before[name.split(".")[0]].range])
+      .filter(([name, range]) => String(range) !== String(homeBefore[name]))
+      .map(([name, range]) => [name, rescaled(range, homeBefore[name], home[name])]);
+    if (zoomed.length) return Plotly.relayout(plot, Object.fromEntries(zoomed));
   });
 }
 
 async function draw(plot) {
-  const { data, layout } = JSON.parse(plot.nextElementSibling.textContent);
+  const { data, layout, phoneLabels } = JSON.parse(plot.nextElementSibling.textContent);
+  if (phoneLabels.length && plot.clientWidth < PHONE_PX) layout.annotations = phoneLabels;
   for (const trace of data.filter((trace) => trace.meta?.rows)) {
     const { rows, columns } = trace.meta;
     trace.text = rows.map((row) => columns.map((column) => `${row}<br>${column}`));

@@ -72,6 +72,7 @@ def exploring(page):
     yield explorer
     page.keyboard.press("Escape")
     expect(explorer).to_be_hidden()
+    page.wait_for_function("() => !history.state")
     explorer.evaluate("explorer => delete explorer.dataset.drawn")
 
 
@@ -118,8 +119,13 @@ def test_a_table_sorts_by_value_filters_and_downloads(page, analysed):
     table.get_by_role("button", name="m/z").click()
     assert ids.all_inner_texts() == list(features.sort_values("mz")["id"])[::-1]
 
-    table.get_by_role("searchbox").fill(features["id"][3])
-    assert ids.all_inner_texts() == [features["id"][3]]
+    for typed in (
+        features["id"][3],
+        f"m/z {features['mz'][3]:.1f}",
+        f"M/Z={features['mz'][3]:.1f}",
+    ):
+        table.get_by_role("searchbox").fill(typed)
+        assert ids.all_inner_texts() == [features["id"][3]]
     with page.expect_download() as download:
         table.get_by_text("Download CSV").click()
     assert download.value.path().read_bytes() == csv_bytes(features)
@@ -207,6 +213,49 @@ def test_a_spectrum_chosen_in_the_table_is_the_one_in_its_file(page, analysed):
     assert min(np.abs(np.array(peaks[0]) / raw[0][above.argmax()] - 1)) < 0.002
 
 
+def step(explorer, button="Next"):
+    explorer.get_by_role("button", name=button).click()
+    expect(explorer).to_have_attribute("data-drawn", "")
+
+
+def test_the_spectrum_window_keeps_its_zoom_narrows_its_list_and_closes_with_back(page):
+    page.get_by_role("link", name="Look at a spectrum").click()
+    explorer = page.locator("#explorer")
+    plot, at = explorer.locator(".spectrum"), page.evaluate("scrollY")
+    expect(explorer).to_have_attribute("data-drawn", "")
+    names = explorer.locator("[name=item] option").all_inner_texts()
+    assert names == sorted(names)
+    plot.evaluate("plot => Plotly.relayout(plot, {'xaxis.range': [2800, 2900]}).then(() => 0)")
+    step(explorer)
+    expect(explorer.locator(".found")).to_contain_text(names[1])
+    assert plot.evaluate("plot => plot.layout.xaxis.range") == pytest.approx([2800, 2900])
+
+    explorer.get_by_label("Narrow the list").fill("s018")
+    expect(explorer.locator(".found")).to_contain_text("S018")
+    assert explorer.locator("[name=item] option").count() == 1
+    page.mouse.move(5, 500)
+    page.mouse.wheel(0, 600)
+    explorer.get_by_label("Narrow the list").fill("nothing")
+    expect(explorer.locator(".found")).to_have_text("No spectrum matches “nothing”.")
+    assert page.evaluate("scrollY") == at
+    page.go_back()
+    expect(explorer).to_be_hidden()
+    assert page.url.endswith("report.html")
+
+
+def test_the_feature_window_keeps_its_sorting_and_filter_and_marks_the_medians(page, analysed):
+    values = analysed("complete").table.to_frame().query("group == 'control'")
+    page.get_by_role("link", name="Look at a feature").click()
+    with exploring(page) as explorer:
+        explorer.get_by_role("button", name="Sample").click()
+        explorer.get_by_label("Filter the samples").fill("control")
+        step(explorer)
+        shown = explorer.locator("tbody tr:visible td:first-child").all_inner_texts()
+        assert shown == sorted(values["sample"])
+        bar = explorer.locator(".values").evaluate("plot => plot.data.at(-1).x[0]")
+        assert bar == pytest.approx(values[analysed("complete").features.ids[1]].median())
+
+
 def test_an_excluded_spectrum_says_why_it_is_not_drawn(page, analysed):
     (name,) = analysed("complete").spectra.query("excluded != ''")["name"]
     page.locator("#table-spectra").get_by_role("link", name=name).click()
@@ -265,10 +314,15 @@ def test_past_its_limit_the_page_carries_the_leading_features_and_says_so(
                 f"of the {len(results.features)} features"
             )
             assert (
-                sum(explorer.locator(".values").evaluate("p => p.data.map(t => t.x.length)")) == 32
+                sum(
+                    explorer.locator(".values").evaluate(
+                        "p => p.data.map(t => t.text?.length ?? 0)"
+                    )
+                )
+                == 32
             )
             carried = explorer.locator("[name=item] option").all_inner_texts()
-        left_out = next(id_ for id_ in results.features.ids if id_[2:] not in carried)
+        left_out = next(id_ for id_ in results.features.ids if f"m/z {id_[2:]}" not in carried)
         page.locator("#table-features").get_by_role("link", name=left_out).first.click()
         with exploring(page) as explorer:
             expect(explorer.locator(".found")).to_contain_text("not among those")
@@ -291,3 +345,28 @@ def test_on_a_phone_names_stay_text_and_nothing_covers_the_data(browser, written
                 assert explorer.evaluate("box => box.scrollWidth <= box.clientWidth")
         assert page.locator("img, main u, .plot a[*|href]").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_on_a_phone_a_wide_table_keeps_its_first_column_and_no_focus_is_hidden(browser, written):
+    with opened(browser, written("complete"), width=390) as page:
+        table = page.locator("#table-leading-features")
+        table.scroll_into_view_if_needed()
+        for scrolling in (table, page.locator("nav")):
+            expect(scrolling).to_contain_class("more-right")
+        first = table.locator("td").first
+        left = first.bounding_box()["x"]
+        table.locator(".scroll").evaluate("box => box.scrollTo(9999, 9999)")
+        expect(table).not_to_contain_class("more-right")
+        assert first.bounding_box()["x"] == left
+
+        is_on_top = """() => {
+            const { left, right, top, bottom } = document.activeElement.getClientRects()[0];
+            const corners = [[left + 2, top + 2], [right - 2, bottom - 2]];
+            const seen = corners.map((at) => document.elementFromPoint(...at));
+            return seen.every((element) => document.activeElement.contains(element));
+        }"""
+        for last, stops in ((table.locator("td a").last, 39), (page.locator("nav a").last, 14)):
+            last.focus()
+            for _ in range(stops):
+                page.keyboard.press("Shift+Tab")
+                assert page.evaluate(is_on_top), page.evaluate("document.activeElement.outerHTML")
