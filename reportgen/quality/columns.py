@@ -19,23 +19,36 @@ from reportgen.study.study import Study
 class ColumnSummary:
     name: str
     by_group: tuple[str, ...]
-    """For each group (one entry in a study without groups): median and range, or counts."""
+    """For each group (one entry in a study without groups): median and quartiles, or counts."""
     association: Association | None
 
 
-def _describe_numbers(numbers: Floats) -> str:
-    known = numbers[~np.isnan(numbers)]
-    if not len(known):
+def _rounded(value: float) -> str:
+    """Keep three digits, and all before the point."""
+    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def _with_gaps(text: str, missing: int) -> str:
+    if not text:
         return "not given"
-    low, middle, high = (f"{value:.8g}" for value in np.quantile(known, [0, 0.5, 1]))
-    return middle if low == high else f"{middle} ({low} to {high})"
+    return f"{text}; {missing:,} not given" if missing else text
+
+
+def describe_numbers(numbers: Floats) -> str:
+    """Write the median and the quartiles, as in "47 (41 to 56); 2 not given"."""
+    known, text = numbers[~np.isnan(numbers)], ""
+    if len(known):
+        low, middle, high = map(_rounded, np.quantile(known, [0.25, 0.5, 0.75]))
+        text = f"{middle} ({low} to {high})" if np.ptp(known) else middle
+    return _with_gaps(text, len(numbers) - len(known))
 
 
 def _describe_categories(cells: Sequence[str | None], are_names: bool) -> str:
     counts = Counter(filter(None, cells))
     if len(counts) > MOST_CATEGORIES or (counts and are_names):
         return count(len(counts), "different value")
-    return ", ".join(f"{value}: {n}" for value, n in sorted(counts.items())) or "not given"
+    text = ", ".join(f"{value}: {n}" for value, n in sorted(counts.items()))
+    return _with_gaps(text, len(cells) - counts.total())
 
 
 def summarise_columns(
@@ -48,7 +61,7 @@ def summarise_columns(
             continue
         cells, once = column.to_numpy(), tested.covariates[name].to_numpy()
         if column.dtype == float:
-            texts = [_describe_numbers(cells[rows]) for rows in members]
+            texts = [describe_numbers(cells[rows]) for rows in members]
             association = with_numbers(once, tested.labels(groups))
         else:
             are_names = len(set(cells)) > max(len(cells) / 2, MOST_CATEGORIES)

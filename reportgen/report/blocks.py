@@ -26,11 +26,21 @@ class Blocks:
     """The full tables that this format can carry, by stem."""
     tables: list[Table] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
+    explained: set[tuple[str, str]] = field(default_factory=set)
+    """The terms, with their meanings, that an earlier table's legend has given."""
 
     def show(self, block: Table | Figure | None) -> Markup:
         if block is None:
             return Markup()
         return Markup(self._table(block) if isinstance(block, Table) else self._figure(block))
+
+    def full_table(self, stem: str) -> Markup:
+        """Say where to get a table that the report does not show, to follow "They are in"."""
+        if self.paper and stem in self.csv_files:
+            return Markup("{}.csv, which is attached to this PDF").format(stem)
+        if link := _link(self.csv_files.get(stem)):
+            return Markup('<a href="{0}" download="{1}.csv">{1}.csv</a>').format(link, stem)
+        return Markup("{}.csv, which the laboratory can send").format(stem)
 
     def gel(self) -> interactive.Json | None:
         """The one picture behind the gels that were shown."""
@@ -41,8 +51,11 @@ class Blocks:
 
     def _table(self, table: Table) -> str:
         self.tables.append(table)
+        new_terms = [entry for entry in table.legend().items() if entry not in self.explained]
+        self.explained.update(new_terms)
         return self.jinja.get_template("table.html").render(
             table=table,
+            new_terms=new_terms,
             number=len(self.tables),
             rows=min(len(table), table.print_rows if self.paper else _SCREEN_ROWS),
             download=None if self.paper else self._download(table),
@@ -51,10 +64,7 @@ class Blocks:
         )
 
     def _download(self, table: Table) -> str | None:
-        content = self.csv_files.get(table.source) if table.source else csv_bytes(table.frame())
-        if content is None or len(content) > _EMBEDDED_BYTES:
-            return None
-        return data_uri(content, "text/csv")
+        return _link(self.csv_files.get(table.source) if table.source else csv_bytes(table.frame()))
 
     def _figure(self, figure: Figure) -> str:
         self.figures.append(figure)
@@ -71,3 +81,9 @@ class Blocks:
             drawn=list(zip(figure.panels, drawn, strict=True)),
             paper=self.paper,
         )
+
+
+def _link(content: bytes | None) -> str | None:
+    if content is None or len(content) > _EMBEDDED_BYTES:
+        return None
+    return data_uri(content, "text/csv")

@@ -12,8 +12,11 @@ from reportgen.extract.pictures import Gel, Trace, evenly
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import GREY, INK, Style, group_styles
+from reportgen.report.figures.scales import log_knee
 from reportgen.report.packing import pack_curve, pack_numbers
-from reportgen.report.sections.feature_columns import as_tested
+from reportgen.report.sections.feature_columns import as_tested, peak_name, ranked
+from reportgen.report.sections.preprocessing import not_averaged
+from reportgen.report.sections.quality import spectrum_notes
 from reportgen.report.tables import Table
 from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
@@ -35,7 +38,7 @@ def explorer_data(view: ClientResults, tables: Sequence[Table], gel_shown: bool)
     kinds = {json.loads(cell)[0] for cell in cells if cell}
     return {
         "feature": _features(view) if "feature" in kinds else None,
-        "spectrum": _spectra(view.gel) | {"notDrawn": _not_drawn(view)} if gel_shown else None,
+        "spectrum": _spectra(view.gel) | _remarks(view) if gel_shown else None,
     }
 
 
@@ -63,21 +66,23 @@ def _features(view: ClientResults) -> Json:
     order = [*((group, "train") for group in view.groups), *sorted(set(lanes), key=_training_first)]
     place = {lane: i for i, lane in enumerate(dict.fromkeys(order))}
     rows = view.markers.table[view.markers.table["id"].isin(ids)]
-    names = dict(zip(rows["id"], rows["target"], strict=True))
+    names = {row.id: peak_name(row) for row in rows.drop_duplicates("id").itertuples()}
+    values = view.table.values[:, columns].T
     found = _statistics(as_tested(rows)) if comparisons else {}
     return {
         "total": len(features),
         "items": [
             {
                 "key": id_,
-                "label": f"{id_.removeprefix('mz')} {names[id_]}".strip(),
+                "label": names[id_],
+                "isSkewed": bool((own > 0).all() and log_knee(own)),
                 "mz": centre,
                 "width": own_width,
                 "reach": own_reach,
                 "statistics": [found.get((id_, *pair), "") for pair in comparisons],
             }
-            for id_, centre, own_width, own_reach in zip(
-                ids, mz.tolist(), width.tolist(), reach.tolist(), strict=True
+            for id_, centre, own_width, own_reach, own in zip(
+                ids, mz.tolist(), width.tolist(), reach.tolist(), values, strict=True
             )
         ],
         "comparisons": comparisons,
@@ -90,7 +95,7 @@ def _features(view: ClientResults) -> Json:
             for group, set_name in place
         ],
         "laneOfSample": [place[lane] for lane in lanes],
-        "values": pack_numbers(view.table.values[:, columns].T, exact=True),
+        "values": pack_numbers(values, exact=True),
         "curves": [{"name": name} | vars(styles.get(name, Style(INK))) for name in curves],
         "closeUps": pack_numbers(np.stack(close_ups, axis=1)),
     }
@@ -104,10 +109,9 @@ def _leading_columns(view: ClientResults, most: int) -> list[int]:
     """Return, by rising m/z, the features that the report names and then those of smallest q."""
     rows = view.markers.table
     named = rows.loc[rows["target"] != "", "id"]
-    ranked = (
-        rows.sort_values(["q", "wilcoxon_p"], kind="stable") if view.markers.contrasts else rows
+    chosen = set(
+        list(dict.fromkeys([*named, *view.markers.leading["id"], *ranked(rows)["id"]]))[:most]
     )
-    chosen = set(list(dict.fromkeys([*named, *view.markers.leading["id"], *ranked["id"]]))[:most])
     return [column for column, id_ in enumerate(view.features.ids) if id_ in chosen]
 
 
@@ -120,7 +124,8 @@ def _reach(grid_mz: Floats, mz: Floats, width_da: Floats) -> Floats:
 def _statistics(rows: pd.DataFrame) -> dict[tuple[str, str, str], str]:
     return {
         (row.id, row.group_1, row.group_2): (
-            f"fold change {formats.number(row.change)}, q {formats.p_value(row.q)}"
+            f"{'unadjusted ' if row.unadjusted else ''}fold change {formats.number(row.change)}, "
+            f"q {formats.p_value(row.q)}"
         )
         for row in rows.itertuples()
     }
@@ -139,6 +144,13 @@ def _spectra(gel: Gel) -> Json:
         ],
         "range": [float(gel.mz[0]), float(gel.mz[-1])],
     } | {name: pack_numbers(mz, exact=True) for name, mz in grids.items() if mz is not None}
+
+
+def _remarks(view: ClientResults) -> Json:
+    notes = {name: f"{note[0].upper()}{note[1:]}." for name, note in spectrum_notes(view).items()}
+    for name in view.spectra.loc[not_averaged(view.spectra), "name"]:
+        notes[name] = f"{notes.get(name, '')} It was not averaged into its sample.".strip()
+    return {"notDrawn": _not_drawn(view), "notes": list(notes.items())}
 
 
 def _not_drawn(view: ClientResults) -> list[tuple[str, str]]:

@@ -122,7 +122,11 @@ class Page:
         return self._render("report.html", sections=sections, paper=True)
 
     def _sections(self, blocks: Blocks, **more: Any) -> list[RenderedSection]:
-        shared = {"show": blocks.show, "paper": blocks.paper} | more
+        shared = {
+            "show": blocks.show,
+            "full_table": blocks.full_table,
+            "paper": blocks.paper,
+        } | more
         sections = []
         for name, contents in self._contents.items():
             variables = shared | contents | {"commentary": self._commentary(name)}

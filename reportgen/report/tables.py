@@ -22,6 +22,7 @@ _NARROWEST_TEXT_EM, _LONGEST_WORD_EM = 9.0, 22.0
 class Column:
     header: str
     meaning: str
+    """For the legend; "" where the heading says it all."""
     values: Any
     """One per row; an interval is a tuple."""
     format: Callable[[Any], str] | None = None
@@ -30,11 +31,16 @@ class Column:
     """A heading shared with its neighbours; the legend then explains that heading, once."""
     opens: Sequence[str] = ()
     """For each row, what a click shows on the screen (see `open_feature`), or ""."""
+    starred: Sequence[bool] = ()
+    """The rows that get a star, which `meaning` explains."""
     cells: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
         self.values = [None if value is pd.NA else value for value in self.values]
         self.cells = [(self.format or _text)(value) for value in self.values]
+        for row, has_star in enumerate(self.starred):
+            if has_star and self.cells[row] != MISSING:
+                self.cells[row] += "*"
 
     @property
     def name(self) -> str:
@@ -43,6 +49,12 @@ class Column:
     @property
     def is_empty(self) -> bool:
         return all(cell in (MISSING, "") for cell in self.cells)
+
+    @property
+    def unwrapped_em(self) -> float:
+        """The width that text is given on a narrow screen, before it has to wrap."""
+        widest = max(map(width_em, self.cells[:100]), default=0)
+        return round(0.9 * min(_NARROWEST_TEXT_EM, widest), 1)
 
     def sort_key(self, row: int) -> str:
         """The number behind a cell, for sorting in the browser."""
@@ -88,7 +100,8 @@ class Table:
         """Each heading's meaning; headings that mean the same share an entry."""
         terms: dict[str, dict[str, None]] = {}
         for column in self.columns:
-            terms.setdefault(column.meaning, {})[column.over or column.header] = None
+            if column.meaning:
+                terms.setdefault(column.meaning, {})[column.over or column.header] = None
         return {listing(list(names), 6): meaning for meaning, names in terms.items()}
 
     def spans(self) -> list[tuple[str, int]]:
@@ -108,6 +121,8 @@ class Table:
                     series.append(pd.Series(part, name=f"{column.name}, {end}"))
             else:
                 series.append(pd.Series(values, name=column.name))
+            if any(column.starred):
+                series.append(pd.Series(column.starred, name=f"{column.name}, starred"))
         return pd.concat(series, axis=1)
 
     def layout(self, rows: int) -> "PaperLayout":

@@ -12,7 +12,7 @@ from reportgen.report.vocabulary import yes_no
 def build(results: ClientResults) -> dict[str, Any]:
     markers, rows = results.markers, results.markers.table
     if markers.contrasts:
-        rows = rows.sort_values(["adjusted_p", "wilcoxon_p"], kind="stable")
+        rows = columns.ranked(rows)
     shown = [
         *columns.identity(rows),
         Column("Width", "the stretch of m/z that is measured", rows["width"], formats.number),

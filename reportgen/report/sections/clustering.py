@@ -7,10 +7,12 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.explore.clustering_results import (
+    CLOUDS,
     STABLE_JACCARD,
     UNTRUSTWORTHY_JACCARD,
     Clustering,
     Dendrogram,
+    MethodClusters,
     SomMap,
 )
 from reportgen.findings import listing
@@ -40,11 +42,20 @@ def build(results: ClientResults) -> dict[str, Any] | None:
     styles = group_styles(results.groups)
     return {
         "clustering": found,
+        "cloud_p": formats.p_value(found.structure_p)
+        if found.structure_p > 1 / (CLOUDS + 1)
+        else "<0.004",
         "methods": _methods(found),
         "heat_map": _heat_map(found, styles),
         "views": views(found),
         "feature_clusters": _feature_clusters(found, results),
     }
+
+
+def _stable(method: MethodClusters) -> str:
+    if method.only_outliers:
+        return "outliers only"
+    return yes_no(method.stable) if method.separated else "no gaps"
 
 
 def _methods(found: Clustering) -> Table:
@@ -63,10 +74,10 @@ def _methods(found: Clustering) -> Table:
         )
         if any(value is not None for value in values)
     ]
-    stable = ["outliers only" if m.only_outliers else yes_no(m.stable) for m in methods]
+    stable = [_stable(method) for method in methods]
     columns = [
-        Column("Method", "the clustering algorithm", [method_name(m.method) for m in methods]),
-        Column("Clusters", "how many it formed", [m.k for m in methods], formats.whole),
+        Column("Method", "", [method_name(m.method) for m in methods]),
+        Column("Clusters", "", [m.k for m in methods], formats.whole),
         Column(
             "Silhouette",
             "how well separated they are, from −1 to 1",
@@ -77,7 +88,7 @@ def _methods(found: Clustering) -> Table:
         Column(
             "Stability",
             f"how well the clusters recur in {found.resamples} resamples (mean Jaccard overlap). "
-            f"Under {UNTRUSTWORTHY_JACCARD} is poor, and {STABLE_JACCARD} or more is stable",
+            f"Under {UNTRUSTWORTHY_JACCARD} is poor, and {STABLE_JACCARD} or more is needed",
             [m.stability for m in methods],
             formats.score,
         ),
@@ -158,7 +169,7 @@ def views(found: Clustering) -> Figure:
         panels.append(_som(found.som))
         caption += (
             " Self-organising map: similar samples fall in the same or in neighbouring squares. "
-            "Numbers count the samples, and dark squares mark the borders between clusters."
+            "Numbers count the samples, and dark squares are unlike their neighbours."
         )
     if by_size := found.stability_by_size:
         marks = [
@@ -169,7 +180,8 @@ def views(found: Clustering) -> Figure:
         panels.append(Panel(x, Axis("Cramér’s v²", 0, 1.04), marks, "Stability by size"))
         caption += (
             " Stability by size: how well two separate sets of samples agree on the clusters. "
-            "Real clusters rise above the dashed line, which is for data with none."
+            "The dashed line is for one even cloud. A lopsided cloud is also cut in the same place "
+            "each time, so a higher curve does not by itself show clusters."
         )
     title = f"The clusters of {method_name(found.best.method)}, and their stability"
     return Figure("clusters", title, caption, panels, symbol_key(styles), len(panels), 200)
@@ -198,8 +210,8 @@ def _feature_clusters(found: Clustering, results: ClientResults) -> Table | None
     mz = dict(zip(features.ids, features.mz, strict=True))
     members = [listing([formats.mz(mz[id_]) for id_ in c.features], 12) for c in clusters]
     columns = [
-        Column("Cluster", "largest first", range(1, len(clusters) + 1), formats.whole),
-        Column("Features", "how many", [len(c.features) for c in clusters], formats.whole),
+        Column("Cluster", "", range(1, len(clusters) + 1), formats.whole),
+        Column("Features", "", [len(c.features) for c in clusters], formats.whole),
         Column(
             "Correlation",
             f"the mean between its features; {found.feature_correlation:.2f} was needed to join",

@@ -19,7 +19,10 @@ def peak_name(row: Any) -> str:
 
 
 def as_tested(rows: pd.DataFrame) -> pd.DataFrame:
-    """Give each row `p`, `change`, `change_low` and `change_high`: adjusted, where they exist."""
+    """Give each row `p`, `change`, `change_low` and `change_high`: adjusted, where they exist.
+
+    `unadjusted` marks the rows where they do not, and the plain figures stand in.
+    """
     adjusted = rows["adjusted_p"].notna()
     changes = {
         f"change{end}": rows[f"adjusted_fold_change{end}"].where(
@@ -28,7 +31,14 @@ def as_tested(rows: pd.DataFrame) -> pd.DataFrame:
         for end in ("", "_low", "_high")
         if f"fold_change{end}" in rows
     }
-    return rows.assign(p=rows["adjusted_p"].fillna(rows["wilcoxon_p"]), **changes)
+    return rows.assign(
+        p=rows["adjusted_p"].fillna(rows["wilcoxon_p"]), unadjusted=~adjusted, **changes
+    )
+
+
+def ranked(rows: pd.DataFrame) -> pd.DataFrame:
+    """Put rows in the one order that "leading" means throughout the report."""
+    return rows.sort_values(["q", "adjusted_p", "wilcoxon_p", "t_p"], kind="stable")
 
 
 def _allowing(results: ClientResults) -> str:
@@ -50,7 +60,7 @@ def mz(rows: pd.DataFrame) -> Column:
 def identity(rows: pd.DataFrame) -> list[Column]:
     return [
         Column("ID", "the feature’s name in the tables", rows["id"], opens=_opens(rows)),
-        Column("m/z", "its centre", rows["mz"], formats.mz),
+        Column("m/z", "the peak’s mass over charge", rows["mz"], formats.mz),
     ]
 
 
@@ -60,8 +70,7 @@ def comparison(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
         return []
     if set(rows["group_1"]).isdisjoint(results.groups):
         return [Column("Group", "it is compared with all other groups, pooled", rows["group_2"])]
-    meaning = "the two groups compared"
-    return [Column("Group", meaning, rows["group_2"]), Column("Versus", meaning, rows["group_1"])]
+    return [Column("Group", "", rows["group_2"]), Column("Versus", "", rows["group_1"])]
 
 
 def means_and_cvs(rows: pd.DataFrame, results: ClientResults, cvs: bool = True) -> list[Column]:
@@ -122,9 +131,15 @@ def fold_change(rows: pd.DataFrame, results: ClientResults) -> Column:
     meaning = f"the level in {first.group_2} divided by that in {first.group_1}"
     if others:
         meaning = "the level in the group divided by the level that it is compared with"
-    if rows["adjusted_p"].notna().any():
-        meaning += _allowing(results)
-    return Column("Fold change", meaning, as_tested(rows)["change"], formats.number)
+    tested = as_tested(rows)
+    if tested["unadjusted"].all() or not results.markers.adjusted_for:
+        meaning += ", with nothing allowed for"
+        return Column("Unadjusted fold change", meaning, tested["change"], formats.number)
+    meaning += _allowing(results)
+    if tested["unadjusted"].any():
+        meaning += ". A star marks one that could not be adjusted, and is taken at face value"
+    starred = list(tested["unadjusted"])
+    return Column("Fold change", meaning, tested["change"], formats.number, starred=starred)
 
 
 def fold_change_interval(rows: pd.DataFrame) -> Column:

@@ -51,7 +51,7 @@ def _leading(results: ClientResults) -> Table:
     kind = "leading" if compared else "strongest"
     title = f"The {len(rows)} {kind} features" if len(rows) > 1 else f"The {kind} feature"
     faint = list(rows["q"] >= SIGNIFICANT)
-    note = "Grey rows have q ≥ 0.05, and are not shown to differ." * any(faint)
+    note = "Grey rows have q ≥ 0.05, and are not shown to differ." if any(faint) else ""
     return Table("leading-features", title, filled(*shown), note, faint=faint)
 
 
@@ -69,9 +69,7 @@ def _ranges(results: ClientResults) -> Table | None:
         Column("From", "the ends of the range", rows["low_mz"], formats.mz, "m/z"),
         Column("To", "the ends of the range", rows["high_mz"], formats.mz, "m/z"),
         Column("Features", "how many overlap in it", rows["features"], formats.whole),
-        Column(
-            "Best", "the feature with the smallest p, which the other columns describe", rows["id"]
-        ),
+        Column("Best", "the leading feature in it, which the other columns describe", rows["id"]),
         *columns.comparison(rows, results),
         columns.fold_change(rows, results),
         Column("Wilcoxon p", "from the two-sided rank test", rows["wilcoxon_p"], formats.p_value),

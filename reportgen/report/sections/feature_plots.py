@@ -9,7 +9,7 @@ from reportgen.markers.statistics import SIGNIFICANT
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import GREY, INK, PALE, Style, group_styles
-from reportgen.report.figures.common import level, points_by, strips, upright
+from reportgen.report.figures.common import dot_plot, level, points_by, upright
 from reportgen.report.figures.description import (
     Axis,
     Band,
@@ -22,10 +22,11 @@ from reportgen.report.figures.description import (
     line_key,
     symbol_key,
 )
-from reportgen.report.sections.feature_columns import as_tested, peak_name
+from reportgen.report.figures.scales import Scale
+from reportgen.report.sections.feature_columns import as_tested, peak_name, ranked
 from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
-_MOST_LABELS = 8
+_FEWEST_LABELS = 4
 
 
 def sample_values(
@@ -38,12 +39,12 @@ def sample_values(
     styles = group_styles(results.groups) or {"all samples": Style(INK)}
     groups, names = [s.group or "all samples" for s in training.samples], training.names
     panels = [
-        strips(
+        dot_plot(
             values[row.id],
             groups,
             styles,
             names,
-            Axis.around("Peak size (a.u.)", values[row.id], margin=0.08),
+            Scale.of("Peak size", values[row.id], "a.u."),
             peak_name(row),
         )
         for row in rows.itertuples()
@@ -51,7 +52,7 @@ def sample_values(
     return Figure(
         figure_id,
         title,
-        f"Each point is a training sample. {caption}".strip(),
+        f"Each point is a training sample, and a bar marks the median. {caption}".strip(),
         panels,
         columns=min(len(panels), 3),
         height=min(76 + 22 * len(styles), 340),
@@ -96,7 +97,8 @@ def close_ups(
     return Figure(figure_id, title, caption, panels, key, 3, 126)
 
 
-def volcano(results: ClientResults) -> Figure | None:
+def volcano(results: ClientResults, leading: pd.DataFrame) -> Figure | None:
+    """Each of the `leading` rows is labelled in its comparison."""
     table, styles = as_tested(results.markers.table), group_styles(results.groups)
     rows = table[(table["change"] > 0) & table["adjusted_p"].notna()]
     if rows.empty:
@@ -112,13 +114,17 @@ def volcano(results: ClientResults) -> Figure | None:
     reach = 1.15 * max([0.5, *x.abs()])
     across = Axis("log₂ fold change", -reach, reach)
     up = Axis("−log₁₀ p", 0, 1.12 * max([2, *y]))
+    sides = ["id", "group_1", "group_2"]
+    to_label = (rows["target"] != "") | rows.set_index(sides).index.isin(
+        leading.set_index(sides).index
+    )
     titles, panels = rows["group_2"] + " against " + rows["group_1"], []
     for title in [f"{c.group_2} against {c.group_1}" for c in contrasts] if in_pairs else [""]:
         own = titles == title if title else pd.Series(True, rows.index)
         names = list(rows["id"][own] + ": " + titles[own])
         marks = points_by(x[own], y[own], list(kinds[own]), styles, names)
-        leading = y[own & (kinds != "")].nlargest(_MOST_LABELS).index
-        top = rows.index[own & (rows["target"] != "")].union(leading, sort=False)
+        best = ranked(rows[own & (kinds != "")]).index[:_FEWEST_LABELS]
+        top = list(dict.fromkeys([*ranked(rows[own & to_label]).index, *best]))
         labels = PointLabels(
             x[top], y[top], [r.target or formats.mz(r.mz) for r in rows.loc[top].itertuples()]
         )
@@ -130,9 +136,9 @@ def volcano(results: ClientResults) -> Figure | None:
         + ". The farther from the middle, the larger the change; the higher, the stronger the "
         "evidence. One peak in twenty passes the dashed line (p = 0.05) by chance, so only "
         "coloured points (q < 0.05) are shown to differ."
-        + " The leading ones are labelled with their m/z."
-        * bool(results.markers.significant)
     )
+    if results.markers.significant:
+        caption += " The leading ones are labelled."
     if missing := len(table) - len(rows):
         caption += f" Left out: {missing:,} for which no fold change or p could be worked out."
     columns = min(len(panels), 3)
@@ -143,5 +149,5 @@ def volcano(results: ClientResults) -> Figure | None:
         panels,
         symbol_key(key) if results.markers.significant else [],
         columns,
-        200 if columns == 1 else 180,
+        200,
     )

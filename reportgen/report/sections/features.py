@@ -12,6 +12,7 @@ from reportgen.report.client_view import ClientResults
 from reportgen.report.sections import feature_columns as columns
 from reportgen.report.sections import feature_plots as plots
 from reportgen.report.sections import targets
+from reportgen.report.sections.samples import shuffled_p
 from reportgen.report.tables import Column, Table, filled
 
 MOST_CLOSE_UPS = 3
@@ -37,7 +38,7 @@ def build(results: ClientResults) -> dict[str, Any]:
         "n_features": len(results.features),
         "pairs": _pairs(results.comparison.pairs) if results.comparison else None,
         "markers": _markers(rows, results) if compared else None,
-        "volcano": plots.volcano(results) if compared else None,
+        "volcano": plots.volcano(results, found.head(_MOST_MARKERS)) if compared else None,
         "close_ups": pictures,
     } | targets.build(results)
 
@@ -64,13 +65,13 @@ def _pairs(pairs: Sequence[Pair]) -> Table | None:
         for pair in pairs
     ]
     shown = [
-        Column("Group", "the two groups compared", [pair.groups[1] for pair in pairs]),
-        Column("Versus", "the two groups compared", [pair.groups[0] for pair in pairs]),
+        Column("Group", "", [pair.groups[1] for pair in pairs]),
+        Column("Versus", "", [pair.groups[0] for pair in pairs]),
         Column(
             "p",
             "from all peaks together, corrected for the number of pairs",
             [pair.p for pair in pairs],
-            formats.p_value,
+            shuffled_p,
         ),
         Column("Reading", "a pair differs when its p is 0.05 or less", readings),
     ]
@@ -104,7 +105,7 @@ def _markers(rows: pd.DataFrame, results: ClientResults) -> Table:
         note = "Some peaks rank first even when nothing differs. These are not markers."
         title = "The peaks that come closest to differing"
         return Table("markers", title, shown, note, faint=[True] * len(rows))
-    note = f"These are the leading {len(rows)} of {total:,}. " * (total > len(rows))
+    note = f"These are the leading {len(rows)} of {total:,}. " if total > len(rows) else ""
     note += "The peaks were picked as the best, so expect smaller changes in new samples."
     title = _TITLES.get(results.verdict.code, "Unconfirmed differences")
     return Table("markers", title, shown, note)

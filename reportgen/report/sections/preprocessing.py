@@ -34,6 +34,7 @@ def build(results: ClientResults) -> dict[str, Any]:
     peaks = used_spectra(results)["peaks"].dropna()
     return {
         "n_spectra": len(peaks),
+        "n_spare": not_averaged(used_spectra(results)).sum(),
         "peaks": (peaks.min(), peaks.max()),
         "parameters": _parameters(results),
         "spectra": _spectra(results),
@@ -48,6 +49,11 @@ def used_spectra(results: ClientResults) -> pd.DataFrame:
     """The rows of the spectra that took part, in the condition that the report is about."""
     rows = results.spectra
     return rows[(rows["excluded"] == "") & (rows["condition"].fillna("") == results.condition)]
+
+
+def not_averaged(rows: pd.DataFrame) -> pd.Series:
+    """Mark the sound spectra that were left over when the groups' replicates were made equal."""
+    return (rows["excluded"] == "") & (rows["set"] == "train") & ~rows["averaged"]
 
 
 def spectrum_column(names: Iterable[str]) -> Column:
@@ -91,7 +97,7 @@ def _spectra(results: ClientResults) -> Table:
     table = results.spectra
     columns = [
         spectrum_column(table["name"]),
-        Column("Group", "given for training samples", table["group"]),
+        Column("Group", "", table["group"]),
         Column("Set", "only training samples shape the results", map(set_name, table["set"])),
         Column("Batch", "a plate, chip or day of measurement", table["batch"]),
         Column(
@@ -116,8 +122,11 @@ def _spectra(results: ClientResults) -> Table:
     if table["subject"].nunique() < table["sample"].nunique():
         meaning = "samples with the same number come from the same subject"
         columns.insert(1, Column("Subject", meaning, table["subject"], formats.whole))
-    flags = np.where(table["excluded"] != "", "excluded", "")
-    columns = filled(*columns, Column("Note", "an excluded spectrum took no part", flags))
+    flags = np.select(
+        [table["excluded"] != "", not_averaged(table)], ["excluded", "not averaged"], ""
+    )
+    meaning = "such a spectrum has no part in its sample’s values"
+    columns = filled(*columns, Column("Note", meaning, flags))
     rows = len(table) if len(table) <= 100 else 30
     return Table("spectra", "The spectra, one by one", columns, source="spectra", print_rows=rows)
 
@@ -160,11 +169,11 @@ def _small_multiples(
 
 
 def _columns(panels: int) -> int:
-    return 1 if panels <= 3 else 2 if panels <= 8 else 3
+    return 1 if panels <= 3 else 2 if panels <= 8 else 3 if panels <= 12 else 4
 
 
 def _height(panels: int) -> int:
-    return 160 if panels == 1 else 115
+    return 160 if panels == 1 else 115 if panels <= 12 else 92
 
 
 def _left_out(n: int) -> str:
@@ -195,7 +204,10 @@ def medians(results: ClientResults) -> Figure:
 def _differences(results: ClientResults) -> Figure | None:
     styles = group_styles(results.groups)
     traces = {
-        f"{second} minus {first}": (values, INK if first in styles else styles[second].colour)
+        f"{second} minus {first if first in styles else 'the rest'}": (
+            values,
+            INK if first in styles else styles[second].colour,
+        )
         for (first, second), values in results.profiles.differences.items()
     }
     if not traces:

@@ -14,8 +14,8 @@ from reportgen.report.colours import INK, Style, group_styles, other_styles
 from reportgen.report.figures.common import NOT_GIVEN, level, points_by
 from reportgen.report.figures.description import Axis, Figure, Mark, Panel, PointLabels, symbol_key
 from reportgen.report.sections import quality_confounding
-from reportgen.report.sections.preprocessing import spectrum_column, used_spectra
-from reportgen.report.tables import Column, Table
+from reportgen.report.sections.preprocessing import not_averaged, spectrum_column, used_spectra
+from reportgen.report.tables import Column, Table, filled
 
 _MOST_BATCHES_IN_KEY, _MOST_LABELS = 12, 5
 
@@ -24,10 +24,13 @@ def build(results: ClientResults) -> dict[str, Any]:
     used, excluded = used_spectra(results), results.spectra[results.spectra["excluded"] != ""]
     return {
         "n_excluded": len(excluded),
+        "n_spare": not_averaged(results.spectra).sum(),
+        "n_outliers": (used["outlier"] & (used["set"] == "train")).sum(),
+        "has_distances": used.loc[used["set"] == "train", "distance"].notna().any(),
         "n_saturated": int((used["saturated_points"] > 0).sum()),
         "exclusions": _exclusions(excluded, results) if len(excluded) else None,
         "per_spectrum": _per_spectrum(results, used),
-        "flagged": _flagged(results, used),
+        "flagged": _flagged(spectrum_notes(results)),
         "pca": pca(results),
         "pool": _pool(results.quality.qc),
     } | quality_confounding.build(results)
@@ -36,19 +39,23 @@ def build(results: ClientResults) -> dict[str, Any]:
 def _exclusions(excluded: pd.DataFrame, results: ClientResults) -> Table:
     columns = [
         spectrum_column(excluded["name"]),
-        Column("Group", "given for training samples", excluded["group"]),
-        Column("Reason", "why it took no part", excluded["excluded"]),
+        *filled(Column("Group", "", excluded["group"])),
+        Column("Reason", "", excluded["excluded"]),
     ]
     return Table("exclusions", "Excluded spectra", columns)
 
 
-def _flagged(results: ClientResults, used: pd.DataFrame) -> Table | None:
-    quality, notes = results.quality, defaultdict(list)
+def spectrum_notes(results: ClientResults) -> dict[str, str]:
+    """Say what stands out about each spectrum that was kept, the gravest first."""
+    quality, used, notes = results.quality, used_spectra(results), defaultdict(list)
     for mismatch in quality.mismatches:
         notes[mismatch.file].append(f"looks like {mismatch.resembles}, not like its own replicates")
+    pool = set(used.loc[used["set"] == "qc", "name"])
     for name in quality.outliers:
-        times = quality.distance[name]
-        notes[name].append(f"outlier: {times:.1f} times the usual distance from its group")
+        far = f"{quality.distance[name]:.1f} times the usual distance from"
+        notes[name].append(
+            f"failed QC spot: {far} the others" if name in pool else f"outlier: {far} its group"
+        )
     for row in used.itertuples():
         if pd.notna(row.saturated_points) and row.saturated_points > 0:
             notes[row.name].append(f"saturated at {count(int(row.saturated_points), 'point')}")
@@ -56,12 +63,13 @@ def _flagged(results: ClientResults, used: pd.DataFrame) -> Table | None:
             notes[row.name].append("not aligned")
         if isinstance(row.repairs, str) and row.repairs:
             notes[row.name].append(row.repairs)
+    return {name: "; ".join(each) for name, each in notes.items()}
+
+
+def _flagged(notes: Mapping[str, str]) -> Table | None:
     if not notes:
         return None
-    columns = [
-        spectrum_column(notes),
-        Column("Note", "what stands out", ["; ".join(each) for each in notes.values()]),
-    ]
+    columns = [spectrum_column(notes), Column("Note", "", notes.values())]
     return Table("flagged", "Spectra that were kept, but deserve a look", columns, print_rows=15)
 
 
@@ -89,15 +97,14 @@ def _per_spectrum(results: ClientResults, used: pd.DataFrame) -> Figure | None:
     quality, training = results.quality, used[used["set"] == "train"].fillna({"group": ""})
     by_spectrum = dict(zip(training["name"], training["group"], strict=True))
     panels, caption = [], []
-    if quality.distance:
-        x, _, marks = _in_a_row(quality.distance, by_spectrum, results, ("Training spectra", ""))
-        y = Axis("Times the usual", 0, 1.1 * max(quality.outlier_limit, *quality.distance.values()))
+    if distance := {name: d for name, d in quality.distance.items() if name in by_spectrum}:
+        x, _, marks = _in_a_row(distance, by_spectrum, results, ("Training spectra", ""))
+        y = Axis("Times the usual", 0, 1.1 * max(quality.outlier_limit, *distance.values()))
         places = {
-            name: place
-            for place, name in enumerate(_in_order(quality.distance, by_spectrum, results), 1)
+            name: place for place, name in enumerate(_in_order(distance, by_spectrum, results), 1)
         }
-        far = quality.outliers[:_MOST_LABELS]
-        labels = PointLabels([places[n] for n in far], [quality.distance[n] for n in far], far)
+        far = [name for name in quality.outliers if name in distance][:_MOST_LABELS]
+        labels = PointLabels([places[n] for n in far], [distance[n] for n in far], far)
         panels.append(Panel(x, y, [level(quality.outlier_limit, x), *marks, labels], "Distance"))
         caption.append(
             "Distance: how far a spectrum is from its group’s median. Outliers lie above the line."
@@ -164,10 +171,16 @@ def _pool(qc: pd.DataFrame | None) -> Table | None:
         Column("Batch", "a plate, chip or day of measurement", qc["batch"]),
         Column("Spectra", "of the pooled control", qc["spectra"], formats.whole),
         Column(
+            "Failed",
+            "spots that resemble no other. They are left out of the CV",
+            qc["failed"].where(qc["failed"] > 0),
+            formats.whole,
+        ),
+        Column(
             "CV",
             "their scatter, as the median over the strongest features; lower is better",
             qc["cv"],
             formats.percent,
         ),
     ]
-    return Table("qc-pool", "Repeatability of the QC pool", columns, total_row=len(qc) > 1)
+    return Table("qc-pool", "Repeatability of the QC pool", filled(*columns), total_row=len(qc) > 1)

@@ -13,8 +13,8 @@ from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import group_styles
 from reportgen.report.figures.common import height_for, strips
 from reportgen.report.figures.description import Axis, Figure
-from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
-from reportgen.report.tables import Column, Table
+from reportgen.report.sections.samples import MOST_GROUP_COLUMNS, shuffled_p
+from reportgen.report.tables import Column, Table, filled
 
 _LOW_MASS = "raw signal below m/z\u00a010"
 
@@ -101,7 +101,7 @@ def _checks_table(found: list[TechnicalCheck]) -> Table:
             "p",
             "how often chance alone would give so strong a link",
             [check.p for check in found],
-            formats.p_value,
+            shuffled_p,
         ),
         Column(
             "Reading",
@@ -110,7 +110,9 @@ def _checks_table(found: list[TechnicalCheck]) -> Table:
             [check.reading for check in found],
         ),
     ]
-    return Table("confounding", "Can the groups be told apart without their peaks?", columns)
+    return Table(
+        "confounding", "Can the groups be told apart without their peaks?", filled(*columns)
+    )
 
 
 def _batches(counts: pd.DataFrame) -> Table:

@@ -18,7 +18,7 @@ def strongest(results: ClientResults) -> pd.DataFrame:
     """
     table, features = results.markers.table, results.features
     rows = columns.as_tested(table[table["target"] != ""])
-    rows = rows.sort_values("p", kind="stable").drop_duplicates("id").sort_values("mz")
+    rows = columns.ranked(rows).drop_duplicates("id").sort_values("mz")
     values = results.table.training.values[:, [features.ids.index(id_) for id_ in rows["id"]]]
     others = features.mz[[not target for target in features.targets]]
     return rows.assign(
@@ -62,5 +62,5 @@ def _table(results: ClientResults) -> Table:
         ]
     note = "Go by p for a single peak that was named before anyone saw these data, and else by q."
     return Table(
-        "targets", "The named peaks", filled(*shown), note * bool(results.markers.contrasts)
+        "targets", "The named peaks", filled(*shown), note if results.markers.contrasts else ""
     )
