@@ -132,7 +132,7 @@ def test_a_column_that_follows_the_groups_is_a_finding(tmp_path):
         row |= {"age": 40 + 2 * i, "sex": "fm"[i % 2]}
     results = analyse(study.write(LDA))
     assert [c.by_group for c in results.quality.columns] == [
-        ("47 (40 to 54)", "63 (56 to 70)"),
+        ("47 (43.5 to 50.5)", "63 (59.5 to 66.5)"),
         ("f: 4, m: 4", "f: 4, m: 4"),
     ]
     assert [

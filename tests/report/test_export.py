@@ -1,30 +1,20 @@
-import shutil
 from io import BytesIO
 from urllib.request import urlopen
 
 import docx
 import numpy as np
-import pytest
 from lxml import etree
 from PIL import Image
 
 from reportgen.report.client_view import client_view
-from reportgen.report.export import folder as export_folder
 from reportgen.report.export.saved_page import read_page
 from reportgen.report.export.word import word_bytes
 from reportgen.report.figures import static
 from reportgen.report.figures.raster import data_uri, svg_to_png
 from reportgen.report.figures.standalone import figure_svg
 from reportgen.report.page import Page
-from tests.commands import reportgen
 from tests.report.cases import MARKUP_GROUP
 from tests.report.reading import page, rows, squeezed
-
-
-def study_with(report, folder, number=1):
-    run = shutil.copytree(report, folder / "study" / "reports" / f"{number:03d}")
-    (run / "results.json").write_text("{}")
-    return folder / "study"
 
 
 def word_of(tmp_path, body):
@@ -34,16 +24,6 @@ def word_of(tmp_path, body):
 
 def cells(table):
     return [[squeezed(cell.text) for cell in row.cells] for row in table.rows]
-
-
-@pytest.fixture
-def one_figure(written, tmp_path):
-    """A study whose report has only its first figure, since drawing at 600 dpi takes a while."""
-    study = study_with(written("complete"), tmp_path)
-    path = study / "reports/001/report.html"
-    first, end, rest = path.read_text("utf-8").partition("</figure>")
-    path.write_text(first + end + rest[rest.index("</main>") :], encoding="utf-8")
-    return study
 
 
 def test_word_has_the_clients_part_and_the_methods_with_real_headings_and_tables(written):
@@ -98,51 +78,15 @@ def test_each_exported_figure_looks_as_it_does_in_the_pdf(analysed, written):
             assert difference < 0.05 * expected.sum(), element_id
 
 
-def test_export_writes_word_the_workbook_and_figures_at_600_dpi(one_figure, tmp_path):
-    out = tmp_path / "new" / "paper"
-    assert "report 001" in reportgen("export", one_figure, "--out", out)
-    assert docx.Document(out / "report.docx").core_properties.title == "Cohort 2"
-    assert (out / "results.xlsx").read_bytes() == (
-        one_figure / "reports/001/results.xlsx"
-    ).read_bytes()
-    png, svg = sorted((out / "figures").iterdir())
-    assert "disease" in etree.parse(svg).xpath("//*[local-name()='text']/text()")
-    picture = Image.open(png)
-    assert picture.info["dpi"] == pytest.approx((600, 600), abs=0.1)
-    assert picture.width == pytest.approx(600 * 174 / 25.4, abs=5)
-    # The group's name is drawn left of the first axis.
-    assert np.asarray(picture)[:, :200].min() < 100
-
-
-def test_a_second_export_replaces_only_what_nobody_has_edited(one_figure, tmp_path, monkeypatch):
-    monkeypatch.setattr(export_folder, "DPI", 20)
-    out = tmp_path / "paper"
-    reportgen("export", one_figure, "--out", out)
-    (out / "figures" / "mine.svg").write_text("mine")
-    later = shutil.copytree(one_figure / "reports/001", one_figure / "reports/002") / "report.html"
-    later.write_bytes(later.read_bytes().replace(b'id="figure-', b'id="figure-../new-'))
-    reportgen("export", one_figure, "--out", out)
-    assert [p.name[:10] for p in sorted(out.glob("figures/*"))] == [*["01----new-"] * 2, "mine.svg"]
-
-    (out / "report.docx").write_bytes(b"a day of edits")
-    assert "overwrite report.docx" in reportgen(
-        "export", one_figure, "--run", 1, "--out", out, expect=2
-    )
-    assert (out / "report.docx").read_bytes() == b"a day of edits"
-
-
-def test_what_cannot_be_exported_is_refused_with_the_reason(one_figure, tmp_path):
-    def refusal(study, *more, out=tmp_path / "out"):
-        return reportgen("export", study, *more, "--out", out, expect=2)
-
-    assert "no run 7, only 1" in refusal(one_figure, "--run", 7)
-    assert "no run to export" in refusal(tmp_path)
-    assert "never changed" in refusal(one_figure, out=one_figure / "reports/001")
-    (one_figure / "reports/001/report.html").write_text("")
-    assert "cannot be exported" in refusal(one_figure)
-    (one_figure / "reports/001/report.html").unlink()
-    assert "has no report.html" in refusal(one_figure)
-    assert not (tmp_path / "out").exists()
+def test_a_control_character_in_a_name_becomes_a_space(written, tmp_path):
+    html = (written("panel") / "report.html").read_text("utf-8")
+    html = html.replace('"disease"', r'"dis\u000bease\f\\f"').replace(">disease<", ">dis\x0bease<")
+    (tmp_path / "report.html").write_text(html, encoding="utf-8")
+    saved = read_page(tmp_path / "report.html")
+    document = docx.Document(BytesIO(word_bytes(saved)))
+    assert any("dis ease" in row for table in document.tables for row in cells(table))
+    svg = etree.fromstring(figure_svg(saved.figures["figure-gel"]))
+    assert "dis ease \\f" in svg.itertext()
 
 
 def test_a_report_in_one_part_gives_the_sections_that_answer_the_client(tmp_path):

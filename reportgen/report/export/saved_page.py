@@ -13,7 +13,7 @@ from lxml import etree
 from PIL import Image
 
 from reportgen.report.colours import INK, Symbol
-from reportgen.report.export.saved_plot import read_panel
+from reportgen.report.export.saved_plot import NOT_IN_XML, read_panel
 from reportgen.report.figures.description import Figure, GelImage, KeyEntry
 
 Element = etree._Element
@@ -28,7 +28,6 @@ _SYMBOLS: dict[str, Symbol] = {
 _SCREEN_HEIGHT_SCALE = 1.35
 _RESULTS_IN_ONE_PART = ("summary", "features", "classifier", "test")
 """The sections that answer the client, in a report that has no part for them."""
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class SavedPage:
 
 def read_page(path: Path) -> SavedPage:
     """Raises ValueError, LookupError or OSError if the file is not a report."""
-    html = _NOT_IN_XML.sub(" ", path.read_text("utf-8"))
+    html = NOT_IN_XML.sub(" ", path.read_text("utf-8"))
     root = etree.fromstring(html, etree.HTMLParser(huge_tree=True, remove_comments=True))
     if root is None or (main := root.find(".//main")) is None:
         raise ValueError("it holds no report")

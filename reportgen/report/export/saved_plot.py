@@ -1,5 +1,6 @@
 """A panel's description, read back from what `figures/interactive.py` wrote into the page."""
 
+import re
 from dataclasses import replace
 from html import unescape
 
@@ -20,12 +21,14 @@ from reportgen.report.figures.description import (
 )
 from reportgen.report.figures.interactive import DOT_SCALE, LINE_SCALE, Json
 
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
 
 def read_panel(plot: Json, title: str, gel: GelImage | None) -> Panel:
     layout = plot["layout"]
     marks = [_mark(trace, gel) for trace in plot["data"]]
     for note in layout["annotations"]:
-        x, y, text = note["x"], note["y"], unescape(note["text"])
+        x, y, text = note["x"], note["y"], _words(note["text"])
         colour = note["font"]["color"]
         marks.append(
             PointLabels([x], [y], [text]) if note["showarrow"] else Note(x, y, text, colour)
@@ -33,11 +36,15 @@ def read_panel(plot: Json, title: str, gel: GelImage | None) -> Panel:
     return Panel(_axis(layout["xaxis"]), _axis(layout["yaxis"]), marks, title)
 
 
+def _words(text: str) -> str:
+    return NOT_IN_XML.sub(" ", unescape(text))
+
+
 def _axis(axis: Json) -> Axis:
     (start, end), ticks = axis["range"], None
     if "tickvals" in axis:
-        ticks = dict(zip(axis["tickvals"], map(unescape, axis["ticktext"]), strict=True))
-    return Axis(unescape(axis["title"]["text"]), start, end, ticks)
+        ticks = dict(zip(axis["tickvals"], map(_words, axis["ticktext"]), strict=True))
+    return Axis(_words(axis["title"]["text"]), start, end, ticks)
 
 
 def _mark(trace: Json, gel: GelImage | None) -> Mark:

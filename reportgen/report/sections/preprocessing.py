@@ -53,7 +53,9 @@ def used_spectra(results: ClientResults) -> pd.DataFrame:
 
 def not_averaged(rows: pd.DataFrame) -> pd.Series:
     """Mark the sound spectra that were left over when the groups' replicates were made equal."""
-    return (rows["excluded"] == "") & (rows["set"] == "train") & ~rows["averaged"]
+    return (
+        (rows["excluded"] == "") & (rows["set"] == "train") & ~rows.filter(["averaged"]).all(axis=1)
+    )
 
 
 def spectrum_column(names: Iterable[str]) -> Column:
