@@ -12,7 +12,7 @@ import pandas as pd
 from reportgen.arrays import Floats, Ints
 from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Measurement
-from reportgen.study.study import SetName
+from reportgen.study.study import Observed, SetName
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,11 @@ class Sample:
     replicates: tuple[Replicate, ...] = ()
     shown_name: str = ""
     """What a client sees of it: `name`, unless that is a path."""
+    observed: Observed | None = None
+    """In place of a group. Of training samples only."""
+    experimental_unit: str | None = None
+    """Its cage, litter, family, culture or clone."""
+    visit: str | None = None
 
     @property
     def files(self) -> tuple[str, ...]:

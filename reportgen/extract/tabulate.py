@@ -12,12 +12,10 @@ from reportgen.extract.reading import Reading
 from reportgen.feature_table import FeatureTable, Replicate, Sample
 from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Exclusion, Measurement, average
-from reportgen.study.columns import covariate_of
-from reportgen.study.covariates import ages_in, categories_in
+from reportgen.study.covariates import MOST_CATEGORIES as MOST_CATEGORIES
+from reportgen.study.covariates import categories_in, is_quantity, numbers_in
 from reportgen.study.study import Row
-
-MOST_CATEGORIES = 6
-"""A column with more different numbers than this is a quantity."""
+from reportgen.study.values import is_unknown
 
 
 def _joined(cells: Sequence[str | None]) -> str | None:
@@ -36,6 +34,9 @@ def _sample(
         subject=rows[0].subject,
         set=rows[0].set,
         group=rows[0].group,
+        observed=rows[0].observed,
+        experimental_unit=next(filter(None, (row.experimental_unit for row in rows)), None),
+        visit=rows[0].visit,
         batch=_joined([row.batch for row in rows]),
         order=sum(order) / len(order) if order else np.nan,
         acquired=min((time.replace(tzinfo=None) for time in times), default=None),
@@ -45,17 +46,17 @@ def _sample(
     )
 
 
-def _covariate(header: str, cells: Sequence[str | None], training: Sequence[int]) -> pd.Series:
+def _covariate(header: str, rows: Sequence[Sequence[Row]], training: Sequence[int]) -> pd.Series:
     """Read a column as numbers or as text. The training samples decide which."""
-    texts = pd.Series(categories_in(header, cells), dtype=object)
-    if covariate_of(header) == "age":
-        numbers = pd.Series(ages_in(header, cells), dtype=float)
-    else:
-        numbers = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").astype(float)
-    numbers = numbers.where(np.isfinite(numbers))
-    # A few words such as "unknown" do not turn an age into a category.
-    mostly_numbers = numbers[training].count() >= 0.8 * texts[training].count()
-    return numbers if mostly_numbers and len(set(texts[training])) > MOST_CATEGORIES else texts
+    typed = [row.extra.get(header) for own in rows for row in own]
+    spelled = dict(zip(typed, categories_in(header, typed), strict=True))
+    texts = [_joined([spelled[row.extra.get(header)] for row in own]) for own in rows]
+    numbers = numbers_in(header, texts)
+    trained = [numbers[i] for i in training if not is_unknown(texts[i] or "")]
+    # A few words such as "adult" do not turn an age into a category.
+    if is_quantity(header, trained) and trained.count(None) <= 0.2 * len(trained):
+        return pd.Series(numbers, dtype=float)
+    return pd.Series(texts, dtype=object)
 
 
 def tabulate(
@@ -85,9 +86,9 @@ def tabulate(
 
     training = [i for i, sample in enumerate(samples) if sample.set == "train"]
     covariates = {
-        name: _covariate(name, cells, training)
+        name: _covariate(name, sheet_rows, training)
         for name in sorted({name for rows in sheet_rows for row in rows for name in row.extra})
-        if any(cells := [_joined([row.extra.get(name) for row in rows]) for rows in sheet_rows])
+        if any(row.extra.get(name) for rows in sheet_rows for row in rows)
     }
     return FeatureTable(
         np.array([average([r.measurement for r in sample.replicates]) for sample in samples]),

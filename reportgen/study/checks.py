@@ -11,7 +11,9 @@ from reportgen.errors import suggest
 from reportgen.findings import Finding, listing
 from reportgen.readers import source_files
 from reportgen.study.locate import exists
-from reportgen.study.study import Row
+from reportgen.study.remarks import rows_named
+from reportgen.study.settings import OutcomeSettings
+from reportgen.study.study import Observed, Row
 
 Fault = tuple[Sequence[Row], str]
 K = TypeVar("K")
@@ -38,8 +40,17 @@ def rows_by(key: Callable[[Row], K], rows: Iterable[Row]) -> dict[K, list[Row]]:
 
 
 def _numbers(rows: Sequence[Row]) -> str:
-    numbers = [str(number) for number in sorted(row.number for row in rows)]
-    return f"{'rows' if len(rows) > 1 else 'row'} {listing(numbers, most=12)}"
+    return rows_named(row.number for row in rows)
+
+
+def spoken(value: object, levels: Sequence[str] = ()) -> str:
+    """Write a cell's value or an outcome, for a message."""
+    if not isinstance(value, Observed):
+        return repr(value) if value else "none"
+    if levels:
+        return repr(levels[int(value.value)])
+    ending = {None: "", True: " with the event", False: " without the event"}[value.event]
+    return f"{value.value:.12g}{ending}"
 
 
 def file_faults(rows: list[Row]) -> Iterator[Fault]:
@@ -71,10 +82,10 @@ def _nearest_file(path: Path, listed: set[Path]) -> str:
         return ""
 
 
-def design_faults(rows: list[Row]) -> Iterator[Fault]:
+def design_faults(rows: list[Row], outcome: OutcomeSettings) -> Iterator[Fault]:
     used = [row for row in rows if not row.exclude]
     for sample, replicates in rows_by(lambda row: row.sample, used).items():
-        yield from _sample_faults(sample, replicates)
+        yield from _sample_faults(sample, replicates, outcome.levels)
     for subject, own in rows_by(lambda row: row.subject, used).items():
         sets = rows_by(lambda row: row.set, own)
         if "train" in sets and "test" in sets and len({row.sample for row in own}) > 1:
@@ -84,26 +95,27 @@ def design_faults(rows: list[Row]) -> Iterator[Fault]:
                 "flatter the test. Put all of its samples in one set.",
             )
     training = [row for row in used if row.set == "train"]
-    if any(row.group for row in training) and (bare := [r for r in training if not r.group]):
-        yield bare, "the set is train, but there is no group. Give one, or make the set test."
+    if any(row.truth for row in training) and (bare := [r for r in training if not r.truth]):
+        what = "outcome" if outcome.headers else "group"
+        yield bare, f"the set is train, but there is no {what}. Give one, or make the set test."
     if any(row.condition for row in used) and (bare := [r for r in used if not r.condition]):
         yield bare, "there is no condition, though other rows have one. Fill it in."
 
 
-def _sample_faults(sample: str, replicates: list[Row]) -> Iterator[Fault]:
-    for column in ("group", "set", "subject") if len(replicates) > 1 else ():
+def _sample_faults(sample: str, replicates: list[Row], levels: Sequence[str]) -> Iterator[Fault]:
+    for column in ("visit", "group", "observed", "set", "subject") if len(replicates) > 1 else ():
         values = rows_by(attrgetter(column), replicates)
-        if column == "group" and len({row.set for row in replicates}) == 1:
+        if column in ("group", "observed") and len({row.set for row in replicates}) == 1:
             values.pop(None, None)
         if len(values) > 1:
-            found = [
-                f"{repr(value) if value else 'none'} in {_numbers(rows)}"
-                for value, rows in values.items()
-            ]
+            what = "outcome" if column == "observed" else column
+            found = [f"{spoken(v, levels)} in {_numbers(rows)}" for v, rows in values.items()]
+            advice = f"Give its replicates one {what}, or different samples different names."
+            if column == "visit":
+                advice += " If these names are the subjects', head their column `subject`."
             yield (
                 replicates,
-                f"the sample {sample!r} has more than one {column}: {listing(found)}. Give its "
-                f"replicates one {column}, or different samples different names.",
+                f"the sample {sample!r} has more than one {what}: {listing(found)}. {advice}",
             )
             return
 

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
@@ -16,6 +16,12 @@ _WITH_A_REMARK = re.compile(
     r"(\w+(?:id|no|nr|number|code|date|time|order))[(\[](?!(?:list|map|table|column\d+)\))[^()]*[)\]]"
 )
 """As in `Run date (dd/mm/yyyy)`, but not `Mouse (strain)`, nor a column that `init` set aside."""
+_TIME_UNIT = r"(?i:min|minutes?|h|hours?|d|days?|wks?|weeks?|mo|months?|y|yrs?|years?)"
+_WITH_A_UNIT = re.compile(
+    rf"(?:(.+?)(?: in |[ _,.]+[(\[]?|[(\[]))?"
+    rf"({_TIME_UNIT}|%|[^\W\d_]{{1,5}}/[^\W\d_]{{1,3}}[23²³]?|[pnµμumkc]?(?:g|[lL]|mol|Gy)"
+    r"|[pnµμumkc][mM]|mmHg|ppm)[)\]]?"
+)
 
 
 def column_key(header: str) -> str:
@@ -51,7 +57,8 @@ def role_of(header: str) -> str | None:
 def candidates(header: Sequence[str], chosen: ColumnSettings | None = None) -> dict[str, list[int]]:
     """Return where each standard column may be, best first.
 
-    A column that `[columns]` names has no rival, and neither has one with the standard name.
+    A column that `[columns]` names has no rival. Nor has one with the standard name, unless it is
+    the subject or the batch, where a wrong choice would go unseen.
     """
     keys = [column_key(name) for name in header]
     named = {role: column_key(name) for role, name in chosen or () if name is not None}
@@ -62,12 +69,12 @@ def candidates(header: Sequence[str], chosen: ColumnSettings | None = None) -> d
         if (role := role_of(name)) and role not in named and keys[i] not in named.values():
             found.setdefault(role, []).append(i)
     rank = {column_key(name): place for place, name in enumerate(_USUAL["preferred"])}
-    return {
-        role: [i for i in positions if keys[i] == role]
-        or sorted(positions, key=lambda i: rank.get(keys[i], len(rank)))
-        for role, positions in found.items()
-        if positions
-    }
+    for role, positions in found.items():
+        positions.sort(key=lambda i: rank.get(keys[i], len(rank)))
+        if standard := [i for i in positions if keys[i] == column_key(role)]:
+            rivals = [i for i in positions if i not in standard and role in ("subject", "batch")]
+            found[role] = standard + rivals
+    return {role: positions for role, positions in found.items() if positions}
 
 
 def standard_columns(header: Sequence[str], chosen: ColumnSettings | None = None) -> dict[str, int]:
@@ -87,7 +94,35 @@ def is_label(header: str) -> bool:
     return is_header(header, "label")
 
 
+def names_the_group(header: str) -> bool:
+    """A sample's type may as well be serum or plasma."""
+    return is_label(header) and "type" not in header.lower()
+
+
 def find_header(name: str, headers: Iterable[str]) -> str | None:
     """Return the header that a setting or an option means, however it is spelled."""
     alike = [header for header in headers if column_key(header) == column_key(name)]
     return name if name in alike else next(iter(alike), None)
+
+
+def name_and_unit(header: str) -> tuple[str, str]:
+    """Divide `Albumin (g/L)`, `dose_uM` or `OS_MONTHS`. The unit may be empty."""
+    if not (match := _WITH_A_UNIT.fullmatch(header)):
+        return header, ""
+    name, unit = match.groups()
+    is_time = re.fullmatch(_TIME_UNIT, unit)
+    is_bare_letter = len(unit) == 1 and unit.isalpha() and not header.endswith((")", "]"))
+    if is_bare_letter or not (name or is_time):  # Vitamin D.
+        return header, ""
+    return name or "time", unit.lower() if is_time else unit
+
+
+def find_column(name: str, headers: Collection[str]) -> str | None:
+    """As `find_header`, but the name or the header may leave out the unit."""
+    bare, unit = map(column_key, name_and_unit(name))
+    alike = [
+        header
+        for header, (own, own_unit) in zip(headers, map(name_and_unit, headers), strict=True)
+        if column_key(own) == bare and (column_key(own_unit) == unit or not (unit and own_unit))
+    ]
+    return find_header(name, headers) or (alike[0] if len(alike) == 1 else None)

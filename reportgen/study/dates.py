@@ -79,6 +79,10 @@ def read_times(
     return {row: time for row, text in typed.items() if (time := times[text][fitting[0]])}
 
 
+def looks_like_date(cell: str) -> bool:
+    return bool(_THREE_NUMBERS.search(cell) or re.search(r"(?i)[a-z]{3}\W.*\b(19|20)\d\d\b", cell))
+
+
 def _filled(records: Records, column: str) -> dict[int, str]:
     cells = ((row, record[column]) for row, record in records.standard.items())
     return {row: cell for row, cell in cells if not is_missing_number(cell)}

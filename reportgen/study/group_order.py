@@ -10,8 +10,18 @@ _REFERENCES = (
     *("unstimulated", "unexposed", "dmso", "before", "baseline", "pretreatment", "preop"),
     *("preoperative", "predose"),
 )
-_REFERENCES_ALONE = ("pre", "reference", "negative", "neg")
+_REFERENCES_ALONE = ("pre", "reference", "negative", "neg", "con", "benign")
 """Only as a whole name: pre-eclampsia and triple negative are diseases."""
+_ANSWERS = (
+    *(("0", "1"), ("0.0", "1.0"), ("no", "yes"), ("n", "y"), ("false", "true"), ("nein", "ja")),
+    *(("-", "+"), ("absent", "present"), ("s", "i", "r")),
+    *((first, "intermediate", "resistant") for first in ("susceptible", "sensitive")),
+)
+"""Where the groups are the first and the last of these, the first is the reference."""
+_FIRST_VISITS = (
+    *("screening", "enrolment", "enrollment", "admission", "baseline", "bl", "before", "pre"),
+    *("pretreatment", "preop", "preoperative", "predose", "0"),
+)
 _RESTS = ("other", "others", "allothers", "rest", "therest")
 _NEGATIONS = {"non", "not", "no", "poor", "like"}
 _STEPS = {
@@ -41,13 +51,37 @@ _SECONDS = {
 }
 _PREFIXES = {"p": 1e-12, "n": 1e-9, "μ": 1e-6, "u": 1e-6, "m": 1e-3, "": 1.0, "k": 1e3}
 _DOSE = re.compile(r"([pnμumk]?)(?:M|(?i:g|l|mol|gy))|([pnμum])m")
-_TOKEN = re.compile(r"(?:^-)?[0-9]+(?:[.,][0-9]+)?|[^\W\d_]+|[+-]$")
+_TOKEN = re.compile(r"(?:(?<!\S)-)?[0-9]+(?:[.,][0-9]+)?|[^\W\d_]+|[+-]$")
 Token = tuple[int, float, str]
 
 
 def in_order(groups: Collection[str], reference: str | None) -> tuple[str, ...]:
     """Put the reference first, and then 30 min before 2h before 12h, and low before high."""
     return tuple(sorted(groups, key=lambda group: (group != reference, _tokens(group), group)))
+
+
+def in_order_of_time(visits: Collection[str]) -> tuple[str, ...] | None:
+    """Put `baseline` first, and then names that differ only in a time, a count or a step.
+
+    Return None where the names do not settle the order.
+    """
+    if all(len(visit) == 1 and visit.isalpha() for visit in visits):
+        return tuple(sorted(visits, key=str.casefold))
+    starts = {visit: word for visit in visits if (word := "".join(_words(visit))) in _FIRST_VISITS}
+    later = in_order([visit for visit in visits if visit not in starts], None)
+    times = {tuple(_tokens(visit)) for visit in later}
+    if len({*map(_pattern, later)}) > 1 or len(times) < len(later):
+        return None
+    if any(size < 0 for tokens in times for _, size, _ in tokens):
+        numbers = all(word == "0" for word in starts.values())
+        return in_order(visits, None) if numbers else None
+    return (*sorted(starts, key=lambda visit: _FIRST_VISITS.index(starts[visit])), *later)
+
+
+def _pattern(visit: str) -> frozenset[str]:
+    """Return the kinds of word in a name. An m may be a minute or a month, and so stays."""
+    kinds = dict.fromkeys(_STEPS, "a step") | dict.fromkeys(_SECONDS.keys() - {"m"}, "a time")
+    return frozenset("a number" if w[-1].isdigit() else kinds.get(w, w) for w in _words(visit))
 
 
 def is_usual_reference(name: str) -> bool:
@@ -59,6 +93,9 @@ def usual_reference(groups: Collection[str]) -> str | None:
     whole = {"".join(_words(group)): group for group in sorted(groups)}
     if word := next((w for w in (*_REFERENCES, *_REFERENCES_ALONE) if w in whole), None):
         return whole[word]
+    for answers in _ANSWERS:
+        if {answers[0], answers[-1]} <= whole.keys() <= set(answers):
+            return whole[answers[0]]
     # Against the rest, or against non-HCC, it is HCC that is looked for.
     rests = [*_RESTS, *(no + word for no in ("non", "not", "no") for word in whole)]
     if len(groups) == 2 and (word := next((w for w in rests if w in whole), None)):

@@ -17,8 +17,9 @@ MOST_NUMBERED_GROUPS = 12
 # Signs, and marks between digits, can be all that tells two groups apart, and so are not idle.
 _IDLE_MARKS = re.compile(r"(?<!\d)[.,]|[.,](?!\d)|[\s_;:!?*'\"`´]|(?<=\D)-(?=\w)")
 _WITHHELD = {
-    *("tbd", "tbc", "tba", "pending", "withheld", "not disclosed", "undisclosed"),
-    *("blind", "blinded", "masked", "unlabelled", "unlabeled"),
+    *("tbd", "tbc", "tba", "pending", "not done", "not measured", "not recorded", "not tested"),
+    *("withheld", "not disclosed", "undisclosed", "blind", "blinded", "masked"),
+    *("unlabelled", "unlabeled"),
 }
 
 
@@ -31,11 +32,11 @@ def says_nothing(cell: str) -> bool:
 def placeholders(cells: Collection[str], settings: Settings) -> set[str]:
     """Return the cells that name no group."""
     # Beside a group +, a minus is a result.
-    real = _named(settings) | ({"-", "–"} if "+" in cells else set())
+    real = named_groups(settings) | ({"-", "–"} if "+" in cells else set())
     return {cell for cell in cells if cell and says_nothing(cell) and folded(cell) not in real}
 
 
-def _named(settings: Settings) -> set[str]:
+def named_groups(settings: Settings) -> set[str]:
     """Return the groups that the settings name, and so vouch for."""
     names = (*settings.study.groups, settings.study.reference_group or "", *settings.groups)
     return set(map(folded, names)) | set(merged_groups(settings))
@@ -105,11 +106,15 @@ def choose_groups(
         reference = find("reference_group", chosen.reference_group, groups)
     else:
         reference = usual_reference(groups.values())
+    # The analyst's own order, as from healthy to ill, counts where it names every group.
+    listed = [groups[word] for word in map(folded, wanted or settings.groups) if word in groups]
+    if len(listed) == len(groups):
+        return tuple(sorted(listed, key=lambda group: group != reference)), reference
     return in_order(groups.values(), reference), reference
 
 
 def _doubtful_groups(groups: Collection[str], settings: Settings) -> Iterator[str]:
-    named = _named(settings)
+    named = named_groups(settings)
     spellings = defaultdict(list)
     for group in sorted(groups):
         letters = _IDLE_MARKS.sub("", folded(group))

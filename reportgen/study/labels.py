@@ -1,4 +1,4 @@
-"""The true groups of the samples outside the training set, from wherever the folder has them."""
+"""The truth about the samples outside the training set, from wherever the folder has it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,10 +8,10 @@ from reportgen.findings import count, listing
 from reportgen.readers import describe
 from reportgen.study.key import read_key
 from reportgen.study.remarks import Remarks
-from reportgen.study.seen_labels import labels_in_columns, misnamed_keys, stray_labels
+from reportgen.study.seen_labels import labels_in_columns, misnamed_keys, stray_labels, truth_word
 from reportgen.study.settings import Settings
 from reportgen.study.sheet import find_table
-from reportgen.study.study import Row
+from reportgen.study.study import Row, Truth
 
 
 def read_labels(
@@ -21,10 +21,10 @@ def read_labels(
     settings: Settings,
     unlisted_spectra: Sequence[Path],
     remarks: Remarks,
-) -> tuple[dict[str, str], set[str]]:
-    """Return each such sample's group, and the groups as the key gives them."""
+) -> tuple[dict[str, Truth], set[str]]:
+    """Return each such sample's truth, and the groups as the key gives them."""
     folder = sheet.parent
-    labels = {row.sample: row.group for row in _outside_training(rows, groups) if row.group}
+    labels = {row.sample: row.truth for row in _outside_training(rows, groups) if row.truth}
     try:
         key = find_table(folder, "key")
     except InputError as error:
@@ -41,7 +41,7 @@ def read_labels(
     blind = {row.sample for row in rows if row.set == "test" and not row.exclude} - set(labels)
     if blind:
         labels |= _from_columns(rows, blind, settings, remarks)
-    if (blind := blind - set(labels)) and groups:
+    if (blind := blind - set(labels)) and (groups or settings.outcome.headers):
         read = {sheet, key or sheet, *misnamed, *unlisted_spectra, *(row.path for row in rows)}
         in_files = any(row.spot for row in rows)
         tables = [
@@ -53,19 +53,19 @@ def read_labels(
 
 def _outside_training(rows: list[Row], groups: Sequence[str]) -> list[Row]:
     """Return the rows whose labels are only ever scored; excluded ones first, so others prevail."""
-    trained = {r.sample for r in rows if r.set == "train" and r.group in groups and not r.exclude}
-    outside = [
-        row
-        for row in rows
-        if row.set in ("test", "unlabelled") or (row.set == "train" and row.group not in groups)
-    ]
+
+    def is_trained(row: Row) -> bool:
+        return row.set == "train" and (row.group in groups or row.observed is not None)
+
+    trained = {row.sample for row in rows if is_trained(row) and not row.exclude}
+    outside = [row for row in rows if row.set not in ("qc", "blank") and not is_trained(row)]
     return sorted((r for r in outside if r.sample not in trained), key=lambda r: not r.exclude)
 
 
 def _from_columns(
     rows: list[Row], blind: set[str], settings: Settings, remarks: Remarks
-) -> dict[str, str]:
-    labels: dict[str, str] = {}
+) -> dict[str, Truth]:
+    labels: dict[str, Truth] = {}
     columns = [dict(row.extra) for row in rows]
     for path in {row.path for row in rows if row.spot and row.sample in blind}:
         if (contents := describe(path)).kind == "peak_table":
@@ -78,8 +78,9 @@ def _from_columns(
             labels |= {sample: found[sample] for sample in new}
             remarks.note(
                 "labels_seen",
-                f"The column {header!r} gives the group of {count(len(new), 'test sample')} "
-                f"({listing(new)}), so they are scored. Only a call from an earlier run is blind.",
+                f"The column {header!r} gives the {truth_word(settings)} of "
+                f"{count(len(new), 'test sample')} ({listing(new)}), so they are scored. Only a "
+                "call from an earlier run is blind.",
                 serious=True,
             )
     return labels

@@ -1,6 +1,6 @@
 """Read a study folder, and list all that is wrong with it at once."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,18 +8,22 @@ from reportgen.cells.words import folded
 from reportgen.errors import InputError, suggest
 from reportgen.findings import Finding, listing
 from reportgen.study import checks
-from reportgen.study.columns import covariate_of, find_header, role_of
 from reportgen.study.config import SETTINGS_FILE, own_tables, read_settings
+from reportgen.study.further_columns import check_values, columns_in_use
 from reportgen.study.groups import choose_groups, merge_findings, merge_problems, merged_groups
 from reportgen.study.labels import read_labels
-from reportgen.study.names import with_names
+from reportgen.study.names import printable, with_names
+from reportgen.study.outcomes import outcome_headers, outcome_name, settings_for
 from reportgen.study.records import Records, read_records
 from reportgen.study.remarks import Remarks
+from reportgen.study.replicates import with_numbered_replicates_joined
 from reportgen.study.rows import read_rows
-from reportgen.study.settings import Settings
+from reportgen.study.settings import OutcomeSettings, Settings
 from reportgen.study.sheet import find_sheet, read_sheet, read_text
-from reportgen.study.study import Row, Study
+from reportgen.study.study import Observed, OutcomeName, Row, Study
+from reportgen.study.units import unit_faults, unit_findings, unit_name, with_restarts_apart
 from reportgen.study.unlisted import unlisted_files, unlisted_spectra
+from reportgen.study.visits import visits_in_order
 
 OTHER_GROUP = "its group is not among those chosen for analysis"
 COMMENTARY_FILE = "commentary.md"
@@ -37,25 +41,44 @@ def load_study(folder: Path, problems: list[str], called_blind: Container[str] =
         sheet = read_sheet(find_sheet(folder), settings.columns, remarks)
     except InputError as error:
         raise InputError(*problems, *error.problems) from None
-    records = read_records(sheet, settings.columns, remarks)
+    name, chosen = sheet.path.name, settings.study
+    records = read_records(sheet, settings.columns, remarks, settings.outcome.headers)
     listed = read_rows(sheet.path, records, settings, remarks, called_blind)
-    faults = [*checks.file_faults(listed), *checks.design_faults(listed)]
-    rows = checks.sound_rows(listed, faults, sheet.path.name, problems)
-    groups, reference = choose_groups(settings, listed, remarks)
+    listed = with_numbered_replicates_joined(listed, records, name, remarks)
+    unit = unit_name(records.headers.get("experimental_unit", ""))
+    listed = with_restarts_apart(listed, unit, chosen.shared_units, remarks)
+    faults = [
+        *checks.file_faults(listed),
+        *checks.design_faults(listed, settings.outcome),
+        *unit_faults(listed, unit),
+    ]
+    rows = checks.sound_rows(listed, faults, name, problems)
+    visits = visits_in_order(listed, chosen.visits, name, problems)
+    outcome = outcome_name(settings.outcome, records.extra_headers)
+    if outcome:
+        problems += _outcome_problems(settings, listed, outcome.name, is_sound=not problems)
+    groups, reference = ((), None) if outcome else choose_groups(settings, listed, remarks)
     unlisted = unlisted_files(folder, {row.path for row in listed})
-    labels, key_groups = read_labels(sheet.path, listed, groups, settings, unlisted, remarks)
+    labels, key_groups = read_labels(
+        sheet.path, listed, groups, _with_sheet_outcome(settings, records), unlisted, remarks
+    )
     sheet_groups = {record["group"] for record in records.standard.values()}
     problems += merge_problems(settings, (sheet_groups | key_groups) - {""})
-    adjust_for, report_columns = _covariates(settings, records, problems)
+    used = columns_in_use(settings, records, problems)
+    check_values(listed, used, chosen.missing, name, remarks)
     settings = _with_sheet_conditions(folder, settings, listed, problems)
     commentary = _commentary(folder / COMMENTARY_FILE, remarks)
     return Study(
         folder=folder,
         settings=_with_sheet_groups(settings, groups, reference),
-        rows=tuple(with_names(_as_analysed(row, groups, settings) for row in rows)),
+        rows=tuple(with_names(_as_analysed(row, groups, records, settings) for row in rows)),
         groups=groups,
         reference_group=reference,
-        test_labels=labels,
+        test_labels={sample: t for sample, t in labels.items() if isinstance(t, str)},
+        test_observed={sample: t for sample, t in labels.items() if isinstance(t, Observed)},
+        outcome=outcome,
+        unit_name=unit if any(row.experimental_unit for row in rows) else "",
+        visits=visits,
         columns=frozenset(
             role for role in records.headers if any(r[role] for r in records.standard.values())
         ),
@@ -67,59 +90,56 @@ def load_study(folder: Path, problems: list[str], called_blind: Container[str] =
             *unlisted_spectra(folder, listed, unlisted),
             *checks.lookalike_names(rows),
             *_untrained_labels(listed),
+            *unit_findings(rows, unit),
         ),
-        adjust_for=adjust_for,
-        report_columns=report_columns,
+        adjust_for=used.adjust_for,
+        compare_with=used.compare_with,
+        report_columns=used.shown,
         merged_groups=merged_groups(settings),
     )
 
 
-def sheet_rows(sheet_path: Path) -> list[Row]:
-    """Read a sheet to be called. Paths start at its folder, and every row keeps its group."""
+def sheet_rows(sheet_path: Path, outcome: OutcomeName | None = None) -> list[Row]:
+    """Read a sheet to be called. Paths start at its folder, and every row keeps its truth.
+
+    `outcome` is the model's. The sheet need not have its columns.
+    """
     remarks = Remarks()
     settings = read_settings(sheet_path.parent, remarks)
     sheet = read_sheet(sheet_path, settings.columns)
-    rows = read_rows(sheet_path, read_records(sheet, settings.columns, remarks), settings, remarks)
+    chosen = settings_for(outcome, settings.outcome) if outcome else settings.outcome
+    records = read_records(sheet, settings.columns, remarks, chosen.headers)
+    if not outcome_headers(chosen, records.extra_headers):
+        chosen = OutcomeSettings()
+    rows = read_rows(sheet_path, records, settings.model_copy(update={"outcome": chosen}), remarks)
     checks.sound_rows(rows, checks.file_faults(rows), sheet_path.name, remarks.problems)
     if remarks.problems:
         raise InputError(*remarks.problems)
     return with_names(rows)
 
 
-def _covariates(
-    settings: Settings, records: Records, problems: list[str]
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Return the headers of the columns to adjust for, and of those that the client sees."""
-    headers = records.extra_headers
-
-    def resolve(setting: str, names: Sequence[str], allowed: Container[str]) -> tuple[str, ...]:
-        usual = {covariate_of(header): header for header in reversed(headers)}
-        found = {name: find_header(name, headers) or usual.get(folded(name)) for name in names}
-        for name in (name for name, header in found.items() if not header):
-            own = find_header(name, records.headers.values())
-            role = next(
-                (r for r, header in records.headers.items() if header == own), role_of(name)
-            )
-            if role not in allowed:
-                hint = suggest(name, headers) or f" It has {listing(headers, 12) or 'none'}."
-                problems.append(
-                    f"{SETTINGS_FILE}: {setting} names {name!r}, which is not among the sheet's "
-                    f"further columns.{f' That is the {role} column.' if role else hint}"
-                )
-        return tuple(dict.fromkeys(filter(None, found.values())))
-
-    wanted, shown = settings.study.adjust_for, settings.report.columns
-    if wanted is None:
-        wanted = tuple(
-            header
-            for header in headers
-            if covariate_of(header) and any(cells[header] for cells in records.extra.values())
+def _outcome_problems(
+    settings: Settings, rows: list[Row], name: str, *, is_sound: bool
+) -> Iterator[str]:
+    if settings.study.groups or settings.groups:
+        yield (
+            f"{SETTINGS_FILE}: a study with an [outcome] has no groups to choose or merge. Remove "
+            "[groups] and [study] groups. To leave a group out, use exclude_where under [study]."
         )
-    # Batch and run order are always allowed for and shown, so naming them does no harm.
-    always = ("batch", "order", "acquired")
-    adjust_for = resolve("[study] adjust_for", wanted, always)
-    shown = adjust_for if shown is None else shown
-    return adjust_for, resolve("[report] columns", shown, (*always, "sample", "group", "set"))
+    values = {row.observed for row in rows if row.set == "train" and not row.exclude} - {None}
+    if is_sound and len(values) < 2:
+        yield (
+            f"The training samples have {'only one value' if values else 'no value'} of {name!r}, "
+            f"so there is nothing to predict. Fill it in, or mend [outcome] in {SETTINGS_FILE}."
+        )
+
+
+def _with_sheet_outcome(settings: Settings, records: Records) -> Settings:
+    """Name the outcome with the sheet's unit, so that a key in another unit is not taken for it."""
+    chosen = settings.outcome
+    headers = outcome_headers(chosen, records.extra_headers)
+    spelled = dict(zip(("time", "event") if chosen.time else ("column",), headers, strict=False))
+    return settings.model_copy(update={"outcome": chosen.model_copy(update=spelled)})
 
 
 def _with_sheet_groups(
@@ -152,9 +172,11 @@ def _with_sheet_conditions(
     return settings.model_copy(update={"conditions": spelled})
 
 
-def _as_analysed(row: Row, groups: tuple[str, ...], settings: Settings) -> Row:
+def _as_analysed(row: Row, groups: tuple[str, ...], records: Records, settings: Settings) -> Row:
     if row.set != "train":
-        return replace(row, group=None)
+        # A cage that was named after its group would give that away.
+        unit = row.experimental_unit and records.standard[row.number]["experimental_unit"]
+        return replace(row, group=None, observed=None, experimental_unit=unit)
     if row.group and row.group not in groups and settings.study.groups:
         return replace(row, exclude=OTHER_GROUP)
     return row
@@ -178,7 +200,8 @@ def _commentary(path: Path, remarks: Remarks) -> str:
     if not path.exists():
         return ""
     try:
-        return "\n".join(read_text(path, remarks).splitlines())
+        lines = read_text(path, remarks).expandtabs(4).splitlines()
+        return "\n".join(map(printable, lines))
     except InputError as error:
         remarks.problems.append(f"{path.name}: {error}")
         return ""

@@ -8,6 +8,15 @@ from dataclasses import replace
 from reportgen.study.study import Row
 
 _BRUKER_PART = re.compile(r"fid|acqus?|\d|\d?[A-Za-z]?(Lin|Ref)")
+_ENDING = re.compile(r"\.[A-Za-z]\w{1,4}$")
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
+)
+
+
+def printable(text: str) -> str:
+    """Turn control characters into spaces. Word and Excel refuse a file that holds one."""
+    return text if text.isprintable() else _UNPRINTABLE.sub(" ", text).strip()
 
 
 def with_names(rows: Iterable[Row]) -> list[Row]:
@@ -15,8 +24,8 @@ def with_names(rows: Iterable[Row]) -> list[Row]:
     rows = sorted(rows, key=lambda row: row.file)
     several_files = len({row.path for row in rows if row.spot}) > 1
     short = {row.sample: row.sample for row in rows}
-    short |= {row.sample: _short_name(row, several_files) for row in rows if row.sample == row.file}
-    # A name that the sheet gives is never changed.
+    short |= {row.sample: _short_name(row, several_files) for row in rows if _is_path(row)}
+    # Any other name that the sheet gives is never changed.
     taken = Counter(name for sample, name in short.items() if name == sample)
     names = {s: name if name == s else _distinct(name, taken) for s, name in short.items()}
     n_replicates, seen = Counter(row.sample for row in rows), Counter[str]()
@@ -35,13 +44,31 @@ def _distinct(name: str, taken: Counter[str]) -> str:
     return name if taken[name] == 1 else _distinct(f"{name} [{taken[name]}]", taken)
 
 
+def _is_path(row: Row) -> bool:
+    """Tell a path from a laboratory's number such as `H1234/21`."""
+    *folders, name = re.split(r"[/\\]", row.sample)
+    if row.sample == row.file or not folders:
+        return row.sample == row.file
+    is_rooted = re.fullmatch(r"|\.\.?|~|[A-Za-z]:", folders[0])
+    in_file = {*re.split("[/#]", row.file), row.path.stem}.intersection(folders)
+    return bool(is_rooted or in_file or "\\" in row.sample or _ENDING.search(name))
+
+
 def _short_name(row: Row, several_files: bool) -> str:
     """A sample without a name goes by its file's stem, or by its id in a larger file."""
-    if row.spot and not several_files:
-        return row.spot
-    *folders, name = row.file_name.removesuffix(".gz").strip("/").split("/")
+    if row.sample != row.file:
+        return _stem(row.sample)
+    spot = printable(row.spot or "")
+    if "\\" in spot or spot.count("/") > 1 or ("/" in spot and _ENDING.search(spot)):
+        spot = _stem(spot)
+    if spot and not several_files:
+        return spot
+    return f"{_stem(row.file_name)} {spot}".strip()
+
+
+def _stem(path: str) -> str:
+    *folders, name = re.split(r"[/\\]", path.removesuffix(".gz").strip("/\\"))
     is_bruker = name == "fid" or name.endswith(("Lin", "Ref"))
     while is_bruker and folders and _BRUKER_PART.fullmatch(name):
         name = folders.pop()
-    stem = re.sub(r"\.[A-Za-z]\w{1,4}$", "", name) or name
-    return f"{stem} {row.spot}" if row.spot else stem
+    return printable(_ENDING.sub("", name) or name) or "sample"

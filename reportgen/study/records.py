@@ -1,13 +1,20 @@
 """From the cells of a sheet to records: which column plays which role, and which rows are sound."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from reportgen.cells.words import SPREADSHEET_ERROR, folded, is_missing_number, number_in
+from reportgen.cells.words import (
+    SPREADSHEET_ERROR,
+    folded,
+    is_missing,
+    is_missing_number,
+    number_in,
+)
 from reportgen.errors import suggest
 from reportgen.findings import listing
-from reportgen.study.columns import COLUMNS, candidates, column_key
+from reportgen.study.columns import COLUMNS, candidates, column_key, find_column
+from reportgen.study.names import printable
 from reportgen.study.remarks import Remarks
 from reportgen.study.settings import ColumnSettings
 from reportgen.study.sheet import Sheet
@@ -27,17 +34,33 @@ class Records:
     extra_headers: tuple[str, ...]
 
 
-def read_records(sheet: Sheet, chosen: ColumnSettings, remarks: Remarks) -> Records:
+def read_records(
+    sheet: Sheet, chosen: ColumnSettings, remarks: Remarks, outcome: Sequence[str] = ()
+) -> Records:
+    """The columns that `outcome` names are further columns, whatever their headers."""
     name, header = sheet.path.name, sheet.header
     possible = candidates(header, chosen)
     rows = sheet.data_rows(possible["file"][0], remarks)
     if not rows:
         remarks.problems.append(f"{name}: has a header but no rows. List a spectrum a row.")
     clock = _clock_column(possible.get("acquired", []), rows.values())
+    of_outcome = {find_column(title, header) for title in outcome}
+    possible = {
+        role: positions
+        for role, positions in possible.items()
+        if getattr(chosen, role)
+        or role in ("file", "group")
+        or header[positions[0]] not in of_outcome
+    }
+    if not (chosen.visit or _is_time_course(possible, rows.values(), bool(outcome))):
+        possible.pop("visit", None)
     standard = _choose_columns(sheet, possible, rows.values(), chosen, remarks)
+    # Beside an outcome, the group only marks QC and blanks. A replicate may be a whole experiment.
+    also_further = ("replicate", "group") if outcome else ("replicate",)
+    taken = {clock, *(i for role, i in standard.items() if role not in also_further)}
     extra: dict[str, int] = {}
-    for i, title in enumerate(header):
-        if title and i not in (*standard.values(), clock):
+    for i, title in enumerate(map(printable, header)):
+        if title and (i not in taken or header[i] in of_outcome):
             extra[f"{title} (column {i + 1})" if title in extra else title] = i
     records = Records({}, {}, {role: header[i] for role, i in standard.items()}, tuple(extra))
     for number, cells in rows.items():
@@ -47,9 +70,27 @@ def read_records(sheet: Sheet, chosen: ColumnSettings, remarks: Remarks) -> Reco
         if fault := _fault(record, cells[len(header) :]):
             remarks.problems.append(f"{name}, row {number}: {fault}")
         else:
-            records.standard[number] = record
-            records.extra[number] = {title: cells[i] for title, i in extra.items()}
+            records.standard[number] = {
+                role: cell if role == "file" else printable(cell) for role, cell in record.items()
+            }
+            records.extra[number] = {title: printable(cells[i]) for title, i in extra.items()}
     return records
+
+
+def _is_time_course(
+    possible: Mapping[str, list[int]], rows: Collection[list[str]], has_outcome: bool
+) -> bool:
+    """Where each group has one visit, as `before` and `after` do, the visit adds nothing."""
+    groups = [] if has_outcome else possible.get("group", [])[:1]
+    for i in possible.get("visit", ()):
+        seen = {
+            (folded(cells[i]), *(folded(cells[group]) for group in groups))
+            for cells in rows
+            if not is_missing(cells[i])
+        }
+        if len(seen) > len({each[1:] for each in seen}):
+            return True
+    return False
 
 
 def _clock_column(positions: list[int], rows: Collection[list[str]]) -> int | None:
@@ -89,13 +130,13 @@ def _choose_columns(
                 f"{name}, row {sheet.header_number}: two columns are named {header[first]!r}. "
                 "Rename or remove one."
             )
-        elif any(_differ(role, columns[first], columns[i]) for i in rivals):
+        elif role != "replicate" and any(_differ(role, columns[first], columns[i]) for i in rivals):
             remarks.problems.append(
                 f"{name}: {listing([repr(header[i]) for i in (first, *rivals)])} could each be the "
                 f'{role} column. Say which under [columns] in study.toml, as in {role} = "'
                 f'{header[first]}".'
             )
-        elif not is_given and not column_key(header[first]).startswith(role):
+        elif not is_given and not column_key(header[first]).startswith(column_key(role)):
             renamed.append(f"{header[first]!r} was read as {role!r}")
     if renamed:
         remarks.note("column_renamed", f"Of the sheet's columns, {listing(renamed, 10)}.")
@@ -110,7 +151,8 @@ def _differ(role: str, one: list[str], other: list[str]) -> bool:
     """Two columns of names that divide the rows alike give one result, whichever is taken."""
     if role in ("acquired", "order"):
         return one != other
-    return not len(set(one)) == len(set(other)) == len(set(zip(one, other, strict=True)))
+    pairs = {(a, b) for a, b in zip(one, other, strict=True) if not is_missing(b)}
+    return not len(pairs) == len({a for a, _ in pairs}) == len({b for _, b in pairs})
 
 
 def _fault(record: Mapping[str, str], beyond_header: list[str]) -> str | None:

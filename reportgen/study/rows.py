@@ -3,53 +3,62 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Mapping
 from pathlib import Path
 
 from reportgen.cells.words import folded, is_missing
 from reportgen.errors import suggest
 from reportgen.findings import count, listing
-from reportgen.study.columns import column_key, find_header
+from reportgen.study.columns import column_key, find_header, is_header
+from reportgen.study.covariates import meaning
 from reportgen.study.dates import read_order, read_times
-from reportgen.study.groups import merged_groups, placeholders
+from reportgen.study.groups import merged_groups, named_groups, placeholders
 from reportgen.study.locate import locate
+from reportgen.study.outcomes import outcome_headers, read_outcome
 from reportgen.study.records import Records
-from reportgen.study.remarks import Remarks
+from reportgen.study.remarks import Remarks, rows_named
 from reportgen.study.replicates import with_scans_joined
 from reportgen.study.settings import Settings
-from reportgen.study.study import SET_NAMES, Row, SetName
+from reportgen.study.study import SET_NAMES, Observed, Row, SetName
+from reportgen.study.values import limit_findings, without_codes
 
 _NOT_EXCLUDED = (
     *("none", "no", "n", "false", "0", "0.0", "ok", "keep", "include", "included"),
     *("nein", "falsch", "non", "faux", "falso", "нет", "ложь"),
 )
-_YES_OR_NO = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
+_POOLS = ("pool", "pooled", "pooledqc", "qcpool")
 
 
 def read_rows(
     sheet: Path, records: Records, settings: Settings, remarks: Remarks, called: Container[str] = ()
 ) -> list[Row]:
-    """Return a row for each record, with its group whatever its set. `called` were called blind."""
+    """Return a row for each record, with its truth whatever its set. `called` were called blind."""
     cells = records.standard
-    for column in ("subject", "batch"):
+    for column in ("subject", "batch", "experimental_unit", "visit"):
         _empty_unknown(column, cells.values())
-    for column in ("group", "condition", "batch"):
+    for column in ("group", "condition", "batch", "experimental_unit", "visit"):
         merge_spellings(column, cells.values(), remarks)
-    excluded = _excluded_where(records, settings, remarks)
-    group_of = _groups(cells.values(), settings, remarks)
-    groups = {folded(group) for group in group_of.values()}
-    default_set = {group: _default_set(group, groups) for group in group_of.values()}
+    excluded = _excluded(records, settings, remarks)
+    has_outcome = bool(settings.outcome.headers)
+    group_of = _groups(cells.values(), settings, Remarks() if has_outcome else remarks)
+    groups = {number: group_of[record["group"]] for number, record in cells.items()}
+    given = _given_sets(records, groups, settings, remarks)
+    specimens = [number for number in cells if given.get(number) not in ("qc", "blank")]
+    observed = _observed(sheet.name, records, specimens, excluded, settings, remarks)
+    known = observed.keys() if has_outcome else {n for n in specimens if groups[n]}
     order = read_order(records, sheet.name, remarks)
     times = read_times(records, settings.study.date_order, sheet.name, remarks)
     locations = locate(sheet.parent, (record["file"] for record in cells.values()))
+    of_outcome = outcome_headers(settings.outcome, records.extra_headers)
     rows = []
     for number, record in cells.items():
         file, path, spot = locations[record["file"]]
         sample = unicodedata.normalize("NFC", record["sample"]) or file
-        group, reason = group_of[record["group"]], record["exclude"]
-        is_kept = is_missing(reason) or folded(reason) in _NOT_EXCLUDED
         # A sample that had no name was called under that of its file.
-        usual_set = "test" if sample in called or file in called else default_set[group]
+        is_test = sample in called or file in called or (known and number not in known)
+        own_set = given.get(number) or ("test" if is_test else "train")
+        is_control = own_set in ("qc", "blank")
+        extra = {h: cell for h, cell in records.extra[number].items() if h not in of_outcome}
         row = Row(
             number=number,
             file=file,
@@ -57,17 +66,43 @@ def read_rows(
             spot=spot,
             sample=sample,
             subject=unicodedata.normalize("NFC", record["subject"]) or sample,
-            set=SET_NAMES.get(folded(record["set"])) or usual_set,
-            group=group or None,
+            set=own_set,
+            group=None if has_outcome else groups[number] or None,
+            observed=observed.get(number),
+            experimental_unit=None if is_control else record["experimental_unit"] or None,
+            visit=None if is_control else record["visit"] or None,
             condition=record["condition"],
             batch=record["batch"] or None,
             acquired=times.get(number),
             order=order.get(number),
-            exclude=excluded.get(number) if is_kept else reason,
-            extra=records.extra[number],
+            exclude=excluded.get(number),
+            extra=without_codes(extra, settings.study.missing),
         )
         rows.append(row)
     return with_scans_joined(rows, called, remarks)
+
+
+def _observed(
+    sheet: str,
+    records: Records,
+    specimens: Collection[int],
+    excluded: Container[int],
+    settings: Settings,
+    remarks: Remarks,
+) -> dict[int, Observed]:
+    """An excluded row keeps its outcome, but raises no question."""
+    chosen, missing = settings.outcome, settings.study.missing
+    if not chosen.headers:
+        return {}
+    everyone = {number: records.extra[number] for number in specimens}
+    used = {number: cells for number, cells in everyone.items() if number not in excluded}
+    lenient = read_outcome(chosen, everyone, sheet, Remarks(), missing)
+    observed = read_outcome(chosen, used, sheet, remarks, missing)
+    if observed and not chosen.levels:
+        header = outcome_headers(chosen, records.extra_headers)[0]
+        by_sample = {records.standard[n]["sample"] or n: used[n][header] for n in observed}
+        remarks.findings += limit_findings(header, by_sample.values())
+    return {number: each for number, each in lenient.items() if number in excluded} | observed
 
 
 def _empty_unknown(column: str, records: Collection[dict[str, str]]) -> None:
@@ -116,20 +151,18 @@ def _groups(
     return {cell: "" if cell in empty else new_names.get(folded(cell), cell) for cell in typed}
 
 
-def _value(cell: str) -> str:
-    """People write yes as Y or TRUE, and programs write 1 as 1.0 beside empty cells."""
-    word = folded(cell)
-    return _YES_OR_NO.get(word) or re.sub(r"^(\d+)[.,]0$", r"\1", word)
-
-
-def _excluded_where(records: Records, settings: Settings, remarks: Remarks) -> dict[int, str]:
-    """Return the reason of each row that `exclude_where` leaves out."""
-    reasons: dict[int, str] = {}
+def _excluded(records: Records, settings: Settings, remarks: Remarks) -> dict[int, str]:
+    """Return the reason of each row that is left out, by the sheet or by `exclude_where`."""
+    reasons = {
+        number: reason
+        for number, record in records.standard.items()
+        if not is_missing(reason := record["exclude"]) and folded(reason) not in _NOT_EXCLUDED
+    }
     for name, values in settings.study.exclude_where.items():
         roles = [
             role
             for role, header in records.headers.items()
-            if column_key(name) in (role, column_key(header))
+            if column_key(name) in (column_key(role), column_key(header))
         ]
         if header := find_header(name, records.extra_headers):
             column = {number: cells[header] for number, cells in records.extra.items()}
@@ -142,11 +175,11 @@ def _excluded_where(records: Records, settings: Settings, remarks: Remarks) -> d
                 f"column.{suggest(name, headers) or f' It has {listing(headers, 12)}.'}"
             )
             continue
-        wanted, present = {_value(value): value for value in values}, set(column.values())
+        wanted, present = {meaning(value): value for value in values}, set(column.values())
         for number, cell in column.items():
-            if _value(cell) in wanted:
+            if meaning(cell) in wanted:
                 reasons.setdefault(number, f"{header or name} is {cell or 'empty'}")
-        if unused := sorted(wanted[v] for v in wanted.keys() - map(_value, present)):
+        if unused := sorted(wanted[v] for v in wanted.keys() - map(meaning, present)):
             remarks.note(
                 "nothing_excluded",
                 f"exclude_where finds no row with {listing([*map(repr, unused)])} under {name!r}. "
@@ -156,10 +189,39 @@ def _excluded_where(records: Records, settings: Settings, remarks: Remarks) -> d
     return reasons
 
 
-def _default_set(group: str, groups: set[str]) -> SetName:
-    word = folded(group)
-    if not word:
-        return "train" if groups <= {"", "qc", "blank"} else "test"
-    if word in ("qc", "blank") and not groups <= {word, "blank"}:
-        return SET_NAMES[word]
-    return "train"
+def _given_sets(
+    records: Records, groups: Mapping[int, str], settings: Settings, remarks: Remarks
+) -> dict[int, SetName]:
+    """Return the sets that the sheet gives: under `set`, or as a group or a type of control."""
+    given = {
+        number: own
+        for number, record in records.standard.items()
+        if (own := SET_NAMES.get(folded(record["set"])))
+    }
+    # Pooled specimens may be one of two groups, or all that a study has.
+    real = {column_key(group) for group in groups.values()} - {"", "qc", "blank", *_POOLS}
+    has_room = len(real) > 1 or bool(settings.outcome.headers)
+    pools = set(_POOLS if has_room else ()) - set(map(column_key, named_groups(settings)))
+    columns = [(groups, pools)] + [
+        ({number: cells[header] for number, cells in records.extra.items()}, set(_POOLS))
+        for header in records.extra_headers
+        if is_header(header, "type")
+    ]
+    pooled = []
+    for column, pool_words in columns:
+        sets: dict[str, SetName] = {"qc": "qc", "blank": "blank"}
+        sets |= dict.fromkeys(pool_words, "qc")
+        words = {number: column_key(cell) for number, cell in column.items()}
+        present = set(words.values())
+        for number, word in words.items():
+            if word in sets and number not in given and not present <= {word, "blank"}:
+                given[number] = sets[word]
+                if word in pool_words:
+                    pooled.append(number)
+    if pooled:
+        remarks.note(
+            "pools_are_qc",
+            f"The sheet's pools ({rows_named(pooled)}) were taken for QC. If they are samples, "
+            "give them the set train.",
+        )
+    return given

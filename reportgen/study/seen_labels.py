@@ -10,14 +10,17 @@ from reportgen.cells.words import folded
 from reportgen.errors import InputError
 from reportgen.findings import Finding, count, listing
 from reportgen.readers import Contents
-from reportgen.study.columns import column_key, is_label
+from reportgen.study.columns import column_key, find_column, is_label, names_the_group
+from reportgen.study.covariates import meaning, numbers_in
 from reportgen.study.groups import merged_groups, placeholders
 from reportgen.study.key import rows_by_name
 from reportgen.study.locate import relative_name
+from reportgen.study.outcomes import event_in
 from reportgen.study.remarks import Remarks
 from reportgen.study.settings import Settings
 from reportgen.study.sheet import Sheet, read_tables
-from reportgen.study.study import Row, Study
+from reportgen.study.study import Observed, Row, Study, Truth
+from reportgen.study.values import without_codes
 
 _ENDING = r"\.(csv|tsv|txt|xls[xmb]?|ods|numbers)"
 _TABLE = re.compile(rf"(?![.~]).*{_ENDING}", re.IGNORECASE)
@@ -27,20 +30,26 @@ _LIKE_A_KEY = re.compile(
 _OWN_FOLDERS = ("reports", "archive", "outbox")
 
 
+def truth_word(settings: Settings) -> str:
+    return "outcome" if settings.outcome.headers else "group"
+
+
 def labels_in_columns(
     rows: Sequence[Row], columns: Sequence[Mapping[str, str]], settings: Settings
-) -> dict[str, dict[str, str]]:
-    """Return, by header, the test samples' labels in a column that repeats the training groups.
+) -> dict[str, dict[str, Truth]]:
+    """Return, by header, the test samples' labels in a column that repeats the training set's.
 
     `columns` has the further cells of each row.
     """
+    if settings.outcome.headers:
+        return _outcomes_in_columns(rows, columns, settings)
     new_names = merged_groups(settings)
     groups = {folded(row.group): row.group for row in rows if row.set == "train" and row.group}
-    found = {}
+    found: dict[str, dict[str, Truth]] = {}
     for header in dict.fromkeys(header for cells in columns for header in cells):
         cells = [each.get(header, "") for each in columns]
         meant = {c: groups.get(folded(new_names.get(folded(c), c))) for c in set(cells)}
-        if _names_the_group(header.partition(" (")[0]):
+        if names_the_group(header.partition(" (")[0]):
             meant |= _codes(rows, cells)
         pairs = [(row, meant[cell]) for row, cell in zip(rows, cells, strict=True) if cell]
         known = [(row.group, label) for row, label in pairs if row.set == "train" and row.group]
@@ -51,9 +60,35 @@ def labels_in_columns(
     return found
 
 
-def _names_the_group(header: str) -> bool:
-    """A sample's type may as well be serum or plasma."""
-    return is_label(header) and "type" not in header.lower()
+def _outcomes_in_columns(
+    rows: Sequence[Row], columns: Sequence[Mapping[str, str]], settings: Settings
+) -> dict[str, dict[str, Truth]]:
+    chosen = settings.outcome
+    known = {i: row.observed for i, row in enumerate(rows) if row.set == "train" and row.observed}
+    places = {meaning(level): float(i) for i, level in enumerate(chosen.levels)}
+
+    def repeats(found: Sequence[object], part: str) -> bool:
+        pairs = [(getattr(known[i], part), found[i]) for i in known if found[i] is not None]
+        is_full = 2 * len(pairs) > len(known)
+        return is_full and len(set(pairs)) > 1 and all(own == other for own, other in pairs)
+
+    values: dict[str, Sequence[float | None]] = {}
+    events: list[bool | None] = [None] * len(rows)
+    for header in dict.fromkeys(header for cells in columns for header in cells):
+        cells = [each.get(header, "") for each in columns]
+        numbers = [places.get(meaning(c)) for c in cells] if places else numbers_in(header, cells)
+        if repeats(numbers, "value"):
+            values[header] = numbers
+        elif chosen.event and repeats(own := [event_in(chosen, "", c) for c in cells], "event"):
+            events = own
+    return {
+        header: {
+            row.sample: Observed(value, event)
+            for row, value, event in zip(rows, numbers, events, strict=True)
+            if row.set == "test" and value is not None and (event is not None or not chosen.event)
+        }
+        for header, numbers in values.items()
+    }
 
 
 def _codes(rows: Sequence[Row], cells: Sequence[str]) -> dict[str, str]:
@@ -107,6 +142,7 @@ def stray_labels(
     """
     groups = {row.group for row in rows if row.set == "train" and row.group}
     labels = set(map(folded, [*groups, *merged_groups(settings), *settings.key.labels]))
+    labels.update(level for level in map(folded, settings.outcome.levels) if len(level) > 1)
     names = {
         name: samples
         for name, own in rows_by_name(rows).items()
@@ -117,22 +153,27 @@ def stray_labels(
             sample
             for entry in table.entries
             if entry.id in names and not str(entry.id).isdecimal()
-            if labels.intersection(map(folded, entry.columns.values()))
+            if _tells(entry.columns, _label_headers([*entry.columns], settings), labels, settings)
             for sample in names[str(entry.id)]
         }
         for table in peak_tables
     }
+
+    def score(cells: Sequence[str]) -> int:
+        is_header = any(map(is_label, cells)) or bool(_label_headers(cells, settings))
+        return min(sum(map(bool, cells)), 2) + is_header
+
     for path in _tables(folder):
         seen = in_peak_tables.get(path, set())
         if path not in read:
             with suppress(InputError):
-                for sheet in read_tables(path, _filled_cells, "", Remarks()):
+                for sheet in read_tables(path, score, "", Remarks()):
                     seen.update(_labelled(sheet, names, labels, settings))
         if seen:
             yield (
-                f"{relative_name(path, folder)} gives the group of "
+                f"{relative_name(path, folder)} gives the {truth_word(settings)} of "
                 f"{count(len(seen), 'test sample')} ({listing(sorted(seen))}), so their calls "
-                "would not be blind. To have them scored, put their groups in key.csv or in the "
+                "would not be blind. To have them scored, put that in key.csv or in the "
                 "sheet. If nobody has looked at the file, move it out of the study folder."
             )
 
@@ -144,28 +185,35 @@ def _tables(folder: Path) -> Iterator[Path]:
         yield from (here / name for name in sorted(names) if _TABLE.fullmatch(name))
 
 
-def _filled_cells(cells: Sequence[str]) -> int:
-    return min(sum(map(bool, cells)), 2) + any(map(is_label, cells))
+def _label_headers(headers: Sequence[str], settings: Settings) -> set[str]:
+    """Return the headers under which a table would give the group or the outcome."""
+    named = [*settings.outcome.headers, *filter(None, [settings.key.group_column])]
+    found = {header for name in named if (header := find_column(name, headers))}
+    return found if settings.outcome.headers else found | set(filter(names_the_group, headers))
+
+
+def _tells(
+    cells: Mapping[str, str], headers: Container[str], labels: set[str], settings: Settings
+) -> bool:
+    """Does a row hold one of the `labels`, or anything under one of these `headers`?"""
+    known = without_codes(cells, settings.study.missing)
+    words = {cell for header, cell in known.items() if cell and header in headers}
+    is_group = any(folded(cell) in labels and not cell.isdecimal() for cell in cells.values())
+    return is_group or bool(words - placeholders(words, settings))
 
 
 def _labelled(
     sheet: Sheet, names: Mapping[str, set[str]], labels: set[str], settings: Settings
 ) -> Iterator[str]:
     """Yield the samples that stand in a row with a group, or with a cell under `Diagnosis`."""
-    if "assigned" in map(column_key, sheet.header):
+    if {"assigned", "predicted", "riskgroup"}.intersection(map(column_key, sheet.header)):
         return  # Our own calls.
-    chosen = settings.key.group_column and column_key(settings.key.group_column)
-    label_columns = [
-        i
-        for i, header in enumerate(sheet.header)
-        if column_key(header) == chosen or _names_the_group(header)
-    ]
+    chosen = _label_headers(sheet.header, settings)
+    columns = {str(i) for i, header in enumerate(sheet.header) if header in chosen}
     for cells in (sheet.header, *(cells for _, cells in sheet.rows())):
         # A number names a sample only in the first column: elsewhere it may be anybody's age.
         named = [c for i, c in enumerate(cells) if c in names and (i == 0 or not c.isdecimal())]
-        if not named:
-            continue
-        words = {cells[i] for i in label_columns} - {"", *named}
-        is_group = any(folded(cell) in labels and not cell.isdecimal() for cell in cells)
-        if is_group or words - placeholders(words, settings):
+        if named and _tells(
+            {str(i): c for i, c in enumerate(cells) if c != named[0]}, columns, labels, settings
+        ):
             yield from names[named[0]]

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from reportgen.cells.words import folded
 from reportgen.errors import InputError
 from reportgen.spectra.windows import Window
 
@@ -87,7 +88,13 @@ class StudySettings(Section):
     """What the clinic uses now. `Study.compare_with` has the headers."""
     missing: Cells = ()
     """The client's codes for "not known"."""
+    visits: Cells = ()
+    """In the order of time, where their names do not settle it."""
+    shared_units: bool | None = None
+    """Is cage 1 of one group the same cage as cage 1 of another?"""
     exclude_where: dict[str, Cells] = {}
+    reuse_spectra_of: Names = ()
+    """Other clients, of earlier runs in this folder, whose spectra may enter this report."""
     date_order: DateOrder | None = None
 
 
@@ -106,6 +113,7 @@ class ColumnSettings(Section):
     exclude: str | None = None
     experimental_unit: str | None = None
     visit: str | None = None
+    replicate: str | None = None
 
 
 class OutcomeSettings(Section):
@@ -115,6 +123,22 @@ class OutcomeSettings(Section):
     levels: Cells = ()
     time: str | None = None
     event: str | None = None
+    event_values: Cells = ()
+    """The cells that mean that the event happened, where the words do not settle it."""
+
+    @property
+    def headers(self) -> tuple[str, ...]:
+        """Empty in a study of groups."""
+        return tuple(filter(None, (self.column, self.time, self.event)))
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        given = " ".join(name for name, value in self if value)
+        if given not in ("", "column", "column levels", "time event", "time event event_values"):
+            raise ValueError("needs column (with levels, for stages), or else time and event.")
+        if len(self.levels) == 1 or len(set(map(folded, self.levels))) < len(self.levels):
+            raise ValueError("levels must list two or more different stages, in rising order.")
+        return self
 
 
 class TableSettings(Section):

@@ -39,6 +39,10 @@ class Observed:
     """With a time: did the event happen then? If not, observation ended."""
 
 
+Truth = str | Observed
+"""A sample's group or, in a study of an outcome, what was observed."""
+
+
 @dataclass(frozen=True)
 class OutcomeName:
     """How the report speaks of a number, of stages or of survival."""
@@ -82,11 +86,15 @@ class Row:
     exclude: str | None = None
     """Why the analyst left it out. Its file need not exist."""
     extra: Mapping[str, str] = field(default_factory=dict)
-    """The sheet's other columns as typed, by header."""
+    """The sheet's other columns as typed, by header, but for the codes under `missing`."""
     sample_name: str = ""
     """What a client sees of the sample: `sample`, unless that is a path."""
     name: str = ""
     """What a client sees of the spectrum: `sample_name`, with a replicate's number."""
+
+    @property
+    def truth(self) -> Truth | None:
+        return self.group or self.observed
 
     @property
     def file_name(self) -> str:

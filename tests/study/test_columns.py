@@ -53,6 +53,8 @@ RIVALS = "file,Plate,Batch ID\na,1,x\nb,1,y\n"
 def test_two_candidates_are_asked_about(tmp_path):
     (problem,) = problems_of(make_study(tmp_path, RIVALS))
     assert "'Plate' and 'Batch ID' could each be the batch column" in problem
+    (problem,) = problems_of(make_study(tmp_path, "file,Patient ID,subject\na,1,x\nb,1,y\n"))
+    assert "'subject' and 'Patient ID' could each be the subject column" in problem
 
 
 @pytest.mark.parametrize(
@@ -60,7 +62,7 @@ def test_two_candidates_are_asked_about(tmp_path):
     [
         (RIVALS, '[columns]\nbatch = "batch id"', ["x", "y"]),
         (RIVALS, '[columns]\nbatch = ""', [None, None]),
-        ("file,Plate,batch\na,1,x\nb,1,y\n", None, ["x", "y"]),
+        ("file,Plate,batch\na,1,x\nb,2,y\nc,,y\n", None, ["x", "y", "y"]),
         ("file,Plate,Batch ID\na,1,x\nb,2,y\n", None, ["1", "2"]),
         ("file,Plate,Batch ID\na,,x\nb,,y\n", None, ["x", "y"]),
         ("Datei,Platte\na,x\nb,y\n", '[columns]\nfile = "Datei"\nbatch = "Platte"', ["x", "y"]),
@@ -68,7 +70,7 @@ def test_two_candidates_are_asked_about(tmp_path):
 )
 def test_what_settles_a_role(tmp_path, sheet, toml, batches):
     assert column(loaded(make_study(tmp_path, sheet, toml=toml)), "batch") == batches
-    assert list(located_files(tmp_path)) == ["a", "b"]
+    assert list(located_files(tmp_path))[:2] == ["a", "b"]
 
 
 def test_a_bacteriums_order_is_no_run_order(tmp_path):
@@ -139,3 +141,15 @@ def test_marks_of_replicates():
     plain, bare = ["P7_rep2", "P7 (2)", "P7rep2.txt", "P7_spot1_shot2"], ["P7_2", "P7b"]
     assert [*map(replicate_mark, plain + bare)] == [("P7", True)] * 4 + [("P7", False)] * 2
     assert [*map(replicate_mark, ["Prep1", "P72", "P7_21"])] == [None] * 3
+
+
+def test_a_name_that_is_a_path_is_cut_short_and_a_laboratory_number_is_not(tmp_path):
+    sheet = "file,sample\nOkafor/a.txt,Okafor/a\nb,D:\\Hopkins\\b.txt\nc,H1234/21\n"
+    assert column(loaded(make_study(tmp_path, sheet)), "sample_name") == ["a", "b", "H1234/21"]
+
+
+def test_control_characters_become_spaces(tmp_path):
+    sheet = "file,sample,group,si\x02te\na\x01a,,x\x0by,L\x1bs\nb,s\x7f1,x y,\n"
+    study = loaded(make_study(tmp_path, sheet))
+    assert (column(study, "name"), study.groups) == (["a a", "s 1"], ("x y",))
+    assert study.rows[0].extra == {"si te": "L s"}

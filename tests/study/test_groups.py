@@ -110,3 +110,18 @@ def test_a_row_of_another_group_is_marked_whatever_its_own_reason(tmp_path):
 def test_marks_around_a_placeholder_make_no_group_of_it(tmp_path):
     study = loaded(with_groups(tmp_path, ["ND", "(blinded)", "unknown?", "N.A", "???"]))
     assert column(study, "group") == ["ND", None, None, None, None]
+
+
+@pytest.mark.parametrize(
+    "groups", ["0 1", "No Yes", "S R", "S I R", "benign malignant", "CON ALS", "- +", "FALSE TRUE"]
+)
+def test_the_reference_among_answers_and_codes(groups):
+    assert usual_reference(groups.split()) == groups.split()[0]
+
+
+def test_the_analysts_order_of_the_groups_is_kept(tmp_path):
+    toml = '[study]\ngroups = ["hepatitis", "healthy", "cirrhosis"]'
+    study = loaded(
+        make_study(tmp_path, "file,group\na,cirrhosis\nb,healthy\nc,hepatitis", toml=toml)
+    )
+    assert study.groups == ("healthy", "hepatitis", "cirrhosis")

@@ -39,14 +39,14 @@ labels = { Tumour = "cancer", 0 = "control" }"""
 
 
 def test_each_fault_of_a_key_is_listed_with_the_nearest_match(tmp_path):
-    key = "sample,group\nblind2,cancer\n007,cancr\ns1,cancer\nblind_3,cancer\n"
+    key = "sample,group\nblind2,cancer\n007,cancr\ns1,control\nblind_3,cancer\n"
     key += "blind_2,cancer\nblind_2,control\n"
     expected = [
         "row 2: the sheet has no sample 'blind2'. Did you mean 'blind_2'?",
         "row 3: the label 'cancr' is not among the study's groups, cancer and control. Did you",
-        "row 4: 's1' is a training sample (row 2 of the sheet)",
+        "row 4: 's1' is 'control' here, but 'cancer' in row 2 of the sheet",
         "row 5: 'blind_3' is 'cancer' here, but 'control' in row 7 of the sheet",
-        "row 7: the sample 'blind_2' is 'control' here, but 'cancer' in row 6",
+        "row 7: 'blind_2' is 'control' here, but 'cancer' in row 6",
     ]
     for problem, start in zip(problems_of(make_study(tmp_path, SHEET, key)), expected, strict=True):
         assert problem.startswith(f"key.csv, {start}")
@@ -58,11 +58,24 @@ def test_a_name_that_fits_two_samples_is_refused(tmp_path):
 
 
 def test_unknown_columns_point_to_the_settings(tmp_path):
-    (problem,) = problems_of(make_study(tmp_path, SHEET, "Patient ID,Diagnosis\n007,cancer\n"))
+    (problem,) = problems_of(make_study(tmp_path, SHEET, "Patient ID,Befund\n007,cancer\n"))
     assert "under [key]" in problem
-    assert "'Patient ID' and 'Diagnosis'" in problem
+    assert "'Patient ID' and 'Befund'" in problem
 
 
 def test_two_keys_are_both_named(tmp_path):
     write_workbook(tmp_path / "key.xlsx", key=[["sample", "group"]])
     assert "Both key.csv and key.xlsx" in problems_of(make_study(tmp_path, SHEET, ""))[0]
+
+
+def test_a_clients_whole_list_is_a_key(tmp_path):
+    key = "Patient ID,Age,Diagnosis\ns1,50,cancer\n007,61,cancer\nblind_2,,control\n"
+    study = loaded(make_study(tmp_path, SHEET, key + "x1,,flu\nx2,,cancer\nblind_3,,control\n"))
+    assert study.test_labels == {"007": "cancer", "blind_2": "control", "blind_3": "control"}
+    (finding,) = study.findings
+    assert "also lists 2 IDs that the sheet does not have" in finding.message
+
+
+def test_a_stranger_in_a_key_of_test_samples_is_a_slip(tmp_path):
+    key = "sample,group\n007,cancer\nblond_2,control\n"
+    assert "Did you mean 'blind_2'?" in problems_of(make_study(tmp_path, SHEET, key))[0]

@@ -73,7 +73,7 @@ sound,s12,,x,
 """
     toml = '[study]\ngroups = ["x", "yy"]\n[conditions.H50.features]\nmethod = "clique"\n[studdy]'
     problems = []
-    study = load_study(make_study(tmp_path, sheet, "sample,group\ns12,x\n", toml), problems)
+    study = load_study(make_study(tmp_path, sheet, "sample,group\ns13,x\n", toml), problems)
     expected = [
         "rows 2 and 3: a is listed 2 times",
         "row 4: there is no file gone",
@@ -87,7 +87,7 @@ sound,s12,,x,
         "groups names 'yy'",
         '[conditions."H50"] is not among',
         "no section [studdy]. Did you mean 'study'?",
-        "key.csv, row 2: 's12' is a training sample",
+        "key.csv, row 2: the sheet has no sample 's13'",
     ]
     assert [sum(part in problem for problem in problems) for part in expected] == [1] * len(
         problems

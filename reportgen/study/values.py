@@ -1,0 +1,75 @@
+"""The values that an analysis rests on: codes for "not known", limits, and what is no value."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from reportgen.cells.words import folded, is_missing_number
+from reportgen.findings import Finding, count, listing
+from reportgen.study.columns import covariate_of
+from reportgen.study.covariates import is_limit, meaning, years_in
+from reportgen.study.groups import says_nothing
+from reportgen.study.remarks import rows_named, toml
+
+OLDEST_YEARS = 125
+
+
+def without_codes(cells: Mapping[str, str], missing: Sequence[str]) -> Mapping[str, str]:
+    """Empty the cells that hold one of the client's codes for "not known"."""
+    if not (codes := set(map(meaning, missing))):
+        return cells
+    return {header: "" if meaning(cell) in codes else cell for header, cell in cells.items()}
+
+
+def is_unknown(cell: str) -> bool:
+    """`<LOD` is not unknown: it is the lowest value, and leaving it out would bias the rest."""
+    is_low = is_limit(cell) or folded(cell) == "bdl"
+    return not is_low and (says_nothing(cell) or is_missing_number(cell))
+
+
+def question(
+    source: str, header: str, cells: Mapping[int, str], fault: str, missing: Sequence[str]
+) -> str:
+    """Ask about the `cells` of a column, by row number, which may be codes for "not known"."""
+    found = sorted(set(cells.values()))
+    return (
+        f"{source}, {rows_named(cells)}: {header!r} holds {listing([*map(repr, found)], 6)}, "
+        f"which {fault}. If it means that the value is not known, write "
+        f"missing = {toml([*missing, *found[:6]])} under [study] in study.toml."
+    )
+
+
+def number_problems(
+    source: str,
+    header: str,
+    cells: Mapping[int, str],
+    numbers: Sequence[float | None],
+    missing: Sequence[str],
+) -> Iterator[str]:
+    unread = {
+        row: cell
+        for (row, cell), number in zip(cells.items(), numbers, strict=True)
+        if number is None and not is_unknown(cell)
+    }
+    if unread:
+        fault = "is no number like the others. Type a number in their unit, or a limit such as <0.5"
+        yield question(source, header, unread, fault, missing)
+
+
+def age_problems(
+    source: str, header: str, cells: Mapping[int, str], missing: Sequence[str]
+) -> Iterator[str]:
+    if covariate_of(header) != "age":
+        return
+    years = {row: years_in(header, cell) or 0 for row, cell in cells.items()}
+    if impossible := {row: cells[row] for row in cells if not 0 <= years[row] <= OLDEST_YEARS}:
+        fault = "cannot be an age. Mend it, or give another unit in the header, as in `age (days)`"
+        yield question(source, header, impossible, fault, missing)
+
+
+def limit_findings(header: str, cells: Iterable[str]) -> Iterator[Finding]:
+    """`cells` has one for each sample with a number."""
+    if n := sum(map(is_limit, cells)):
+        yield Finding(
+            "values_at_limits",
+            f"For {count(n, 'sample')}, {header} is known only to lie above or below a limit, and "
+            "was counted at that limit.",
+        )

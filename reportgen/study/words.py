@@ -1,5 +1,0 @@
-"""Moved to cells/."""
-
-from reportgen.cells.words import folded
-
-__all__ = ["folded"]
