@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint wheel benchmark
+.PHONY: demo test lint wheel lowest benchmark
 
 demo: $(VENV)/.product
 	$(BIN)/reportgen demo
@@ -21,6 +21,10 @@ lint: $(VENV)/.tools
 # Installs a built wheel away from the checkout, and runs the demo there.
 wheel: $(VENV)/.product
 	$(BIN)/python -m validation.installed
+
+# Runs the demo on the lowest version of each library that pyproject.toml allows.
+lowest: $(VENV)/.product
+	$(BIN)/python -m validation.installed lowest
 
 benchmark: $(VENV)/.tools
 	$(BIN)/python -m validation.benchmark

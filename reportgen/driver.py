@@ -11,6 +11,7 @@ from reportgen.errors import InputError, RunError
 from reportgen.findings import Finding
 from reportgen.model.file import model_bytes
 from reportgen.pipeline import analyse
+from reportgen.report.left_out import left_out_findings
 from reportgen.report.write import check_presentation, write_report
 from reportgen.results import Results
 from reportgen.results.to_json import results_file
@@ -102,9 +103,16 @@ def _with_changes(results: Results, earlier: EarlierRuns) -> Results:
     runs = [run for run in earlier.own if not differ(run.results.run.client, client)]
     if not runs:
         return results
-    last = ([run for run in runs if earlier.recipients_of(run)] or runs)[-1]
+    sent = [run for run in runs if earlier.recipients_of(run)]
+    last = (sent or runs)[-1]
     changes = changes_for_client(last.results, results_file(results))
-    return replace(results, previous_run=last.number, changes=tuple(changes))
+    findings = [*results.findings, *left_out_findings(results, runs, sent)]
+    return replace(
+        results,
+        previous_run=last.number,
+        changes=tuple(changes),
+        findings=tuple(sorted(findings, key=lambda finding: not finding.serious)),
+    )
 
 
 def rerun(study_folder: Path, run_number: int, out_folder: Path, work: Work) -> None:

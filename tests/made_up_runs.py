@@ -8,7 +8,7 @@ from reportgen.runs.earlier import find_earlier_runs
 from reportgen.runs.record import read_run, run_folder
 from reportgen.runs.results_file import ResultsFile
 from reportgen.runs.writing import new_run
-from reportgen.storage.hashing import hash_file
+from reportgen.storage.hashing import hash_file, hash_place
 from reportgen.study.config import load_settings
 
 HEADLINE = "The groups differ: 92 % of samples were called correctly."
@@ -69,6 +69,7 @@ def add_run(study, pdf=True, about=(), **more):
         "study_toml": (study / "study.toml").read_bytes(),
         "inputs": {p.name: hash_file(p) for p in inputs if p.exists()},
         "spectra": {f"spectra/{p.name}": hash_file(p) for p in study.glob("spectra/*")},
+        "folder_sha256": hash_place(study),
         "earlier_runs": {run.folder.name: run.sha256 for run in earlier.own},
         "other_studies_runs": earlier.other_studies_numbers,
     }

@@ -23,7 +23,7 @@ class MailServer:
         self.envelopes, self.logins, self.unknown = [], [], set()
         self.hang_up_at = self.stall_at = None
         self.on_arrival, self.delay_s = lambda envelope: None, 0
-        self.answer = "250 queued as 4F2A"
+        self.answer, self.refusal = "250 queued as 4F2A", "550 no such mailbox"
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         certificate.configure_cert(context)
         self.port = free_port()
@@ -76,7 +76,7 @@ class MailServer:
     async def handle_RCPT(self, server, session, envelope, address, options):
         await self._misbehave(server, "RCPT")
         if address in self.unknown:
-            return "550 no such mailbox"
+            return self.refusal
         envelope.rcpt_tos.append(address)
         return "250 OK"
 

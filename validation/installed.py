@@ -1,18 +1,27 @@
 """Install reportgen away from the checkout, and see that the demo writes both reports.
 
-Usage: python -m validation.installed [wheel|git]    git takes the last commit, by its file URL
+Usage: python -m validation.installed [wheel|git|lowest]
+
+git takes the last commit, by its file URL. lowest takes the wheel, with the lowest version of each
+library that pyproject.toml allows, and also runs the commands that need other libraries.
 """
 
 import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PIP = ("-m", "pip", "--quiet", "--disable-pip-version-check")
+OTHER_COMMANDS = (
+    "export demo --out paper",
+    "send demo --dry-run --to a@example.org",
+    "archive add demo",
+)
 
 
 def build_wheel(scratch: Path) -> str:
@@ -27,18 +36,26 @@ def build_wheel(scratch: Path) -> str:
     return str(next(scratch.glob("*.whl")))
 
 
+def lowest_versions() -> list[str]:
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))["project"]
+    return [requirement.replace(">=", "==") for requirement in project["dependencies"]]
+
+
 def main(origin: str = "wheel") -> None:
     os.environ.pop("PYTHONPATH", None)  # it could lead back to the checkout
     with TemporaryDirectory() as folder:
         scratch = Path(folder)
-        package = build_wheel(scratch) if origin == "wheel" else f"git+{CHECKOUT.as_uri()}"
+        package = f"git+{CHECKOUT.as_uri()}" if origin == "git" else build_wheel(scratch)
+        pins = lowest_versions() if origin == "lowest" else []
         venv.create(scratch / "venv", with_pip=True)
         scripts = scratch / "venv" / ("Scripts" if sys.platform == "win32" else "bin")
-        subprocess.run([scripts / "python", *PIP, "install", package], check=True)
+        subprocess.run([scripts / "python", *PIP, "install", package, *pins], check=True)
         subprocess.run([scripts / "reportgen", "demo"], cwd=scratch, check=True)
+        for command in OTHER_COMMANDS if pins else ():
+            subprocess.run([scripts / "reportgen", *command.split()], cwd=scratch, check=True)
         for name in ("report.html", "report.pdf"):
             size = (scratch / "demo/reports/001" / name).stat().st_size
-            print(f"From the {origin}: {name}, {size:,} bytes")
+            print(f"Installed ({origin}): {name}, {size:,} bytes")
 
 
 if __name__ == "__main__":

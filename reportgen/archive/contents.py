@@ -100,11 +100,15 @@ class BundleContents:
         if (path := self._folder / SETTINGS_FILE).is_file() and SETTINGS_FILE in self.files:
             self.files[SETTINGS_FILE] = Source(path, hash_file(path))
 
-    def changes(self) -> list[str]:
+    def changes(self, needs_spectra: bool = True) -> list[str]:
         """Return a sentence for each file that is not as the run had it; one for many spectra."""
         since = f"since run {self._run.number:03}"
         faults = {place: fault for place, s in self.files.items() if (fault := s.fault())}
         spectra = {self._place(name): name for name in sorted(self._provenance.spectra)}
+        if not needs_spectra:
+            faults = {
+                p: fault for p, fault in faults.items() if fault != "gone" or p not in spectra
+            }
         summed_up = []
         for fault in ("changed", "gone"):
             places = [place for place in spectra if faults.get(place) == fault]
@@ -120,6 +124,7 @@ class BundleContents:
             f"The sheet no longer leads to {name}, as it did in the run. Give the study folder by "
             "the path that the run used."
             for name in lost[:1]
+            if needs_spectra
         ]
 
     def _settings_of_study_toml(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from reportgen.archive.contents import BundleContents, settings_edits
 from reportgen.errors import InputError, RunError
 from reportgen.runs.bundle_names import bundle_path, copy_beside
 from reportgen.runs.bundles import STUDY_NAME, SUMMARY_NAME, BundleSummary, verify_bundle
-from reportgen.runs.earlier import find_earlier_runs
+from reportgen.runs.earlier import EarlierRuns, find_earlier_runs
 from reportgen.runs.record import Run
 from reportgen.runs.sent_log import LOG_NAME, read_log
 from reportgen.runs.writing import sweep
@@ -22,8 +22,10 @@ from reportgen.study.settings import Settings
 _UNFINISHED = ".partial-"
 
 
-def contents_of(study_folder: Path, run: Run, settings: Settings) -> BundleContents:
-    contents = BundleContents(study_folder, run, find_earlier_runs(study_folder, []).own)
+def contents_of(
+    study_folder: Path, run: Run, settings: Settings, runs: EarlierRuns
+) -> BundleContents:
+    contents = BundleContents(study_folder, run, runs.own)
     if run.results.provenance.study_toml is None and not settings_edits(
         study_folder, run, settings
     ):
@@ -96,6 +98,7 @@ def add_bundle(study_folder: Path, run: Run, settings: Settings) -> Path:
     if path.exists():
         _check_existing(path, run)
     else:
-        _seal(path, run, contents_of(study_folder, run, settings))
+        runs = find_earlier_runs(study_folder, [])
+        _seal(path, run, contents_of(study_folder, run, settings, runs))
     copy_beside(path, run, read_log(study_folder / LOG_NAME)[0])
     return path

@@ -15,7 +15,7 @@ from reportgen.model.model import Model
 from reportgen.runs.results_file import RecordedSample
 from reportgen.study.checks import rows_by
 from reportgen.study.load import OTHER_GROUP
-from reportgen.study.study import UNDEFINED, Row, Study
+from reportgen.study.study import NOT_IN_LIST, UNDEFINED, Row, Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,8 @@ def call_test_samples(
     study: Study, readings: Readings, ledger: Ledger, extraction: Extraction, model: Model | None
 ) -> Tested:
     specimens = dict(ledger.present)
-    test_rows = rows_by(lambda row: row.sample, (row for row in study.rows if row.set == "test"))
+    own_rows = (r for r in study.rows if r.exclude != NOT_IN_LIST or specimens[r.sample].label)
+    test_rows = rows_by(lambda row: row.sample, (row for row in own_rows if row.set == "test"))
     left_out = {row.group for row in study.rows if row.exclude == OTHER_GROUP}
     # Groups that were too small to classify.
     left_out |= {*study.groups} - {*model.groups} if model else set()

@@ -50,13 +50,14 @@ def earlier_verdicts(ledger: Ledger, verdict: str) -> Iterator[Finding]:
 def withdrawal_findings(study: Study, withdrawn: Sequence[str]) -> Iterator[Finding]:
     if withdrawn:
         trained = {row.sample for row in study.rows if row.set == "train"}
-        # They may no longer be this study's samples, so the client gets only their number.
+        # They may no longer be this study's samples; report/left_out.py tells the client.
         yield Finding(
             "test_samples_withdrawn",
             f"An earlier run called {count(len(withdrawn), 'test sample')} that this report does "
             "not test. Those calls are not part of its score.",
             tuple(withdrawn),
             serious=not trained.issuperset(withdrawn),
+            analyst_only=True,
         )
 
 

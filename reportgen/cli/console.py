@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,10 +14,16 @@ from reportgen.errors import InputError, RunError
 from reportgen.findings import Finding, count, listing
 from reportgen.work import Work
 
+if TYPE_CHECKING:
+    from reportgen.runs.record import Run
+
 EXIT_FAILED, EXIT_BAD_INPUT = 1, 2
 MOST_FILES = 20
 EXPECTED = (InputError, RunError, OSError)
 StudyFolder = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.")]
+RunNumber = Annotated[
+    int | None, typer.Option("--run", metavar="N", help="Take this run instead of the latest.")
+]
 Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, help="Cores to use; default all.")]
 
 
@@ -74,3 +80,14 @@ def _progress_bar(items: Iterable[Any], description: str, total: int) -> Iterabl
 
 def work_with_progress(jobs: int | None = None) -> Work:
     return Work(jobs, _progress_bar if sys.stderr.isatty() else None)
+
+
+def chosen_run(study: Path, number: int | None) -> "Run":
+    from reportgen.runs.record import read_run, run_folders
+
+    folders = run_folders(study)
+    if not folders:
+        raise InputError(f"{study} holds no run. Name a study, and `reportgen run` it first.")
+    if number is not None and number not in folders:
+        raise InputError(f"{study} has no run {number}. It has {', '.join(map(str, folders))}.")
+    return read_run(folders[number or max(folders)])

@@ -1,13 +1,15 @@
 """Commands that archive and send a finished run."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from reportgen.cli.console import (
     EXIT_FAILED,
+    RunNumber,
     StudyFolder,
+    chosen_run,
     exit_on_failure,
     say,
     say_table,
@@ -15,28 +17,11 @@ from reportgen.cli.console import (
 )
 from reportgen.errors import InputError, RunError
 
-if TYPE_CHECKING:
-    from reportgen.runs.record import Run
-
 app = typer.Typer()
 archive = typer.Typer(help="Seal runs into bundles, check and restore them.", no_args_is_help=True)
 app.add_typer(archive, name="archive")
 
 Bundle = Annotated[Path, typer.Argument(metavar="BUNDLE", help="The bundle's zip file.")]
-RunNumber = Annotated[
-    int | None, typer.Option("--run", metavar="N", help="Take this run instead of the latest.")
-]
-
-
-def _chosen_run(study: Path, number: int | None) -> "Run":
-    from reportgen.runs.record import read_run, run_folders
-
-    folders = run_folders(study)
-    if not folders:
-        raise InputError(f"{study} holds no run. Name a study, and `reportgen run` it first.")
-    if number is not None and number not in folders:
-        raise InputError(f"{study} has no run {number}. It has {', '.join(map(str, folders))}.")
-    return read_run(folders[number or max(folders)])
 
 
 @app.command()
@@ -62,7 +47,7 @@ def send(
     with exit_on_failure():
         if dry_run and mark_sent:
             raise InputError("--dry-run makes a draft and --mark-sent follows it: give only one.")
-        run, settings = _chosen_run(study, number), load_settings(study)
+        run, settings = chosen_run(study, number), load_settings(study)
         delivery = (
             sending.mark_sent(study, run, settings, to=to or (), again=again)
             if mark_sent
@@ -83,7 +68,7 @@ def add(study: StudyFolder, number: RunNumber = None) -> None:
     from reportgen.study.config import load_settings
 
     with exit_on_failure():
-        bundle = add_bundle(study, _chosen_run(study, number), load_settings(study))
+        bundle = add_bundle(study, chosen_run(study, number), load_settings(study))
     say(f"Archived and verified: {bundle}")
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.errors import InputError
+from reportgen.storage.disk import write_whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,4 +60,4 @@ def _properties(out: Path) -> bytes:
 def write_table(table: "pd.DataFrame", out: Path) -> None:
     from reportgen.storage.csv_file import csv_bytes
 
-    out.write_bytes(csv_bytes(table))
+    write_whole({out: csv_bytes(table)})

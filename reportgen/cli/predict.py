@@ -14,6 +14,7 @@ from reportgen.cli.console import (
     work_with_progress,
 )
 from reportgen.cli.out_file import check_out, write_table
+from reportgen.storage.disk import write_whole
 
 if TYPE_CHECKING:
     from reportgen.model.model import Model
@@ -48,7 +49,8 @@ def predict(
     say_table([shown.columns, *shown.astype(object).fillna("").map(str).to_numpy()])
     for note in predictions.notes:
         say(f"Note: {note}")
-    say(f"Model {model.fingerprint[:12]} ({model.method})." + f" Saved as {out}" * bool(out))
+    saved = f" Saved as {out}" if out else ""
+    say(f"Model {model.fingerprint[:12]} ({model.method}).{saved}")
 
 
 def _save(predictions: "Predictions", model: "Model", out: Path) -> None:
@@ -60,8 +62,8 @@ def _save(predictions: "Predictions", model: "Model", out: Path) -> None:
     from reportgen.study.config import load_profile
 
     if out.suffix.lower() == ".xlsx":
-        out.write_bytes(calls_workbook(predictions, model))
+        write_whole({out: calls_workbook(predictions, model)})
     else:
         printer = Printer()
-        out.write_bytes(calls_pdf(predictions, model, load_profile().branding, printer))
+        write_whole({out: calls_pdf(predictions, model, load_profile().branding, printer)})
         say_findings(printer.warnings)

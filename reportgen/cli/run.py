@@ -41,7 +41,7 @@ def _check_mail(is_correction: bool, study: "Study") -> None:
 
     check_mail_settings(study.settings)
     earlier = find_earlier_runs(study.folder, [])
-    check_recipients_are_not_inherited(study.settings, earlier, is_correction)
+    check_recipients_are_not_inherited(study.folder, study.settings, earlier, is_correction)
 
 
 def _check_archive(study: "Study") -> None:

@@ -8,7 +8,10 @@ from reportgen.extract.reading import Readings
 from reportgen.findings import Finding, count, listing
 from reportgen.spectra.measurement import Exclusion
 from reportgen.study.load import OTHER_GROUP
-from reportgen.study.study import MIN_SUBJECTS, Row, Study
+from reportgen.study.study import MIN_SUBJECTS, NOT_IN_LIST, Row, Study
+
+_OUTSIDE = {OTHER_GROUP: "other_group", NOT_IN_LIST: "not_in_list"}
+"""The code of each reason for which a spectrum is no part of the client's study."""
 
 
 def exclusions(
@@ -20,8 +23,7 @@ def exclusions(
     for row in study.rows:
         found = readings.duplicates.get(row.file) or measured.get(row.file)
         if row.exclude:
-            code = "other_group" if row.exclude == OTHER_GROUP else "by_analyst"
-            excluded[row.file] = Exclusion(code, row.exclude)
+            excluded[row.file] = Exclusion(_OUTSIDE.get(row.exclude, "by_analyst"), row.exclude)
         elif found is None:
             excluded[row.file] = Exclusion(
                 "condition", f"the condition {row.condition} failed: {failed[row.condition]}"
@@ -38,7 +40,7 @@ def _subjects_by_group(rows: Iterable[Row], groups: Sequence[str]) -> dict[str, 
 
 
 def _thinned_groups(study: Study, excluded: Mapping[str, Exclusion]) -> Iterator[Finding]:
-    rows = [row for row in study.rows if row.exclude != OTHER_GROUP]
+    rows = [row for row in study.rows if row.exclude not in _OUTSIDE]
     groups = sorted({row.group for row in rows if row.group})
     chosen = study.settings.study.groups
     after = _subjects_by_group((row for row in rows if row.file not in excluded), groups)
@@ -67,13 +69,18 @@ def _excluded_finding(code: str, rows: Sequence[Row], excluded: Mapping[str, Exc
     if code == "other_group":
         groups = listing(sorted({str(row.group) for row in rows}))
         message = f"Left out {how_many} of groups that were not chosen for analysis: {groups}."
+    elif code == "not_in_list":
+        message = (
+            f"Left out {how_many} that the client's list lacks; the report does not mention them. "
+            "To take one in, empty its cell under exclude."
+        )
     elif code == "by_analyst":
         # The analyst's reason is free text, and may not be meant for the client.
         message = f"The analyst excluded {how_many}: {listing([row.name for row in rows])}."
     else:
         reasons = _by_reason({row.name: excluded[row.file].reason for row in rows})
         message = f"{how_many} could not be used: {reasons}."
-    files, is_other = tuple(row.file for row in rows), code == "other_group"
+    files, is_other = tuple(row.file for row in rows), code in _OUTSIDE.values()
     return Finding(f"excluded_{code}", message, files, serious=not is_other, analyst_only=is_other)
 
 

@@ -5,8 +5,7 @@ from email.headerregistry import Address
 from functools import partial
 from pathlib import Path
 
-from reportgen.archive.contents import added_inputs, settings_edits
-from reportgen.archive.sealing import contents_of
+from reportgen.archive.clearance import objections
 from reportgen.errors import InputError
 from reportgen.mail import smtp_settings
 from reportgen.mail.addresses import parse_address, parse_recipients
@@ -14,7 +13,7 @@ from reportgen.mail.message import check_templates
 from reportgen.runs.earlier import EarlierRuns, differ
 from reportgen.runs.other_clients import other_clients_runs
 from reportgen.runs.record import Run
-from reportgen.storage.hashing import hash_bytes
+from reportgen.storage.hashing import hash_bytes, hash_place
 from reportgen.study.settings import Settings
 
 _CONFIRM = (
@@ -59,7 +58,7 @@ def _addresses_of(run: Run) -> Iterator[str]:
 
 
 def check_recipients_are_not_inherited(
-    settings: Settings, earlier: EarlierRuns, is_correction: bool
+    study_folder: Path, settings: Settings, earlier: EarlierRuns, is_correction: bool
 ) -> None:
     """In a folder copied from another client's study, `[email] to` is easily forgotten."""
     client = settings.study.client
@@ -68,7 +67,8 @@ def check_recipients_are_not_inherited(
         run for run in earlier.of_other_studies if not (client and run.results.run.client)
     ]
     confirmed = {a for run in earlier.own if run not in theirs for a in earlier.recipients_of(run)}
-    present = {a.addr_spec.lower() for a in recipients(settings, ())} - confirmed
+    named = {a.addr_spec.lower() for a in recipients(settings, ())}
+    present = named - confirmed
     for run in reversed(theirs):
         # The client's name may be the very thing that is corrected.
         if is_correction and run in earlier.own:
@@ -85,6 +85,27 @@ def check_recipients_are_not_inherited(
             )
     if client and not confirmed:
         _check_client_is_not_inherited(client, present, earlier)
+    here = hash_place(study_folder)
+    own = [run for run in earlier.own if run not in theirs]
+    for run in (run for run in own if run.results.provenance.folder_sha256 != here):
+        before = {*_addresses_of(run), *earlier.recipients_of(run)}
+        _check_report_is_not_inherited(run, before, named, present)
+
+
+def _check_report_is_not_inherited(
+    run: Run, before: set[str], named: set[str], unconfirmed: set[str]
+) -> None:
+    """In a copy, the recipients may be all that was changed for the next client."""
+    # Before format 3 a run did not record its folder, which may well be this one.
+    is_copy = bool(run.results.provenance.folder_sha256)
+    replaced = before - named if is_copy else before and before.isdisjoint(named)
+    if replaced and (new := unconfirmed - before):
+        raise InputError(
+            f"study.toml, [email] to now names {', '.join(sorted(new))}, but this folder may be a "
+            f"copy: its run {run.number:03} was meant for {', '.join(sorted(before))}. "
+            "For another client, change [study] client and the spectra, and run the study again. "
+            f"If the addresses are right, {_CONFIRM}"
+        )
 
 
 def _domains(addresses: Iterable[str]) -> set[str]:
@@ -124,20 +145,7 @@ def read_pdf(run: Run) -> bytes:
 
 def check_is_current(study_folder: Path, run: Run, settings: Settings, runs: EarlierRuns) -> None:
     """Refuse a report that no longer describes the folder, and name all that has changed."""
-    changes = [
-        *(
-            f"Run {later.number:03} supersedes it: {later.results.run.reason}"
-            for later in runs.own
-            if later.results.run.supersedes == run.number
-        ),
-        *settings_edits(study_folder, run, settings),
-        *contents_of(study_folder, run, settings).changes(),
-        *(
-            f"{path} was added since run {run.number:03}."
-            for path in added_inputs(study_folder, run)
-        ),
-    ]
-    if changes:
+    if changes := objections(study_folder, run, settings, runs):
         refusal = (
             f"Report {run.number:03} was not sent, because more than the recipients has changed "
             "since it was made. Run the study again, or undo the following."

@@ -1,13 +1,10 @@
 """Who has which report: the study's log, and the logs beside its bundles, taken together."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from email.headerregistry import Address
 from functools import partial
 from pathlib import Path
-
-from filelock import FileLock
 
 from reportgen.errors import RunError
 from reportgen.mail.delivery import ASK_THEM
@@ -16,19 +13,7 @@ from reportgen.runs import sent_log
 from reportgen.runs.bundle_names import bundle_names, bundle_path, copy_beside, log_beside
 from reportgen.runs.record import Run
 from reportgen.runs.sent_log import LOG_NAME, Attempt, delivered, in_doubt
-from reportgen.storage.disk import share, writing_to
 from reportgen.study.settings import Settings
-
-
-@contextmanager
-def sending_lock(study_folder: Path) -> Iterator[None]:
-    """Held from reading the logs to adding to them, so that two sends cannot both deliver."""
-    path = study_folder / ".sending.lock"
-    with ExitStack() as held:
-        with writing_to(path):
-            held.enter_context(FileLock(path))
-        share(path)
-        yield
 
 
 @dataclass

@@ -14,6 +14,7 @@ from reportgen.runs.record import Run
 from reportgen.storage.names import header_text, slug
 from reportgen.study.settings import BrandingSettings
 
+_POLICY = SMTP.clone(cte_type="7bit", refold_source="none")
 _TEMPLATES = ("email/subject.txt", "email/body.txt", "email/body.html")
 _RUN_FIELDS = ("title", "client", "project", "analyst", "headline", "reason")
 
@@ -45,6 +46,12 @@ def check_templates(branding: BrandingSettings) -> None:
     _render(branding, {name: name for name in names} | {"news": ["news"]})
 
 
+def _address_list(recipients: Sequence[Address]) -> str:
+    """Give each address its own line. Some releases of Python encode a comma where they fold."""
+    folded = (_POLICY.header_factory("To", str(each)).fold(policy=_POLICY) for each in recipients)
+    return ",\r\n ".join(line.removeprefix("To:").strip() for line in folded)
+
+
 def compose(
     run: Run,
     pdf: bytes,
@@ -64,9 +71,9 @@ def compose(
         # Here and not in the template, so that a lab's own subject cannot lack it.
         subject = f"{subject.strip()} (correction, replaces report {supersedes})"
 
-    message = EmailMessage(SMTP.clone(cte_type="7bit"))
+    message = EmailMessage(_POLICY)
     message["Subject"] = header_text(subject)
-    message["To"] = recipients
+    message.set_raw("To", _address_list(recipients))
     message.set_content(text)
     message.add_alternative(html, subtype="html")
     message.add_attachment(pdf, maintype="application", subtype="pdf", filename=attachment)

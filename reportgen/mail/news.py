@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from reportgen.findings import count
-from reportgen.runs.changes import changed_settings, headline_changes
+from reportgen.runs.changes import headline_changes, settings_changes
 from reportgen.runs.record import Run
 from reportgen.runs.results_file import ResultsFile, TestScore
 from reportgen.study.config import SETTINGS_FILE
@@ -47,7 +47,7 @@ def _but_settings(inputs: Mapping[str, str]) -> dict[str, str]:
 
 def _same_inputs(old: ResultsFile, new: ResultsFile) -> bool:
     was, now = old.provenance, new.provenance
-    same_settings = not changed_settings(was.settings, now.settings)
+    same_settings = not settings_changes(was, now)
     if old.format_version != new.format_version or was.method_version != now.method_version:
         # Another release has other defaults, so only the file can tell.
         same_settings |= was.inputs.get(SETTINGS_FILE) == now.inputs.get(SETTINGS_FILE)
@@ -78,5 +78,5 @@ def is_unchanged(earlier: Run, run: Run) -> bool:
     if _same_inputs(old, new):
         return True
     # A sheet that was only sorted or saved again has another hash, and gives the same tables.
-    same_settings = not changed_settings(old.provenance.settings, new.provenance.settings)
+    same_settings = not settings_changes(old.provenance, new.provenance)
     return same_settings and bool(old.run.files) and _substance(old) == _substance(new)

@@ -9,14 +9,17 @@ from reportgen.archive.sealing import add_bundle
 from reportgen.errors import InputError, RunError
 from reportgen.mail import checks, smtp_settings
 from reportgen.mail.delivery import Delivery, describe
-from reportgen.mail.logbook import Logbook, Standing, sending_lock
+from reportgen.mail.logbook import Logbook, Standing
 from reportgen.mail.message import compose, stamp
 from reportgen.mail.smtp import transmit
 from reportgen.runs.earlier import find_earlier_runs
 from reportgen.runs.record import Run
 from reportgen.runs.sent_log import Attempt, Receipt, Status, delivered, in_doubt
-from reportgen.storage.disk import make_shared_folder, writing_to
+from reportgen.storage.disk import locked, make_shared_folder, write_whole, writing_to
 from reportgen.study.settings import Settings, SmtpSettings
+
+_LOCK = ".sending.lock"
+"""Held from reading the logs to adding to them, so that two sends cannot both deliver."""
 
 
 def _alike(addresses: Sequence[str], status: Status) -> list[Receipt]:
@@ -77,14 +80,9 @@ def _write_draft(message: EmailMessage, study_folder: Path, run: Run, settings: 
         message["From"] = smtp_settings.sender(settings.smtp)
     message["X-Unsent"] = "1"
     path = study_folder / "outbox" / f"report-{run.number:03}.eml"
-    unfinished = path.with_suffix(".unfinished")
     with writing_to(path):
         make_shared_folder(path.parent)
-        try:
-            unfinished.write_bytes(message.as_bytes())
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
+    write_whole({path: message.as_bytes()})
     return path
 
 
@@ -102,9 +100,10 @@ def send_report(
     pdf, runs = checks.read_pdf(run), find_earlier_runs(study_folder, [])
     checks.check_is_current(study_folder, run, settings, runs)
     if not to:
-        checks.check_recipients_are_not_inherited(settings, runs, bool(run.results.run.supersedes))
+        is_correction = bool(run.results.run.supersedes)
+        checks.check_recipients_are_not_inherited(study_folder, settings, runs, is_correction)
     recipients = checks.recipients(settings, to)
-    with sending_lock(study_folder):
+    with locked(study_folder / _LOCK):
         logbook = Logbook(study_folder, run, settings, runs.own)
         standing = Standing(recipients) if again else logbook.standing(recipients)
         notes = [*logbook.notes, *standing.notes]
@@ -137,7 +136,7 @@ def mark_sent(
     """Record that the report has reached its recipients without our seeing it."""
     checks.read_pdf(run)
     runs = find_earlier_runs(study_folder, [])
-    with sending_lock(study_folder):
+    with locked(study_folder / _LOCK):
         logbook = Logbook(study_folder, run, settings, runs.own)
         named = [
             r.addr_spec

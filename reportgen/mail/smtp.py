@@ -21,7 +21,13 @@ Reply = tuple[int, bytes | str]
 
 def _words(reply: Reply) -> str:
     code, text = reply
-    return one_line(f"{code} {text.decode(errors='replace') if isinstance(text, bytes) else text}")
+    said = one_line(f"{code} {text.decode(errors='replace') if isinstance(text, bytes) else text}")
+    return f"{said}; that is for now only, so try again later" if _is_for_now(reply) else said
+
+
+def _is_for_now(reply: Reply) -> bool:
+    """RFC 5321, 4.2.1. Servers that greylist answer so to every new sender."""
+    return 400 <= reply[0] < 500
 
 
 def _agreed(reply: Reply) -> bool:
@@ -66,6 +72,8 @@ def _log_in(server: smtplib.SMTP, login: Login) -> None:
     for line in known[mechanism]:
         if reply[0] == _GO_ON:
             reply = server.docmd(line)
+    if _is_for_now(reply):
+        raise RunError(_words(reply))
     if reply[0] != _LOGGED_IN:
         variable = (
             smtp_settings.TOKEN_VARIABLE if login.is_token else smtp_settings.PASSWORD_VARIABLE
@@ -156,7 +164,7 @@ def transmit(
     The message does not leave if `record_intent` raises a RunError.
     """
     login = smtp_settings.login(smtp)
-    refused: dict[str, str] = {}
+    declined: dict[str, tuple[Status, str]] = {}
     status: Status = "failed"
     answer, interrupted = "", False
     with ExitStack() as conversation:
@@ -166,8 +174,8 @@ def transmit(
             _announce(server, smtp_settings.sender(smtp).addr_spec, len(message))
             for address in addresses:
                 if not _agreed(reply := server.rcpt(address)):
-                    refused[address] = _words(reply)
-            if accepted := [address for address in addresses if address not in refused]:
+                    declined[address] = "failed" if _is_for_now(reply) else "refused", _words(reply)
+            if accepted := [address for address in addresses if address not in declined]:
                 record_intent(accepted)
                 # From here to the reply, a lost connection may still have delivered the message.
                 status = "unconfirmed"
@@ -175,14 +183,11 @@ def transmit(
         except (OSError, RunError, KeyboardInterrupt) as error:
             answer, interrupted = _reason(error, smtp), isinstance(error, KeyboardInterrupt)
         # Before saying goodbye to the server, which can take long.
+        answers = {address: declined.get(address, (status, answer)) for address in addresses}
         record_answer(
             [
-                Receipt(
-                    address=address,
-                    status="refused" if address in refused else status,
-                    answer=_without_secret(refused.get(address, answer), login),
-                )
-                for address in addresses
+                Receipt(address=address, status=own, answer=_without_secret(said, login))
+                for address, (own, said) in answers.items()
             ]
         )
         if interrupted:

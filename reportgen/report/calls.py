@@ -13,12 +13,13 @@ from reportgen.report.pdf import Printer
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name
 from reportgen.report.workbook import WorkbookSheet, workbook_bytes
-from reportgen.stages.prediction import Predictions
+from reportgen.stages.prediction import TRAINING, Predictions
 from reportgen.storage.csv_file import csv_bytes
 from reportgen.study.settings import BrandingSettings, Settings
 from reportgen.study.study import UNDEFINED
 
 TITLE = "Calls for new samples"
+_NOT_SCORED = "a training sample, not scored"
 _MOST_ROWS = 2000
 _MOST_PROBABILITY_COLUMNS = 3
 _VERDICTS = {
@@ -79,7 +80,8 @@ def calls_pdf(
         study=Settings().study, title=TITLE, number="", date=f"{now.day} {now:%B %Y}", paper=True
     )
     counts = rows["assigned"].value_counts()
-    labelled = rows[rows["true_group"].isin(model.groups)]
+    is_new = rows["outcome"] != _NOT_SCORED
+    labelled = rows[is_new & rows["true_group"].isin(model.groups)]
     variables: dict[str, Any] = {
         "created": now,
         "model": model,
@@ -89,6 +91,7 @@ def calls_pdf(
         "samples": len(rows),
         "called": {group: counts[group] for group in model.groups if group in counts},
         "no_call": counts.get(UNDEFINED, 0),
+        "trained_on": int((~is_new).sum()),
         "labelled": len(labelled),
         "correct": (labelled["assigned"] == labelled["true_group"]).sum(),
         "left_out": predictions.left_out,
@@ -104,12 +107,13 @@ def _client_rows(predictions: Predictions, model: Model) -> pd.DataFrame:
     """Under the samples' names, and without their files."""
     chances = [f"p_{group}" for group in model.groups]
     rows = predictions.table[["sample", "true_group", "assigned", *chances, "reason", "outcome"]]
-    return rows.assign(sample=rows["sample"].map(predictions.names))
+    outcomes = rows["outcome"].mask(predictions.table["status"] == TRAINING, _NOT_SCORED)
+    return rows.assign(sample=rows["sample"].map(predictions.names), outcome=outcomes)
 
 
 def _drift(predictions: Predictions) -> str:
     if predictions.drift is None:
-        return "Drift could not be checked, because too few samples could be measured."
+        return "Drift could not be checked, because too few new samples could be measured."
     return predictions.drift.sentence()
 
 
@@ -132,9 +136,9 @@ def _table(rows: pd.DataFrame, model: Model) -> Table:
         columns.append(
             Column("True group", "as it was given to the laboratory", rows["true_group"])
         )
-    if (rows["reason"] != "").any():
-        notes = rows["reason"].mask(
-            (rows["reason"] != "") & chances.notna().all(axis=1), "too close to call"
-        )
-        columns.append(Column("Note", "why there is no call", notes))
+    is_close = (rows["reason"] != "") & chances.notna().all(axis=1)
+    notes = rows["reason"].mask(is_close, "too close to call")
+    notes = notes.mask(rows["outcome"] == _NOT_SCORED, _NOT_SCORED)
+    if (notes != "").any():
+        columns.append(Column("Note", "why there is no call, or no score", notes))
     return Table("calls", "The calls", columns, source="calls", print_rows=_MOST_ROWS)

@@ -43,7 +43,7 @@ _PARAMETERS = (
 _SPECTRA_COLUMNS = (
     *("name", "sample", "group", "set", "background", "noise", "norm_factor", "peaks", "excluded"),
     *("subject", "condition", "batch", "acquired", "shift_ppm", "matches", "saturated_points"),
-    *("repairs", "distance", "outlier"),
+    *("repairs", "distance", "outlier", "averaged"),
 )
 _TABLES: Mapping[SectionName, tuple[str, ...]] = {
     "preprocessing": ("parameters", "spectra"),
@@ -83,7 +83,7 @@ def client_view(results: Results) -> ClientResults:
 
 def _rewritten(results: Results) -> dict[str, Any]:
     """Return the fields that the client sees a part of, or under other names."""
-    rows = _rows_of_this_study(results)
+    rows = rows_of_this_study(results)
     names = _Names(
         dict(zip(rows["file"], rows["name"], strict=True)),
         dict(zip(rows["sample"], rows["sample_name"], strict=True)),
@@ -123,13 +123,17 @@ def client_tables(view: ClientResults) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def _rows_of_this_study(results: Results) -> pd.DataFrame:
-    """Leave out the groups that are not analysed, and test samples that belong to them."""
+def rows_of_this_study(results: Results) -> pd.DataFrame:
+    """Leave out what the client's list lacks, the groups that are not analysed, and test samples
+    that belong to those."""
     rows, chosen = results.spectra, results.settings.study.groups
     tested = results.test.samples if results.test else ()
     unscored = [sample.specimen for sample in tested if not sample.in_scope]
     outside = rows["sample"].isin({s.name for s in unscored if s.label not in results.set_aside})
     outside |= rows["exclusion"] == "other_group"
+    # A sample that was called blind and has a label stays in the score, whatever excludes it.
+    in_test = rows["sample"].isin({sample.specimen.name for sample in tested})
+    outside |= (rows["exclusion"] == "not_in_list") & ~in_test
     if chosen:
         outside |= rows["group"].notna() & ~rows["group"].isin(chosen)
     return rows[~outside].reset_index(drop=True)
@@ -140,7 +144,7 @@ def _spectra(rows: pd.DataFrame) -> pd.DataFrame:
         sample=rows["sample_name"],
         subject=pd.factorize(rows["subject"])[0] + 1,
         excluded=rows["excluded"].mask(rows["exclusion"] == "by_analyst", _BY_THE_ANALYST),
-    )[list(_SPECTRA_COLUMNS)]
+    ).filter(_SPECTRA_COLUMNS)
 
 
 def _counts(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
@@ -154,7 +158,7 @@ def _counts(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
 
 def _settings(settings: Settings) -> Settings:
     kept = {name: getattr(settings, name) for name in _SETTINGS}
-    kept["study"] = settings.study.model_copy(update={"exclude_where": {}})
+    kept["study"] = settings.study.model_copy(update={"exclude_where": {}, "reuse_spectra_of": ()})
     return Settings.model_construct(**kept)
 
 

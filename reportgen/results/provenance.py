@@ -9,8 +9,8 @@ from typing import Any
 
 import reportgen
 from reportgen.model.fingerprint import METHOD_VERSION
-from reportgen.stages.intake import Intake
-from reportgen.storage.hashing import hash_json
+from reportgen.stages.intake import Intake, measurements_of
+from reportgen.storage.hashing import hash_json, hash_place
 
 
 @cache
@@ -36,6 +36,8 @@ def provenance(intake: Intake) -> dict[str, Any]:
         "inputs": dict(study.input_hashes),
         "spectra": dict(sorted(intake.readings.file_hashes.items())),
         "spectra_sha256": hash_json(sorted(intake.readings.file_hashes.values())),
+        "measurements": sorted(set(measurements_of(intake.readings).values())),
+        "folder_sha256": hash_place(study.folder),
         "report_columns_sha256": hash_json(
             [[row.extra.get(column) for column in study.report_columns] for row in study.rows]
         ),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from reportgen.findings import count, listing, percent
-from reportgen.runs.results_file import ResultsFile
+from reportgen.runs.results_file import Provenance, ResultsFile
 from reportgen.study.settings import FACILITY_ONLY, Settings
 
 
@@ -33,6 +33,13 @@ def changed_settings(before: Mapping[str, Any], now: Mapping[str, Any]) -> dict[
         if old != new and not name.startswith("email."):
             changed[name] = f"The setting {name} went from {old} to {new}."
     return changed
+
+
+def settings_changes(was: Provenance, now: Provenance) -> list[str]:
+    """A setting that the earlier release did not have has changed only if somebody gave it."""
+    known = flatten(was.settings).keys() | flatten(now.given_settings).keys()
+    changed = changed_settings(was.settings, now.settings)
+    return [sentence for name, sentence in changed.items() if name in known]
 
 
 def _files(before: Mapping[str, str], now: Mapping[str, str], noun: str) -> Iterator[str]:
@@ -95,15 +102,11 @@ def changes_for_client(before: ResultsFile, now: ResultsFile) -> list[str]:
 def changes_for_analyst(before: ResultsFile, now: ResultsFile) -> list[str]:
     """Return all that changed: the results, the software, the settings and the files."""
     was, is_now = before.provenance, now.provenance
-    settings = changed_settings(was.settings, is_now.settings)
-    if was.method_version != is_now.method_version:
-        # Nobody changed a setting that the earlier release did not have.
-        settings = {name: settings[name] for name in flatten(was.settings) if name in settings}
     return [
         *headline_changes(before, now),
         *_went(_test(before), _test(now)),
         *_went(_origins(before), _origins(now)),
-        *settings.values(),
+        *settings_changes(was, is_now),
         *_files(was.inputs, is_now.inputs, "study file"),
         *_files(was.spectra, is_now.spectra, "spectrum file"),
     ]

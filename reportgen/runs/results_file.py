@@ -97,6 +97,10 @@ class Provenance(_Part):
     inputs: dict[str, str]
     spectra: dict[str, str]
     spectra_sha256: str = ""
+    measurements: tuple[str, ...] = ()
+    """The samples' spectra, as the blinding record knows them. QC spectra and blanks aside."""
+    folder_sha256: str = ""
+    """Of the study folder's path, by which a copy knows that the run was made elsewhere."""
     report_columns_sha256: str = ""
     """Of the sheet's cells that the client sees under `[report] columns`."""
     earlier_runs: dict[str, str]

@@ -62,7 +62,7 @@ class Attempt(BaseModel):
         )
 
     def concerns(self, run: Run) -> bool:
-        return (self.run, self.pdf_sha256) == (run.number, run.results.run.pdf_sha256)
+        return (self.run, self.pdf_sha256) == (run.number, run.results.run.pdf_sha256 or "")
 
 
 def delivered(attempts: Iterable[Attempt]) -> dict[str, Attempt]:

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from reportgen.errors import RunError
 from reportgen.runs.record import RESULTS_NAME, copy_path, run_folder
 from reportgen.runs.results_file import ResultsFile
-from reportgen.storage.disk import flush_folder, make_shared_folder, writing_to
+from reportgen.storage.disk import flush_folder, make_shared_folder, write_whole, writing_to
 
 NOTES_NAME = "notes.txt"
 """What concerns the analyst alone. It is archived, and never sent."""
@@ -39,15 +40,10 @@ def _flush(folder: Path) -> None:
 
 def _leave_copy(folder: Path) -> None:
     copy = copy_path(folder)
-    unfinished = copy.with_suffix(".unfinished")
     # The run is whole by now, and must not fail for want of a second trace.
-    with suppress(OSError):
+    with suppress(OSError, RunError):
         make_shared_folder(copy.parent)
-        with unfinished.open("wb") as file:
-            file.write((folder / RESULTS_NAME).read_bytes())
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(copy)
+        write_whole({copy: (folder / RESULTS_NAME).read_bytes()})
 
 
 @contextmanager

@@ -2,13 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from reportgen.arrays import Floats
 from reportgen.blinding.scoring import calls_table, judged
 from reportgen.cells.words import folded
 from reportgen.draft.paths import rows_for_paths
@@ -22,13 +23,17 @@ from reportgen.model.model import Model
 from reportgen.readers import describe
 from reportgen.spectra.measurement import Exclusion, Measurement, average, for_call
 from reportgen.spectra.spectrum import Spectrum
+from reportgen.stats.scaling import signed_root
 from reportgen.study.checks import rows_by
-from reportgen.study.load import sheet_rows
+from reportgen.study.config import usable_settings
+from reportgen.study.load import OTHER_GROUP, sheet_rows
 from reportgen.study.sheet import find_table, read_sheet
-from reportgen.study.study import Row
+from reportgen.study.study import NOT_IN_LIST, Row
 from reportgen.study.unlisted import unlisted_spectra
 from reportgen.work import Work
 
+TRAINING = "training"
+"""The status of a sample that the model was trained on."""
 _WARNINGS = {
     "no_difference": "The study behind this model found no difference: its calls mean nothing.",
     "not_reproduced": "This model failed on held-out samples: do not rely on its calls.",
@@ -63,9 +68,11 @@ def _sheet(path: Path) -> Path | None:
     return None if describe(path).kind == "peak_table" else sheet
 
 
-def _reason_to_skip(row: Row, model: Model) -> str | None:
+def _reason_to_skip(row: Row, model: Model, groups: Sequence[str]) -> str | None:
+    if groups and row.group and folded(row.group) not in map(folded, groups):
+        return OTHER_GROUP
     if row.exclude:
-        return f"excluded: {row.exclude}"
+        return NOT_IN_LIST if row.exclude == NOT_IN_LIST else f"excluded: {row.exclude}"
     if row.set in ("qc", "blank"):
         return f"its set is {row.set}"
     if row.condition and model.condition and folded(row.condition) != folded(model.condition):
@@ -74,12 +81,13 @@ def _reason_to_skip(row: Row, model: Model) -> str | None:
 
 
 def _rows(paths: Sequence[Path], model: Model, notes: list[str]) -> tuple[list[Row], int]:
-    """Return the rows to call, and how many others there are."""
+    """Return the rows to call, and how many others are the client's."""
     sheet = _sheet(paths[0]) if len(paths) == 1 else None
     rows = sheet_rows(sheet) if sheet else rows_for_paths(paths, model.extractor.kind, notes)
     if sheet and paths[0].is_dir():
         notes += [finding.message for finding in unlisted_spectra(paths[0], rows)]
-    by_reason = rows_by(lambda row: _reason_to_skip(row, model), rows)
+    groups = usable_settings(sheet.parent, []).study.groups if sheet else ()
+    by_reason = rows_by(lambda row: _reason_to_skip(row, model, groups), rows)
     kept = by_reason.pop(None, [])
     for reason, own in by_reason.items():
         files = [row.file for row in own]
@@ -95,7 +103,8 @@ def _rows(paths: Sequence[Path], model: Model, notes: list[str]) -> tuple[list[R
         )
     if model.condition and not all(row.condition for row in kept):
         notes.append(f"The model holds only for spectra of the condition {model.condition}.")
-    return kept, len(rows) - len(kept)
+    others = (OTHER_GROUP, NOT_IN_LIST)
+    return kept, sum(len(own) for reason, own in by_reason.items() if reason not in others)
 
 
 def _measure_file(
@@ -111,7 +120,15 @@ def _measure_file(
         (content_hash(s), for_call(extractor.measure(s))) if isinstance(s, Spectrum) else s
         for s in reading.spectra
     ]
-    return measured, [f"{name}: {reading.how_read}"] * bool(reading.how_read)
+    return measured, [f"{name}: {reading.how_read}"] if reading.how_read else []
+
+
+def _was_trained_on(model: Model, hashes: Iterable[str], values: Floats | None) -> bool:
+    """A model before format 3 has no hashes, but holds the values of up to 300 samples."""
+    if values is None:
+        return False
+    gaps = np.abs(model.novelty.points - model.novelty.scaling.apply(signed_root(values)))
+    return bool(gaps.max(axis=1).min() < 0.006)  # They were rounded to two decimals.
 
 
 def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions:
@@ -145,14 +162,24 @@ def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions
         for name, own in samples.items()
     ]
     table = calls_table(calls, model.groups)
-    table["status"] = ["held_out" if label else "awaiting_labels" for _, label, _, _ in calls]
-    table["outcome"] = [label and judged(call.assigned, label) for _, label, call, _ in calls]
-    table["called_in_run"] = None
     usable = {
         name: average(measurements)
         for name in samples
         if (measurements := [m for m in replicates[name].values() if isinstance(m, Measurement)])
     }
+    known = [name for name in samples if _was_trained_on(model, replicates[name], usable.get(name))]
+    if known:
+        notes.append(
+            f"The model was trained on {len(known):,} of these samples, so their calls prove "
+            f"nothing and are not scored: {listing(known)}."
+        )
+    is_known = table["sample"].isin(known)
+    table["status"] = ["held_out" if label else "awaiting_labels" for _, label, _, _ in calls]
+    table["outcome"] = [label and judged(call.assigned, label) for _, label, call, _ in calls]
+    table.loc[is_known, ["status", "outcome"]] = [TRAINING, None]
+    table["called_in_run"] = None
+    for name in known:
+        usable.pop(name, None)
     batches = [samples[name][0].batch for name in usable]
     drift = measure_drift(model.novelty, np.array([*usable.values()]), batches)
     notes += [drift.sentence()] if drift and drift.drifted else []

@@ -2,11 +2,12 @@
 
 import errno
 import os
+import secrets
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from reportgen.errors import RunError
@@ -32,6 +33,39 @@ def writing_to(place: Path | str) -> Iterator[None]:
         yield
     except OSError as error:
         raise RunError(f"Cannot write to {place}: {_cause(error)}, and try again.") from None
+
+
+def write_whole(contents: Mapping[Path, bytes]) -> None:
+    """Write every file under a hidden name, and give them their names only when all are whole."""
+    targets = [path.resolve() for path in contents]
+    hidden = [path.with_name(f".unfinished-{secrets.token_hex(6)}") for path in targets]
+    try:
+        for (path, content), part in zip(contents.items(), hidden, strict=True):
+            with writing_to(path), part.open("xb") as file:
+                with suppress(OSError):  # There may be no earlier file, or no modes on this drive.
+                    shutil.copymode(path, part)
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        for target, part in zip(targets, hidden, strict=True):
+            with writing_to(target):
+                part.replace(target)
+    finally:
+        for part in hidden:
+            with suppress(OSError):
+                part.unlink()
+
+
+@contextmanager
+def locked(lock_file: Path) -> Iterator[None]:
+    """Take turns with other commands, a colleague's too, that name the same file."""
+    from filelock import FileLock
+
+    with ExitStack() as held:
+        with writing_to(lock_file):
+            held.enter_context(FileLock(lock_file))
+        share(lock_file)
+        yield
 
 
 def nearest_existing(path: Path) -> Path:

@@ -17,3 +17,7 @@ def hash_file(path: Path) -> str:
 def hash_json(value: object) -> str:
     text = json.dumps(value, sort_keys=True, separators=(",", ":"), allow_nan=False)
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def hash_place(folder: Path) -> str:
+    return hash_json(str(folder.resolve()))

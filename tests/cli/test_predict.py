@@ -1,8 +1,10 @@
+import errno
 import json
 import shutil
 from dataclasses import replace
 from io import BytesIO
 from unicodedata import normalize
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,7 @@ from reportgen.report.calls import calls_workbook
 from reportgen.simulate import Simulator, write_sheet, write_spectrum
 from reportgen.spectra.spectrum import Spectrum
 from reportgen.stages.prediction import call_spectra
+from reportgen.study.study import NOT_IN_LIST
 from reportgen.work import Work
 from tests.commands import reportgen, run_without_report
 from tests.studies import LDA, QUICK, codes, latest, read_table, two_groups
@@ -104,8 +107,9 @@ def test_the_pdf_has_the_brand_the_model_and_the_calls_but_no_path(
     [text] = [normalize("NFKC", " ".join(sheet.extract_text().split())) for sheet in reader.pages]
     for name, row in zip(("S001", "S002", "S017", "S018"), calls.itertuples(), strict=True):
         assert f"{name} {row.assigned} {row.p_control:.2f} {row.p_disease:.2f}" in text
-    assert "4 of 4 samples got a call: 3 control, 1 disease. 1 more spectrum was left out" in text
-    for words in ("Core Lab", "found a difference", "not drifted", load_model(model).fingerprint):
+    assert "4 of 4 samples got a call: 3 control, 1 disease." in text
+    assert "1 more spectrum was left out" in text
+    for words in ("Core Lab", "found a difference", "trained on 2", load_model(model).fingerprint):
         assert words in text
     everything = text + reader.attachments["calls.csv"][0].decode()
     assert "ward7" not in everything and "Doe" not in everything
@@ -222,3 +226,31 @@ def test_one_row_on_another_scale_gets_no_call_by_any_way(tmp_path, is_logged):
         pd.read_csv(latest(study) / "tables/test.csv"),
     ):
         assert calls["reason"].iloc[-1] == call.reason
+
+
+def test_the_models_own_training_samples_are_called_but_not_scored(model, tmp_path):
+    sheet = pd.read_csv(model.parents[2] / "samples.csv")
+    sheet["file"] = [str(model.parents[2] / file) for file in sheet["file"]]
+    sheet["sample"], sheet["group"] = "new " + sheet["sample"], sheet["group"].fillna("control")
+    sheet.loc[0, "exclude"] = NOT_IN_LIST
+    sheet.to_csv(tmp_path / "again.csv", index=False)
+    found = call_spectra(load_model(model), [tmp_path / "again.csv"], Work())
+    assert list(found.table["status"]) == ["training"] * 15 + ["held_out"] * 2
+    assert list(found.table["outcome"].notna()) == [False] * 15 + [True] * 2
+    assert (found.left_out, found.drift) == (0, None)
+    reportgen("predict", model, tmp_path / "again.csv", "--out", tmp_path / "calls.pdf")
+    text = " ".join(PdfReader(tmp_path / "calls.pdf").pages[0].extract_text().split())
+    assert "trained on 15 of them" in text and "known for 2 new samples" in text
+
+
+def test_a_full_disk_leaves_the_earlier_calls_whole(model, new_sheet, tmp_path):
+    out = tmp_path / "out" / "calls.xlsx"
+    out.parent.mkdir()
+    reportgen("predict", model, new_sheet, "--out", out)
+    out.chmod(0o600)
+    before = out.read_bytes(), out.stat().st_mode
+    with mock.patch("os.fsync", side_effect=OSError(errno.ENOSPC, "No space")):
+        assert "disk is full" in reportgen("predict", model, new_sheet, "--out", out, expect=1)
+    assert [path.read_bytes() for path in out.parent.iterdir()] == [before[0]]
+    reportgen("predict", model, new_sheet, "--out", out)
+    assert out.stat().st_mode == before[1]

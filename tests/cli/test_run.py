@@ -119,7 +119,7 @@ def test_neither_row_order_nor_cores_change_a_table(tmp_path):
 def test_a_dask_cluster_does_the_work_on_the_spectra(tmp_path):
     from distributed import Client, get_task_stream
 
-    folder = two_groups(tmp_path, n=4).write(QUICK)
+    folder = two_groups(tmp_path, n=5).write(QUICK)
     alone = library.run(folder, pdf=False)
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 2}
     with (
@@ -129,9 +129,10 @@ def test_a_dask_cluster_does_the_work_on_the_spectra(tmp_path):
     ):
         spread = library.run(folder, pdf=False)
     names = " ".join(str(task["key"]) for task in stream.data)
-    assert all(step in names for step in ("_parse", "_find_peaks", "_measure"))
-    values = (results.tables()["feature_values"] for results in (spread, alone))
-    pd.testing.assert_frame_equal(*values, check_exact=True)
+    assert all(step in names for step in ("_parse", "_find_peaks", "_measure", "_fold"))
+    for stem, table in alone.tables().items():
+        pd.testing.assert_frame_equal(spread.tables()[stem], table, check_exact=True)
+    assert spread.verdict == alone.verdict
 
 
 def test_without_pango_the_html_is_written_and_the_exit_is_1(tmp_path):

@@ -104,3 +104,14 @@ def test_addresses_as_people_type_them(typed, address):
 def test_anything_but_one_address_is_refused(typed):
     with pytest.raises(InputError, match="not one email address"):
         parse_address(typed, "to")
+
+
+def test_the_to_header_stays_a_list_of_addresses_wherever_it_folds():
+    run = Run(Path(), b"", results_of())
+    for length in range(1, 45):
+        typed = [f"José G{'a' * length} <{n}@uni-tuebingen.example.org>" for n in range(3)]
+        recipients = [parse_address(text, "to") for text in [*typed, "plain@example.org"]]
+        sent = compose(run, b"%PDF", recipients, BrandingSettings()).as_bytes()
+        found = message_from_bytes(sent, policy=policy.default)["To"].addresses
+        assert [a.addr_spec for a in found] == [a.addr_spec for a in recipients]
+        assert sent.isascii() and b"\n" not in sent.replace(b"\r\n", b"")

@@ -144,7 +144,7 @@ def test_recipients_may_be_put_right_after_the_run(study, serve):
 def test_any_other_change_since_the_run_stops_a_send_and_is_named(study, serve, profile, options):
     server = serve()
     archived(study)
-    write_settings(study, client="Other Clinic")
+    write_settings(study, title="Other")
     (study / "spectra/a 1.csv").write_text("1000,1\n1001,3\n")
     (study / "commentary.md").unlink()
     (study / "key.csv").write_text("sample,group\n")
@@ -152,7 +152,7 @@ def test_any_other_change_since_the_run_stops_a_send_and_is_named(study, serve, 
     profile(smtp=server.settings, preprocessing={"snr": 5})
     output = reportgen("send", study, *options, expect=2)
     for change in (
-        "study.client went from Example Clinic to Other Clinic",
+        "study.title went from Serum profiling to Other",
         "preprocessing.snr went from 2 to 5",
         "a 1.csv has changed",
         "commentary.md has gone",
@@ -395,3 +395,25 @@ def test_a_copy_for_the_next_study_that_is_half_edited(study, serve, client, to,
         reportgen("send", study, "--to", to)
     reportgen("send", study)
     assert server.recipients == [[to]]
+
+
+@pytest.mark.parametrize("runs_again", [False, True])
+def test_a_copy_with_only_new_recipients_mails_them_once_confirmed(
+    study, serve, tmp_path, runs_again
+):
+    server = serve()
+    copy = shutil.copytree(study, tmp_path / "copy")
+    write_settings(copy, to=["new@example.org", B])
+    if runs_again:
+        add_run(copy)
+    assert "now names new@example.org, but" in reportgen("send", copy, expect=2)
+    assert not server.envelopes
+    reportgen("send", copy, "--to", "new@example.org")
+    reportgen("send", copy)
+    assert server.recipients == [["new@example.org"], [B]]
+
+
+def test_a_study_that_was_only_moved_is_sent_without_a_question(study, serve, tmp_path):
+    server = serve()
+    reportgen("send", study.rename(tmp_path / "moved"))
+    assert server.recipients == [RECIPIENTS]

@@ -177,3 +177,13 @@ def test_a_message_refused_at_the_end_has_reached_nobody(study, serve):
     serve().answer = "554 looks like spam"
     assert f"NOT sent to {A}, {B}: 554 looks like spam" in reportgen("send", study, expect=1)
     assert statuses(study) == [{A: "failed", B: "failed"}]
+
+
+@pytest.mark.parametrize("step", ["recipient", "message"])
+def test_a_refusal_for_now_is_told_as_such(study, serve, step):
+    server = serve()
+    server.refusal = server.answer = "451 4.7.1 Greylisted"
+    server.unknown = {A, B} if step == "recipient" else set()
+    said = reportgen("send", study, expect=1)
+    assert "try again later" in said and "refused" not in said
+    assert {receipt["status"] for receipt in attempts(study)[-1]["recipients"]} == {"failed"}

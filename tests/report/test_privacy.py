@@ -11,15 +11,14 @@ from dataclasses import dataclass
 
 import pytest
 from pypdf import PdfReader
-from typer.testing import CliRunner
 
 from reportgen import run
-from reportgen.cli import app
 from reportgen.report.client_view import client_tables, client_view
 from reportgen.results import Results
-from tests.commands import run_without_report
-from tests.report.reading import rows
-from tests.studies import StudyBuilder, latest
+from reportgen.study.study import NOT_IN_LIST
+from tests.commands import reportgen, run_without_report
+from tests.report.reading import page, rows
+from tests.studies import LDA, StudyBuilder, latest, two_groups
 
 PRIVATE = re.compile(r"priv[a-z]+x|194701|881122", re.IGNORECASE)
 """A private word, or the start of a birth date or of a record number."""
@@ -44,6 +43,7 @@ analyst = "PubAnalyst"
 groups = ["control", "PubGroup"]
 exclude_where = {{ privflagx = "privflaggedx" }}
 adjust_for = []
+reuse_spectra_of = ["privclientx"]
 [columns]
 subject = "privheaderx"
 [report]
@@ -102,6 +102,10 @@ def _marked_study(root):
     study.rows.append(study.rows[8] | {"file": "privdirx/privtwinx.txt"})
     study.rows.append({"file": "privlostx.txt", "sample": "W", "group": "control"})
     study.rows[-1] |= {"privheaderx": "privwithdrawnx", "exclude": "privconsentx"}
+    # Another client's samples on the same plate, which the patient list lacks.
+    for n, more in enumerate(({}, {"set": "test"})):
+        study.add(1, "", batch="privplatex", exclude=NOT_IN_LIST, privheaderx=f"privpatientx{n}")
+        study.rows[-1] |= {"sample": f"privunlistedx{n}"} | more
     return study
 
 
@@ -124,15 +128,25 @@ def delivered(tmp_path_factory):
             "sample,group,remark\nPubSample18,privcodex,privremarkx\nPubSample19,privcodex,\n"
         )
         results = run(study.write(SETTINGS.format(**present)), jobs=1)
-        drafted = CliRunner().invoke(app, ["send", str(study.folder), "--dry-run"])
-    assert drafted.exit_code == 0, drafted.output
+        reportgen("send", study.folder, "--dry-run")
+        patch.setattr("reportgen.report.export.folder.figure_png", lambda *_: b"")
+        reportgen("export", study.folder, "--out", root / "paper")
+        for name in ("calls.pdf", "calls.xlsx"):
+            reportgen("predict", results.folder / "model.json", study.folder, "--out", root / name)
     [draft] = (study.folder / "outbox").iterdir()
     folder = latest(study.folder)
     return results, {
         "pdf": _pdf((folder / "report.pdf").read_bytes()),
         "html": _html((folder / "report.html").read_text("utf-8")),
-        "workbook": _workbook(folder / "results.xlsx"),
+        "workbook": _unzipped(folder / "results.xlsx"),
         "email": _email(draft.read_bytes()),
+        "export": [
+            *_unzipped(root / "paper/report.docx"),
+            *_unzipped(root / "paper/results.xlsx"),
+            *(path.name for path in root.glob("paper/**/*")),
+            *(re.sub(r"base64,[^\"]*", "", p.read_text()) for p in root.glob("paper/*/*.svg")),
+        ],
+        "calls": [*_pdf((root / "calls.pdf").read_bytes()), *_unzipped(root / "calls.xlsx")],
     }
 
 
@@ -153,9 +167,11 @@ def _html(text):
     return [re.sub(r"[\w+/]{80,}", "", text), *(base64.b64decode(c).decode() for c in carried)]
 
 
-def _workbook(path):
+def _unzipped(path):
     with zipfile.ZipFile(path) as book:
-        return [book.read(name).decode() for name in book.namelist()]
+        return [
+            book.read(name).decode() for name in book.namelist() if name.endswith((".xml", ".rels"))
+        ]
 
 
 def _email(content):
@@ -171,11 +187,11 @@ def _without_measurements(text):
     return re.sub(r"\d*\.\d+|[0-9a-f]{16,}", "", text)
 
 
-@pytest.mark.parametrize("form", ["pdf", "html", "workbook", "email"])
+@pytest.mark.parametrize("form", ["pdf", "html", "workbook", "email", "export", "calls"])
 def test_nothing_private_reaches_the_client(form, delivered):
     text = _without_measurements("\n".join(delivered[1][form]))
     assert {text[max(m.start() - 40, 0) : m.end()] for m in PRIVATE.finditer(text)} == set()
-    assert "PubTitle" in text
+    assert ("PubSample" if form == "calls" else "PubTitle") in text
 
 
 @pytest.mark.parametrize("form", ["pdf", "html"])
@@ -206,3 +222,17 @@ def test_a_new_field_of_the_results_is_private_until_it_is_allowed(delivered):
     view = client_view(Later(**vars(delivered[0]) | {"carers": "privcarerx"}))
     assert (view.carers, view.folder, view.blinding_record) == (None, None, None)
     assert view.title == "PubTitle"
+
+
+def test_spectra_that_the_clients_list_lacks_change_nothing_that_the_client_sees(tmp_path):
+    def seen(study):
+        shutil.rmtree(study.folder / "reports", ignore_errors=True)
+        reportgen("run", study.write(LDA), "--no-pdf")
+        text = page(latest(study.folder)).find(".//main").text_content()
+        return re.sub(r"[0-9a-f]{12,}|\d\d:\d\d", "", text)  # The sheet's hash, and the time.
+
+    for n in (3, 6):  # Without a model, and with one.
+        study = two_groups(tmp_path / str(n), n=n, test=1)
+        alone = seen(study)
+        study.add(2, "", exclude=NOT_IN_LIST).add(1, "", exclude=NOT_IN_LIST, set="test")
+        assert seen(study) == alone

@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 
 from reportgen.errors import InputError
@@ -13,11 +12,16 @@ from reportgen.findings import listing
 from reportgen.report.export.saved_page import read_page
 from reportgen.report.export.word import word_bytes
 from reportgen.report.figures.description import Figure
-from reportgen.report.figures.standalone import figure_png, figure_svg
-from reportgen.storage.hashing import hash_file
+from reportgen.report.figures.standalone import figure_png, figure_svg, font_warning
+from reportgen.storage.disk import write_whole, writing_to
+from reportgen.storage.hashing import hash_bytes, hash_file
 from reportgen.work import Work
 
 DPI = 600
+_ONE_PART = (
+    "An earlier release wrote this run, so its words and its workbook may name files and "
+    "subjects. Read them before you pass them on, or run the study again."
+)
 _RECORD = ".exported.json"
 """The hashes of the last export's files, which tell them from those that someone has edited."""
 
@@ -25,8 +29,7 @@ _RECORD = ".exported.json"
 @dataclass(frozen=True)
 class Export:
     figures: int
-    has_two_parts: bool
-    """False for a report from before the client's part was set apart from the lab's record."""
+    warnings: list[str]
 
 
 def export_run(run: Path, out: Path, work: Work) -> Export:
@@ -61,7 +64,8 @@ def export_run(run: Path, out: Path, work: Work) -> Export:
     for stem, (svg, png) in zip(stems, drawn, strict=True):
         files |= {f"{stem}.svg": svg, f"{stem}.png": png}
     _replace(out, earlier, files)
-    return Export(len(figures), page.has_two_parts)
+    warnings = [font_warning(figures), None if page.has_two_parts else _ONE_PART]
+    return Export(len(figures), [*filter(None, warnings)])
 
 
 def _draw(figure: Figure) -> tuple[bytes, bytes]:
@@ -69,19 +73,22 @@ def _draw(figure: Figure) -> tuple[bytes, bytes]:
     return svg, figure_png(svg, DPI)
 
 
-def _unedited_files(out: Path) -> set[str]:
-    hashes = {}
+def _unedited_files(out: Path) -> dict[str, str]:
+    recorded = {}
     with suppress(FileNotFoundError, ValueError):
-        hashes = dict(json.loads((out / _RECORD).read_bytes()))
+        recorded = dict(json.loads((out / _RECORD).read_bytes()))
     present = {p.relative_to(out).as_posix(): p for p in [*out.glob("*"), *out.glob("figures/*")]}
-    return {name for name in hashes.keys() & present if hash_file(present[name]) == hashes[name]}
+    hashes = {name: hash_file(present[name]) for name in recorded.keys() & present}
+    return {name: sha256 for name, sha256 in hashes.items() if sha256 in recorded.values()}
 
 
-def _replace(out: Path, earlier: set[str], files: Mapping[str, bytes]) -> None:
-    (out / "figures").mkdir(parents=True, exist_ok=True)
-    for name in earlier:
-        (out / name).unlink()
-    hashes = {name: sha256(content).hexdigest() for name, content in files.items()}
-    (out / _RECORD).write_text(json.dumps(hashes, indent=1))
-    for name, content in files.items():
-        (out / name).write_bytes(content)
+def _replace(out: Path, earlier: Mapping[str, str], files: Mapping[str, bytes]) -> None:
+    # The record goes first and has the old hashes too: Word may hold a file that is then left.
+    hashes = {**earlier, **{name: hash_bytes(content) for name, content in files.items()}}
+    hashes |= {f"{name}, before": sha256 for name, sha256 in earlier.items()}
+    contents = {_RECORD: json.dumps(hashes, indent=1).encode(), **files}
+    with writing_to(out):
+        (out / "figures").mkdir(parents=True, exist_ok=True)
+        write_whole({out / name: content for name, content in contents.items()})
+        for name in earlier.keys() - files.keys():
+            (out / name).unlink()
