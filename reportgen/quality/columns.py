@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.extract.tabulate import MOST_CATEGORIES
 from reportgen.feature_table import FeatureTable
 from reportgen.findings import Finding, count, listing, p_text
 from reportgen.quality.association import Association, with_categories, with_numbers
 from reportgen.quality.separation import PROOF_P
+from reportgen.study.covariates import MOST_CATEGORIES
 from reportgen.study.study import Study
 
 
