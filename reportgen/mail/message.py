@@ -11,7 +11,7 @@ import jinja2
 from reportgen.errors import InputError
 from reportgen.mail.news import news
 from reportgen.runs.record import Run
-from reportgen.storage.names import header_text, slug
+from reportgen.storage.names import as_printed, header_text, slug
 from reportgen.study.settings import BrandingSettings
 
 _POLICY = SMTP.clone(cte_type="7bit", refold_source="none")
@@ -25,6 +25,7 @@ def _render(branding: BrandingSettings, fields: Mapping[str, object]) -> list[st
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([own, jinja2.PackageLoader("reportgen_templates", "")]),
         autoescape=jinja2.select_autoescape(["html"]),
+        finalize=as_printed,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

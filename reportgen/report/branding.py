@@ -25,6 +25,7 @@ from PIL import Image, UnidentifiedImageError
 
 from reportgen.errors import InputError, suggest
 from reportgen.report.figures.raster import data_uri
+from reportgen.storage.names import as_printed
 
 _LOGO_LIMIT_BYTES = 2_000_000
 _LOGO_PIXELS = (900, 240)
@@ -79,6 +80,7 @@ def environment(overrides: str | None) -> Environment:
     return Environment(
         loader=ChoiceLoader(loaders),
         autoescape=True,
+        finalize=as_printed,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -101,7 +101,7 @@ def _rewritten(results: Results) -> dict[str, Any]:
         "spectra": _spectra(rows),
         "table": _table(results.table, names),
         "example": example and replace(example, file=names.of_file[example.file]),
-        "gel": _gel(results.gel, names),
+        "gel": results.gel and _gel(results.gel, names),
         "quality": _quality(results.quality, names, results.report_columns),
         "confounding": audit,
         "test": results.test and _test(results.test, names),
@@ -168,11 +168,21 @@ def _is_for_client(finding: Finding, names: _Names) -> bool:
 
 
 def _table(table: FeatureTable, names: _Names) -> FeatureTable:
-    """Keep the values, and of each sample only its name, set, group, batch and subject's number."""
+    """Keep the values. Subjects and cages go by numbers, and survival times stay in the lab."""
     own = table.take([row for row, name in enumerate(table.names) if name in names.of_sample])
+    units = pd.factorize(pd.Series([s.experimental_unit for s in own.samples], dtype=object))[0]
     samples = [
-        Sample(names.of_sample[s.name], str(subject + 1), s.set, s.group, s.batch)
-        for s, subject in zip(own.samples, own.subjects, strict=True)
+        Sample(
+            names.of_sample[s.name],
+            str(subject + 1),
+            s.set,
+            s.group,
+            s.batch,
+            observed=s.observed if s.observed and s.observed.event is None else None,
+            experimental_unit=s.experimental_unit and str(unit + 1),
+            visit=s.visit,
+        )
+        for s, subject, unit in zip(own.samples, own.subjects, units, strict=True)
     ]
     return replace(own, samples=tuple(samples), covariates=own.covariates[[]])
 

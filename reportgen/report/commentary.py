@@ -8,6 +8,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
+from reportgen.storage.names import without_controls
+
 _WEB_OR_MAIL = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
 
@@ -43,7 +45,7 @@ def passages(commentary: str, titles: Mapping[str, str]) -> list[Passage]:
     """
     known = {_plain(words): name for name, title in titles.items() for words in (name, title)}
     found = [Passage("", "summary", 1)]
-    tokens = iter(_Markdown().parse(commentary))
+    tokens = iter(_Markdown().parse(without_controls(commentary)))
     for token in tokens:
         if token.type != "heading_open":
             found[-1].tokens.append(token)

@@ -10,6 +10,7 @@ import pandas as pd
 import xlsxwriter
 
 from reportgen.report.lettering import width_em
+from reportgen.storage.names import one_line
 
 _MOST_CELLS = 1_500_000
 _MOST_COLUMNS = 16_384
@@ -28,7 +29,7 @@ def workbook_bytes(
 ) -> bytes:
     buffer = BytesIO()
     with xlsxwriter.Workbook(buffer, {"constant_memory": True}) as book:
-        book.set_properties({"title": title})
+        book.set_properties({"title": one_line(title)})
         heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#f3f5f7"})
         names = [sheet.name for sheet in sheets]
         order = ["legends", *names] if legends_first else [*names, "legends"]

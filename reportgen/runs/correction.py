@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.errors import InputError
+from reportgen.storage.names import one_line
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class Correction:
 
 
 def correction_from(supersedes: int | None, reason: str | None) -> Correction | None:
-    reason = " ".join((reason or "").split())
+    reason = one_line(reason or "")
     if supersedes is None and not reason:
         return None
     if supersedes is None or not reason:

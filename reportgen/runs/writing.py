@@ -12,6 +12,7 @@ from reportgen.errors import RunError
 from reportgen.runs.record import RESULTS_NAME, copy_path, run_folder
 from reportgen.runs.results_file import ResultsFile
 from reportgen.storage.disk import flush_folder, make_shared_folder, write_whole, writing_to
+from reportgen.storage.names import without_controls
 
 NOTES_NAME = "notes.txt"
 """What concerns the analyst alone. It is archived, and never sent."""
@@ -91,4 +92,4 @@ def _lines(results: ResultsFile) -> Iterator[str]:
 
 
 def notes_bytes(results: ResultsFile) -> bytes:
-    return "".join(f"{line}\n" for line in _lines(results)).encode(errors="backslashreplace")
+    return without_controls("".join(f"{line}\n" for line in _lines(results))).encode()

@@ -1,9 +1,23 @@
-"""Users' text, made fit for a file name or a mail header."""
+"""Users' text, made fit for a page, a file name or a mail header."""
 
 import re
 import unicodedata
 
 MAX_SLUG_LENGTH = 40
+_CONTROLS = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
+)
+"""XML forbids some, no font has others, and the rest turn the text that follows around."""
+
+
+def without_controls(text: str) -> str:
+    """Turn control characters into spaces. Tabs and line ends stay."""
+    return text if text.isprintable() else _CONTROLS.sub(" ", text)
+
+
+def as_printed(value: object) -> object:
+    """For Jinja's `finalize`. Markup is left alone, since a script may need such characters."""
+    return without_controls(value) if type(value) is str else value
 
 
 def without_accents(text: str) -> str:
@@ -18,7 +32,7 @@ def slug(text: str, keep_case: bool = False) -> str:
 
 def one_line(text: str) -> str:
     """Return the text with each run of line breaks, spaces and control characters as one space."""
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
+    return " ".join(without_controls(text).split())
 
 
 def header_text(text: str) -> str:

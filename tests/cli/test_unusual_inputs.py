@@ -151,7 +151,7 @@ def test_exclude_where_reads_one_point_zero_as_one(tmp_path):
 def test_an_age_with_its_unit_is_a_number(tmp_path):
     study_of(tmp_path, peaks(), age=[f"{age} y" for age in range(40, 56)])
     run(tmp_path)
-    assert "47 (40 to 54)" in (latest(tmp_path) / "report.html").read_text(encoding="utf-8")
+    assert "47 (43.5 to 50.5)" in (latest(tmp_path) / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(("known", "n_subjects"), [(NAMES[:12], 16), (["AB", "CD"] * 6, 3)])
