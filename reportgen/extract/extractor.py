@@ -15,7 +15,7 @@ from reportgen.feature_table import FeatureTable
 from reportgen.findings import Finding, listing
 from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Exclusion, Measurement
-from reportgen.spectra.spectrum import KIND_NAMES, Kind, Polarity, Spectrum
+from reportgen.spectra.spectrum import KIND_NAMES, Kind, Mode, Polarity, Spectrum
 
 WITHOUT_RAW_SPECTRA: dict[str, Any] = {
     "unchecked": (
@@ -45,13 +45,18 @@ class Extractor(Protocol):
         """Measure one spectrum, whatever others are measured with it."""
 
 
-def unlike_training(spectrum: Spectrum, kind: Kind, polarity: Polarity | None) -> Exclusion | None:
+def unlike_training(
+    spectrum: Spectrum, kind: Kind, polarity: Polarity | None = None, mode: Mode | None = None
+) -> Exclusion | None:
     if spectrum.kind != kind:
         reason = f"the model was trained on {KIND_NAMES[kind]}, not {KIND_NAMES[spectrum.kind]}"
         return Exclusion("other_kind", reason)
     if polarity and spectrum.polarity and spectrum.polarity != polarity:
         reason = f"the model was trained on {polarity} ions, not {spectrum.polarity} ones"
         return Exclusion("other_polarity", reason)
+    if mode and spectrum.mode and spectrum.mode != mode:
+        reason = f"the model was trained on {mode} spectra, not {spectrum.mode} ones"
+        return Exclusion("other_mode", reason)
     return None
 
 
@@ -68,11 +73,11 @@ class Details(Protocol):
 
     def example(self, table: FeatureTable) -> Example | None: ...
 
-    def gel(self, table: FeatureTable, groups: Sequence[str]) -> Gel: ...
+    def gel(self, table: FeatureTable, groups: Sequence[str]) -> Gel | None: ...
 
     def profiles(
         self, table: FeatureTable, groups: Sequence[str], reference: str | None = None
-    ) -> Profiles: ...
+    ) -> Profiles | None: ...
 
     def whole_spectra(self, table: FeatureTable) -> NDArray[np.float32]:
         """Return a row per sample, in as much detail as the input has."""

@@ -99,4 +99,5 @@ class Molecules:
             return by_window
         known = np.bincount(self.owners, ~np.isnan(by_window.values))
         sums = np.bincount(self.owners, np.nan_to_num(by_window.values))
-        return replace(by_window, values=np.where(known > 0, sums, np.nan))
+        detected = np.bincount(self.owners, by_window.detected) > 0
+        return replace(by_window, values=np.where(known > 0, sums, np.nan), detected=detected)

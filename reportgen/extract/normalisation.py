@@ -56,7 +56,7 @@ class Normalisation:
         quotient = float(ratios[(known - 1) // 2] + ratios[known // 2]) / 2 if known else np.nan
         if self.method == "standard":
             (column,) = self.columns
-            if not (quotient > 0 and features.have_peak(measured.peaks_mz)[column]):
+            if not (quotient > 0 and np.asarray(measured.detected)[column]):
                 reason = f"no peak of the internal standard at m/z {features.mz[column]:.1f}"
                 return Exclusion("no_standard", reason)
         if not quotient > 0 or abs(quotient - 1) < self.slack:
@@ -87,7 +87,7 @@ def fit_normalisation(
     medians = np.zeros(len(features))
     if (known := np.mean(np.isnan(values), axis=0) < 0.5).any():
         medians[known] = np.nanmedian(values[:, known], axis=0)
-    found = np.mean([features.have_peak(measured.peaks_mz) for measured in training], axis=0)
+    found = np.array([measured.detected for measured in training]).mean(axis=0)
     shared = np.flatnonzero((found > 0.5) & (medians > 0))
 
     if settings.normalization == "standard" and settings.standard_mz:
@@ -113,7 +113,7 @@ def fit_normalisation(
 
 
 def _no_standard(standard_mz: float, shared_mz: Floats) -> str:
-    closest = sorted(shared_mz, key=lambda mz: abs(mz - standard_mz))[:1]
+    closest = sorted(shared_mz[~np.isnan(shared_mz)], key=lambda mz: abs(mz - standard_mz))[:1]
     return (
         f"preprocessing.standard_mz: most training spectra have no peak at m/z {standard_mz:g}."
         + "".join(f" The nearest that they share is at {mz:.1f}." for mz in closest)

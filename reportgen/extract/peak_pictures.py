@@ -42,7 +42,9 @@ class PeakDetails:
     def whole_spectra(self, table: FeatureTable) -> NDArray[np.float32]:
         return table.values.astype(np.float32)
 
-    def gel(self, table: FeatureTable, groups: Sequence[str]) -> Gel:
+    def gel(self, table: FeatureTable, groups: Sequence[str]) -> Gel | None:
+        if not table.features.has_mz:
+            return None
         spectra = in_gel_order(table, groups)
         shown = evenly(spectra, MOST_ROWS)
         traces = {r.file: Trace(*self._peaks_of(r.file)) for _, r in shown}
@@ -73,7 +75,9 @@ class PeakDetails:
 
     def profiles(
         self, table: FeatureTable, groups: Sequence[str], reference: str | None = None
-    ) -> Profiles:
+    ) -> Profiles | None:
+        if not table.features.has_mz:
+            return None
         training = table.training
         values, labels = training.values, training.labels(groups)
         parts = {group: labels == i for i, group in enumerate(groups) if (labels == i).any()}

@@ -13,9 +13,10 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.extract.spool import Kept, Place, Spool
 from reportgen.findings import Finding, count, listing
-from reportgen.readers import FileReading, read_file
+from reportgen.readers import NO_ANSWERS, Answers, FileReading, read_file
 from reportgen.spectra.measurement import Exclusion
-from reportgen.spectra.spectrum import KIND_NAMES, Kind, Polarity, Spectrum
+from reportgen.spectra.spectrum import KIND_NAMES, Kind, Mode, Polarity, Spectrum
+from reportgen.storage.hashing import hash_json
 from reportgen.study.locate import relative_name
 from reportgen.study.seen_labels import contradicted_groups
 from reportgen.study.study import Row, Study
@@ -37,6 +38,7 @@ class Reading:
     repairs: tuple[str, ...]
     kind: Kind = "profile"
     polarity: Polarity | None = None
+    mode: Mode | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,10 @@ class Readings:
 def hash_numbers(values: Floats) -> str:
     """Hash in single precision, which the way a number was written does not reach."""
     return hashlib.sha256((values + 0.0).astype("<f4").data).hexdigest()
+
+
+def axis_hash(spectrum: Spectrum) -> str:
+    return hash_numbers(spectrum.mz) if spectrum.has_mz else hash_json(spectrum.names)
 
 
 def content_hash(spectrum: Spectrum) -> str:
@@ -80,8 +86,8 @@ def rows_by_file(rows: Iterable[Row]) -> list[list[Row]]:
     return list(by_path.values())
 
 
-def read_their_file(rows: Sequence[Row]) -> FileReading:
-    return read_file(rows[0].path, [row.spot for row in rows], rows[0].file_name)
+def read_their_file(rows: Sequence[Row], table: Answers = NO_ANSWERS) -> FileReading:
+    return read_file(rows[0].path, [row.spot for row in rows], rows[0].file_name, table)
 
 
 class _Parsed(NamedTuple):
@@ -108,18 +114,21 @@ def _parsed(spectrum: Spectrum, mz_hash: str, spool: Spool) -> _Parsed:
         "repairs": spectrum.repairs,
         "kind": spectrum.kind,
         "polarity": spectrum.polarity,
+        "mode": spectrum.mode,
     }
     return _Parsed(spool.write(spectrum), spectrum.acquired, fields)
 
 
-def _parse(rows: Sequence[Row], spool: Spool) -> tuple[FileReading, list[_Parsed | InputError]]:
+def _parse(
+    rows: Sequence[Row], table: Answers, spool: Spool
+) -> tuple[FileReading, list[_Parsed | InputError]]:
     """Return what was learned about the file, and its spectra apart."""
-    read, mz, mz_hash = read_their_file(rows), None, ""
+    read, mz, mz_hash = read_their_file(rows, table), None, ""
     parsed: list[_Parsed | InputError] = []
     for found in read.spectra:
         # The rows of a table share their m/z.
         if isinstance(found, Spectrum) and found.mz is not mz:
-            mz, mz_hash = found.mz, hash_numbers(found.mz)
+            mz, mz_hash = found.mz, axis_hash(found)
         parsed.append(_parsed(found, mz_hash, spool) if isinstance(found, Spectrum) else found)
     return replace(read, spectra=[]), parsed
 
@@ -165,6 +174,8 @@ def mixtures(readings: Sequence[Reading]) -> Iterator[str]:
         sorts[row.condition, "kinds of input"][KIND_NAMES[reading.kind]].append(row.file)
         if reading.polarity:
             sorts[row.condition, "polarities"][f"{reading.polarity} mode"].append(row.file)
+        if reading.mode:
+            sorts[row.condition, "modes of the instrument"][f"{reading.mode} mode"].append(row.file)
     for (condition, what), files in sorts.items():
         if len(files) > 1:
             parts = [
@@ -182,7 +193,9 @@ def read_study(study: Study, spool: Spool, work: Work, problems: list[str]) -> R
     """Return the spectra that can be read, and append the problems of the others."""
     files = rows_by_file(row for row in study.rows if not row.exclude)
     readings, file_hashes, findings = [], {}, []
-    results = work.map(_parse, ((rows, spool) for rows in files), "Reading spectra")
+    results = work.map(
+        _parse, ((rows, study.settings.table, spool) for rows in files), "Reading spectra"
+    )
     for rows, (read, parsed) in zip(files, results, strict=True):
         for row, found in zip(rows, parsed, strict=True):
             if isinstance(found, InputError):

@@ -16,7 +16,7 @@ LIST_WIDTHS, MOST_LIST_PPM = 2, 2000
 
 
 def feature_at(features: Features, mz: float) -> int | None:
-    if not len(features):
+    if not len(features) or not features.has_mz:
         return None
     closest = int(np.abs(features.mz - mz).argmin())
     width_da = features.width_da[closest]
@@ -58,5 +58,5 @@ def with_targets(
             at, mz, names = len(mz), [*mz, targets[name]], [*names, ""]
         names[at] = joined_names(names[at], name)
     widths = np.append(features.width_da, width_da(np.array(mz[len(features) :])))
-    added = replace(features, mz=np.array(mz), width_da=widths, targets=tuple(names))
+    added = replace(features, mz=np.array(mz), width_da=widths, targets=tuple(names), names=())
     return added.where(np.argsort(mz))

@@ -11,12 +11,13 @@ from reportgen.extract.isotopes import Molecules
 from reportgen.extract.normalisation import Method, Normalisation
 from reportgen.extract.peak_lists.extractor import PeakListExtractor
 from reportgen.extract.peak_tables.extractor import PeakTableExtractor
-from reportgen.extract.peak_tables.scale import Scale
+from reportgen.extract.peak_tables.scale import Scale, UsualRows
 from reportgen.extract.profiles.clean import Preprocessing
 from reportgen.extract.profiles.extractor import ProfileExtractor
 from reportgen.spectra.features import FeatureMethod, Features
-from reportgen.spectra.spectrum import Polarity
+from reportgen.spectra.spectrum import Mode, Polarity
 from reportgen.spectra.windows import Window
+from reportgen.study.settings import TableSettings
 
 _AS_LIST = PlainSerializer(np.ndarray.tolist)
 Numbers = Annotated[Floats, PlainValidator(lambda v: np.asarray(v, dtype=float)), _AS_LIST]
@@ -74,6 +75,7 @@ class StoredFeatures(Part):
     width_da: Numbers
     targets: tuple[str, ...]
     linear: bool
+    names: tuple[str, ...] = ()
 
 
 class StoredMolecules(Part):
@@ -99,6 +101,7 @@ class StoredProfileExtractor(Part):
     molecules: StoredMolecules
     normalisation: StoredNormalisation
     polarity: Polarity | None
+    mode: Mode | None = None
 
 
 class StoredPeakListExtractor(Part):
@@ -115,6 +118,13 @@ class StoredPeakListExtractor(Part):
     polarity: Polarity | None
 
 
+class StoredUsualRows(Part):
+    stores = UsualRows
+    level: tuple[float, float]
+    spread: tuple[float, float]
+    negative_share: float
+
+
 class StoredPeakTableExtractor(Part):
     stores = PeakTableExtractor
     kind: Literal["peak_table"]
@@ -124,6 +134,9 @@ class StoredPeakTableExtractor(Part):
     normalisation: StoredNormalisation
     is_rare: Flags
     stand_ins: Numbers
+    zero_is_missing: bool = True
+    usual: StoredUsualRows | None = None
+    table: TableSettings = TableSettings()
 
 
 StoredExtractor = Annotated[

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from reportgen.cells.content import MB, Hashes, read_content
 from reportgen.errors import InputError
 from reportgen.readers.limits import MAX_SINGLE_BYTES, check_points
 from reportgen.readers.points import FRAGMENTS, clock_time, spectrum_of
-from reportgen.spectra.spectrum import Polarity, Spectrum
+from reportgen.spectra.spectrum import Mode, Polarity, Spectrum
 
 PARAMETER_FILES = ("acqu", "acqus")
 _FID_PLACES = ("fid", "[0-9]*/fid", "[0-9]*/[0-9]*/fid", "*_*/[0-9]*/[0-9]*/fid")
@@ -21,9 +22,10 @@ _CUBIC = "V1.0CTOF2CalibrationConstants"
 _HPC = "V1.0VectorDouble"
 _FRAGMENT_TYPES = (1, 2, 3)
 """Post-source decay, LIFT, and a segment of post-source decay."""
+_MODES: dict[str, Mode] = {"0": "linear", "1": "reflector"}
 _MEND = "Copy the spot's folder from the instrument again."
 _RECORD = re.compile(
-    r"\n##[$.](Lift[12]|TLift|SPType|TD|BYTORDA|AQ_DATE|DELAY|DW|ML[123]|NTBCal|HPC\w+|POLARI"
+    r"\n##[$.](Lift[12]|TLift|SPType|TD|BYTORDA|AQ_DATE|DELAY|DW|ML[123]|NTBCal|HPC\w+|POLARI|AQOP_m"
     r"|IONIZATION MODE)=(.*(?:\n(?!##|\$\$).*)*)"
 )
 Parameters = dict[str, str]
@@ -56,9 +58,18 @@ def read_bruker(fid: Path, hashes: Hashes | None) -> Spectrum:
     return bruker_spectrum(acqu, counts)
 
 
-def bruker_spectrum(acqu: bytes, fid: bytes) -> Spectrum:
+def acquisition_time(fid: Path) -> datetime | None:
+    found = [read_content(path, 10 * MB) for path in parameter_files(fid)[:1]]
+    return clock_time(_parameters(b"".join(found)).get("AQ_DATE", ""))
+
+
+def _parameters(acqu: bytes) -> Parameters:
     records = _RECORD.findall("\n" + acqu.decode("latin-1"))
-    parameters = {key: value.strip().strip("<>").strip() for key, value in records}
+    return {key: value.strip().strip("<>").strip() for key, value in records}
+
+
+def bruker_spectrum(acqu: bytes, fid: bytes) -> Spectrum:
+    parameters = _parameters(acqu)
     lift = [_number(parameters, key, 0) for key in ("Lift1", "Lift2", "TLift")]
     if (lift[0] and lift[1]) or lift[2] or _number(parameters, "SPType", 0) in _FRAGMENT_TYPES:
         raise InputError(FRAGMENTS)
@@ -75,6 +86,7 @@ def bruker_spectrum(acqu: bytes, fid: bytes) -> Spectrum:
         counts.astype(np.float64),
         "profile",
         polarity=_polarity(parameters),
+        mode=_MODES.get(parameters.get("AQOP_m", "")),
         acquired=clock_time(parameters.get("AQ_DATE", "")),
         repairs=repairs,
     )

@@ -15,6 +15,7 @@ from reportgen.readers.names import readable, split_spot
 from reportgen.readers.points import Spot
 from reportgen.readers.sniff import is_wide, is_xml, refuse_vendor_format
 from reportgen.readers.spacing import with_dropped_zeros
+from reportgen.readers.tabular.answers import NO_ANSWERS, Answers
 from reportgen.readers.tabular.choose import text_spots
 from reportgen.readers.tabular.table import WholeFileError
 from reportgen.spectra.spectrum import Spectrum
@@ -37,13 +38,17 @@ class FileReading:
 def read_spectra(path: str | os.PathLike[str]) -> list[Spectrum]:
     """Return every spectrum of a file, or the one that `file#id` names: the points as stored."""
     file, spot = split_spot(Path(), os.fspath(path))
-    found = _read(file, None if spot is None else [spot], readable(os.fspath(path))).spectra
+    found = _read(
+        file, None if spot is None else [spot], readable(os.fspath(path)), NO_ANSWERS
+    ).spectra
     if problems := [p for item in found if isinstance(item, InputError) for p in item.problems]:
         raise InputError(*problems)
     return [item for item in found if isinstance(item, Spectrum)]
 
 
-def read_file(path: Path, spots: Sequence[str | None], name: str) -> FileReading:
+def read_file(
+    path: Path, spots: Sequence[str | None], name: str, table: Answers = NO_ANSWERS
+) -> FileReading:
     """Read a file once, and return each spot ready for analysis, dropped zeros restored.
 
     None asks for the file's only spectrum. Messages call the file `name`.
@@ -55,17 +60,17 @@ def read_file(path: Path, spots: Sequence[str | None], name: str) -> FileReading
         except InputError as error:
             return InputError(f"{name}{'' if spot is None else '#' + spot}: {error}")
 
-    reading = _read(path, spots, name)
+    reading = _read(path, spots, name, table)
     return replace(reading, spectra=list(map(restored, reading.spectra, spots)))
 
 
 def spots_in(
-    path: Path, hashes: Hashes | None = None, remarks: list[str] | None = None
+    path: Path, table: Answers, hashes: Hashes | None = None, remarks: list[str] | None = None
 ) -> Iterator[Spot]:
     """Yield the spectra of a file, not yet decoded; note its hashes and how it was read."""
     remarks = [] if remarks is None else remarks
     spectra = 0
-    for spot in _spots(path, hashes):
+    for spot in _spots(path, table, hashes):
         remark = spot if isinstance(spot, str) else spot.how_read
         if remark and remark not in remarks[-1:]:
             remarks.append(remark)
@@ -76,7 +81,7 @@ def spots_in(
             yield spot
 
 
-def _spots(path: Path, hashes: Hashes | None) -> Iterator[Spot | str]:
+def _spots(path: Path, table: Answers, hashes: Hashes | None) -> Iterator[Spot | str]:
     refuse_vendor_format(path)
     if fid := find_fid(path):
         return iter([Spot("", lambda: read_bruker(fid, hashes), kind="profile")])
@@ -93,9 +98,9 @@ def _spots(path: Path, hashes: Hashes | None) -> Iterator[Spot | str]:
     if is_workbook(head):
         from reportgen.readers.tabular.workbook import workbook_spots
 
-        return workbook_spots(read_content(path, MAX_FILE_BYTES, hashes))
+        return workbook_spots(read_content(path, MAX_FILE_BYTES, hashes), table)
     limit = MAX_FILE_BYTES if is_wide(head) else MAX_SINGLE_BYTES
-    return text_spots(read_content(path, limit, hashes))
+    return text_spots(read_content(path, limit, hashes), table)
 
 
 def _too_many() -> InputError:
@@ -105,13 +110,15 @@ def _too_many() -> InputError:
     )
 
 
-def _read(path: Path, wanted: Sequence[str | None] | None, name: str) -> FileReading:
+def _read(
+    path: Path, wanted: Sequence[str | None] | None, name: str, table: Answers
+) -> FileReading:
     """Read the wanted spots, or all of them for None."""
     hashes: Hashes = {}
     remarks: list[str] = []
     columns: dict[str, Mapping[str, str]] = {}
     try:
-        ids, places, decoded = _decode(spots_in(path, hashes, remarks), wanted, columns)
+        ids, places, decoded = _decode(spots_in(path, table, hashes, remarks), wanted, columns)
     except (OSError, InputError) as error:
         problem = f"cannot be read ({error.strerror})." if isinstance(error, OSError) else error
         return FileReading([InputError(f"{name}: {problem}")] * len(wanted or [None]))
@@ -125,6 +132,8 @@ def _read(path: Path, wanted: Sequence[str | None] | None, name: str) -> FileRea
         matches = range(len(ids)) if spot is None else places.get(spot, [])
         if len(matches) == 1:
             return at(matches[0])
+        if ids == [""] and isinstance(problem := at(0), InputError):
+            return problem
         if spot is None:
             return InputError(
                 f"{name}: holds {len(ids):,} spectra ({listing(ids)}). Give each its own row, "
@@ -153,7 +162,7 @@ def _decode(
     chosen, points, times = set(wanted or ()), 0, []
     for place, spot in enumerate(spots):
         names = {spot.id, spot.position or spot.id}
-        if wanted is None or names & chosen or (None in chosen and place == 0):
+        if wanted is None or names & chosen or (place == 0 and (None in chosen or not spot.id)):
             try:
                 decoded[place] = spectrum = spot.decode()
                 points += len(spectrum.mz)

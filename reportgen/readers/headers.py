@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
@@ -15,7 +15,6 @@ from reportgen.readers.spacing import LOWEST_EVEN_MZ
 
 MOST_GROUP_MEANS = 5
 """More columns of means than this may be samples, each the mean of its replicates."""
-FEWEST_TO_SHOW_AN_ORDER = 5
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -53,9 +52,13 @@ SUMMARY, PLAIN_MZ = _whole(_any_of("summary")), _whole(_any_of("plain_mz"))
 PEAK_NUMBER, PEAK_CORNER = _whole(_any_of("peak_number")), _whole(_any_of("peak_corner") + "|")
 OF_A_SPECTRUM, REPLICATE = _whole(_any_of("of_a_spectrum")), _whole(_any_of("replicate"))
 _MEASURE = _whole(f"(?:{_any_of('before_a_measure')}[ ._]*)?{_any_of('measure')}")
-_OF_A_PEAK = _whole(f"{_any_of('of_a_peak')}|{_any_of('before_a_mass')}[ ._]*{_any_of('mz')}")
+_DESCRIBES_A_PEAK = rf"\D*{_within('describes_a_peak').pattern}\D*"
+_OF_A_PEAK = _whole(
+    f"{_any_of('of_a_peak')}|{_any_of('before_a_mass')}[ ._]*{_any_of('mz')}|{_DESCRIBES_A_PEAK}"
+)
 _RELATIVE, _NOT_THE_MZ = _within("relative"), _within("not_the_mz")
 _ID_NAME, _SAMPLE_NAME, _LABEL_NAME = _within("id"), _within("sample"), _within("label")
+OF_A_SAMPLE, BINS = _whole(_any_of("of_a_sample")), _within("bins")
 _MEAN, _SPREAD = _within("mean"), _within("spread")
 _BROKEN_MASS = _pattern(r"\d{3}[.,．]\d|^(#.+[!?]|#?n/?a|nan|-?inf(inity)?)$")
 _MASS = _pattern(
@@ -63,7 +66,6 @@ _MASS = _pattern(
     r"(?:(?P<grouped>[1-9]\d{0,2}(?:[,.'’ \xa0]\d{3})+(?=[.,]\d))|(?P<whole>\d{1,7}))"
     r"(?:[.,_](?P<fraction>\d{1,30}))?(?:e[+.]?0*(?P<power>\d))?[ _]?(da|m/?z|(?P<kilo>kda))?"
 )
-_YEAR = re.compile(r"19[89]\d|20[0-4]\d")
 _WORDED_MASS = re.compile(r"(\D*)(\d{3,6}[.,]\d{1,30})(\D*)")
 
 
@@ -97,6 +99,19 @@ def terse_intensity(names: Sequence[str]) -> int | None:
 def names_a_measure(name: str) -> bool:
     """Is this "Intensity (mV)" or "S/N", and not a sample's name such as "S1 area"?"""
     return bool(_MEASURE.fullmatch(name))
+
+
+def measures_by_sample(names: Sequence[str]) -> list[list[str]]:
+    """Return the headers such as `S1 area` and `S2 area`, by what they measure."""
+    blocks = defaultdict(list)
+    for name in names:
+        if (word := INTENSITY_OR_AREA.search(name)) and not names_a_measure(name):
+            blocks[word[0].lower()].append(name)
+    return sorted((own for own in blocks.values() if len(own) > 2), key=len, reverse=True)
+
+
+def measures_a_group(name: str) -> bool:
+    return bool(SUMMARY.fullmatch(name) or _MEAN.search(name) or _SPREAD.search(name))
 
 
 def names_an_id(name: str) -> bool:
@@ -169,22 +184,6 @@ def masses_in(names: Sequence[str], *, are_expected: bool = False) -> Masses | N
         return plain
     worded = _worded_masses(names)
     return worded if worded and len(worded.places) > len(plain.places if plain else ()) else plain
-
-
-def without_years(masses: Masses, names: Sequence[str]) -> Masses:
-    """A `2019` that stands before or after m/z with decimals, out of their order, is a label."""
-    places, mz = np.array(masses.places), masses.mz
-    is_year = np.array([bool(_YEAR.fullmatch(names[i])) for i in masses.places])
-    if len(peaks := np.flatnonzero(~is_year)) < FEWEST_TO_SHOW_AN_ORDER:
-        return masses
-    first, last = peaks[0], peaks[-1]
-    steps = np.sign(np.diff(mz)) * np.sign(mz[last] - mz[first])
-    if (steps[first:last] <= 0).any() or np.mean(mz[peaks] % 1 > 0) < 0.8:
-        return masses
-    follows = (steps > 0) & (np.diff(places) == 1)
-    start = 0 if follows[:first].all() else first
-    end = len(mz) if follows[last:].all() else last + 1
-    return Masses(masses.places[start:end], mz[start:end], masses.are_precise)
 
 
 def _worded_masses(names: Sequence[str]) -> Masses | None:

@@ -1,24 +1,25 @@
 """What a file holds, as `init` needs to know it."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 
 from reportgen.cells.content import HEAD_BYTES, is_workbook, read_content, read_head
 from reportgen.cells.grid import text_grid
 from reportgen.errors import InputError
+from reportgen.readers.bruker import acquisition_time, find_fid
 from reportgen.readers.files import read_file, spots_in
 from reportgen.readers.limits import MAX_FILE_BYTES, MAX_WORKBOOK_CELLS
 from reportgen.readers.sniff import is_wide, is_xml
 from reportgen.readers.spacing import kind_of_text
+from reportgen.readers.tabular.answers import NO_ANSWERS, Answers, QuestionError
 from reportgen.readers.text import as_utf8, shimadzu_time, text_points
 from reportgen.spectra.spectrum import Kind, Spectrum
 
 FEWEST_SAMPLE_FILES = 4
 """Fewer files of numbered scans than this are plates, since a study needs more samples."""
-_SCAN_NUMBER = re.compile(r"(.*\b(scan|index|spectrum|scanId)=)?\d+")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,9 @@ class Entry:
     """What else the file says of it: a table's labels, or a worksheet's `path` and `well`."""
     spot: str | None = None
     """Entries of one file that share it are replicates: scans of a spot, or rows of one sample."""
+    acquired: datetime | None = None
+    is_numbered: bool = False
+    """The id is only its place in the file, and so is nobody's ID."""
 
 
 @dataclass(frozen=True)
@@ -43,44 +47,49 @@ class Contents:
     """For a table, the sentences that say which way it was read. They follow the file's name."""
     problem: str = ""
     """Why it cannot be read, where that is known already. It follows the file's name."""
-    is_dated: bool = False
-    """It records when it was measured."""
+    is_question: bool = False
+    """The problem is one that `[table]` answers."""
+    names: tuple[str, ...] = ()
+    """Of the features, in a table without m/z."""
+
+    @property
+    def is_dated(self) -> bool:
+        return any(entry.acquired for entry in self.entries)
 
 
-def describe(path: Path) -> Contents:
+def describe(path: Path, table: Answers = NO_ANSWERS) -> Contents:
     """Say what a file holds, decoding no more than one spectrum of it."""
     remarks: list[str] = []
     entries: list[Entry] = []
-    kind, problem, is_dated = None, "", False
+    kind, problem, names = None, "", tuple[str, ...]()
     try:
         if _begins_as_profile(path):
-            return Contents(path, "profile", is_dated=bool(shimadzu_time(as_utf8(read_head(path)))))
-        for spot in spots_in(path, remarks=remarks):
+            acquired = shimadzu_time(as_utf8(read_head(path)))
+            return Contents(path, "profile", (Entry(None, acquired=acquired),))
+        fid = find_fid(path)
+        for spot in spots_in(path, table, remarks=remarks):
+            names = spot.names
+            acquired = acquisition_time(fid) if fid else spot.acquired
             try:
                 if not (kind := kind or spot.kind):
                     first = spot.decode()
-                    kind, is_dated = first.kind, bool(first.acquired)
+                    kind, acquired = first.kind, acquired or first.acquired
             except InputError as error:
                 problem = problem or str(error)
-            is_dated |= bool(spot.acquired)
-            entries.append(Entry(spot.id, spot.columns, spot.scanned))
+            entries.append(Entry(spot.id, spot.columns, spot.scanned, acquired, spot.is_numbered))
     except (InputError, OSError) as error:
-        return Contents(path, None, problem=str(error))
+        return Contents(
+            path, None, problem=str(error), is_question=isinstance(error, QuestionError)
+        )
     if len(entries) == 1 and kind != "peak_table":
-        entries = [Entry(None, entries[0].columns)]
-    return Contents(
-        path,
-        kind,
-        tuple(entries) or (Entry(None),),
-        " ".join(remarks),
-        "" if kind else problem,
-        is_dated,
-    )
+        entries = [Entry(None, entries[0].columns, acquired=entries[0].acquired)]
+    found = tuple(entries) or (Entry(None),)
+    return Contents(path, kind, found, " ".join(remarks), "" if kind else problem, names=names)
 
 
-def describe_files(paths: Iterable[Path]) -> list[Contents]:
+def describe_files(paths: Iterable[Path], table: Answers = NO_ANSWERS) -> list[Contents]:
     """Describe the files of one study, whose company can tell what a file alone does not."""
-    files = [describe(path) for path in paths]
+    files = [describe(path, table) for path in paths]
     lists = [file for file in files if file.kind == "peak_list"]
     if any(file.kind == "profile" for file in files) and all(map(_is_empty, lists)):
         problem = "has a header and no point. Export it anew."
@@ -100,7 +109,9 @@ def describe_files(paths: Iterable[Path]) -> list[Contents]:
     return files
 
 
-def spot_ids(path: Path, listed: Collection[str | None] = ()) -> list[str]:
+def spot_ids(
+    path: Path, listed: Collection[str | None] = (), table: Answers = NO_ANSWERS
+) -> list[str]:
     """Return the ids in a file of several spectra, but for those `listed`; else none."""
     listed = set(listed)
     try:
@@ -112,7 +123,7 @@ def spot_ids(path: Path, listed: Collection[str | None] = ()) -> list[str]:
                 return []
         elif listed and _is_table_of_at_most(len(listed), path):
             return []
-        spots = [(spot.id, spot.position) for spot in spots_in(path)]
+        spots = [(spot.id, spot.position) for spot in spots_in(path, table)]
     except (InputError, OSError):
         return []
     return [
@@ -140,12 +151,8 @@ def _is_empty(file: Contents) -> bool:
 
 
 def _has_only_scan_numbers(file: Contents) -> bool:
-    return (
-        len(file.entries) > 1
-        and not file.how_read
-        and all(e.spot is None and _SCAN_NUMBER.fullmatch(e.id or "") for e in file.entries)
-        and is_xml(read_head(file.path))
-    )
+    are_numbers = all(entry.spot is None and entry.is_numbered for entry in file.entries)
+    return len(file.entries) > 1 and not file.how_read and are_numbers
 
 
 def _begins_as_profile(path: Path) -> bool:

@@ -13,7 +13,7 @@ from reportgen.readers.points import FRAGMENTS, Spot, check_declared, spectrum_o
 from reportgen.readers.sniff import IMAGING
 from reportgen.spectra.spectrum import Kind, Polarity, Spectrum
 
-_MS_LEVEL, _CENTROID = "MS:1000511", "MS:1000127"
+_MS_LEVEL, _MSN, _CENTROID = "MS:1000511", "MS:1000580", "MS:1000127"
 _MZ_ARRAY, _INTENSITY_ARRAY = "MS:1000514", "MS:1000515"
 _ZLIB, _UNCOMPRESSED = "MS:1000574", "MS:1000576"
 _NUMPRESS = {"MS:1002312", "MS:1002313", "MS:1002314", "MS:1002746", "MS:1002747", "MS:1002748"}
@@ -51,7 +51,8 @@ def _terms(element: Element, shared: dict[str, Terms]) -> Terms:
 
 def _spectrum(element: Element, spot: str, shared: dict[str, Terms]) -> Spectrum:
     terms = _terms(element, shared)
-    if terms.get(_MS_LEVEL, "1") not in ("", "0", "1"):
+    has_precursor = element.find("{*}precursorList/{*}precursor") is not None
+    if has_precursor or (terms.get(_MS_LEVEL) or ("2" if _MSN in terms else "1")) not in ("0", "1"):
         raise InputError(FRAGMENTS)
     kind: Kind | None = "peak_list" if _CENTROID in terms else None
     scan_terms = [_terms(scan, shared) for scan in element.iterfind("{*}scanList/{*}scan")]

@@ -15,7 +15,7 @@ from reportgen.findings import count
 from reportgen.readers.headers import KILODALTONS
 from reportgen.readers.limits import MAX_POINTS, check_points
 from reportgen.readers.spacing import LOWEST_EVEN_MZ, is_peak_list
-from reportgen.spectra.spectrum import Kind, Polarity, Spectrum
+from reportgen.spectra.spectrum import Kind, Mode, Polarity, Spectrum
 
 FRAGMENTS = (
     "is a fragment (LIFT or MS/MS) spectrum. Ask for the linear or reflector MS spectrum of "
@@ -39,6 +39,10 @@ class Spot(NamedTuple):
     how_read: str = ""
     kind: Kind | None = None
     """Where it is known without decoding."""
+    names: tuple[str, ...] = ()
+    """Of the features, in a table without m/z."""
+    is_numbered: bool = False
+    """The id is only its place in the file."""
 
 
 def spectrum_of(
@@ -49,6 +53,7 @@ def spectrum_of(
     spot: str | None = None,
     acquired: datetime | None = None,
     polarity: Polarity | None = None,
+    mode: Mode | None = None,
     repairs: tuple[str, ...] = (),
 ) -> Spectrum:
     """Check the points and put them in order. Without a kind, their spacing decides."""
@@ -63,7 +68,7 @@ def spectrum_of(
         raise InputError(f"holds {count(len(mz), 'point')}, not a spectrum. Export it anew.")
     if kind == "peak_list" and len(mz) and mz[0] <= 0:
         raise InputError(f"is a peak list with a peak at m/z {mz[0]:g}. Export it anew.")
-    return Spectrum(mz, intensity, spot, acquired, (*repairs, *ordering), kind, polarity)
+    return Spectrum(mz, intensity, spot, acquired, (*repairs, *ordering), kind, polarity, mode)
 
 
 def in_daltons(mz: Floats, header: str) -> tuple[Floats, tuple[str, ...]]:

@@ -10,6 +10,7 @@ IMAGING = (
     "is an imaging file (imzML), which cannot be read. Ask for the mean spectrum of each region "
     "or sample, as mzML or two-column text."
 )
+MGF = f"is a Mascot file (MGF), which holds fragment spectra as a rule. {ASK_FOR_EXPORT}."
 VENDOR_FORMATS = {
     ".ibd": ("the binary half of an imaging file (imzML)", "the imaging software"),
     ".d": ("a Bruker or Agilent .d acquisition", "CompassXport or msconvert"),
@@ -30,6 +31,10 @@ def is_xml(head: bytes) -> bool:
     return start.startswith((b"<?xml", b"<!")) or (
         start.startswith(b"<") and (b"</" in head or b"/>" in head)
     )
+
+
+def is_mgf(head: bytes) -> bool:
+    return b"BEGIN IONS" in head[:HEAD_BYTES]
 
 
 def is_wide(head: bytes) -> bool:

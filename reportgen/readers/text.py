@@ -13,10 +13,18 @@ from reportgen.cells.content import decode
 from reportgen.cells.numbers import MAX_LINE, MAX_VALUE, SPACES, Dialect
 from reportgen.errors import InputError
 from reportgen.readers.dialects import find_dialect, with_thousands
-from reportgen.readers.headers import INTENSITY_NAME, KILODALTONS, MZ_NAME, PEAK_PROPERTY, mz_column
+from reportgen.readers.headers import (
+    BINS,
+    INTENSITY_NAME,
+    KILODALTONS,
+    MZ_NAME,
+    PEAK_PROPERTY,
+    mz_column,
+)
 from reportgen.readers.limits import MAX_LIST_COLUMNS, MAX_POINTS, check_points
 from reportgen.readers.points import in_daltons, spectrum_of
 from reportgen.readers.spacing import kind_of_text
+from reportgen.readers.tabular.answers import IF_A_TABLE
 from reportgen.readers.two_columns import mz_and_intensity
 from reportgen.spectra.spectrum import Spectrum
 
@@ -46,6 +54,11 @@ def read_text(data: bytes, spot: str | None = None) -> Spectrum:
         )
     mz, intensity, header, repairs = text_points(data)
     place = mz_column(header)
+    if place is None and _are_bin_numbers(mz, header):
+        raise InputError(
+            f"has the numbers of bins, {mz[0]:g} to {mz[-1]:g}, where m/z was expected. Export "
+            "the spectrum with its m/z, or before it was binned."
+        )
     # Split at spaces, a header has its unit in a cell of its own.
     unit = next(filter(KILODALTONS.search, header), "" if place is None else header[place])
     mz, conversion = in_daltons(mz, unit)
@@ -54,6 +67,11 @@ def read_text(data: bytes, spot: str | None = None) -> Spectrum:
     return spectrum_of(
         mz, intensity, kind, spot=spot, acquired=acquired, repairs=repairs + conversion
     )
+
+
+def _are_bin_numbers(mz: Floats, header: list[str]) -> bool:
+    are_counted = len(mz) > 2 and not mz[0] % 1 and bool((np.diff(mz) == 1).all())
+    return are_counted and (mz[0] in (0, 1) or any(map(BINS.search, header[:1])))
 
 
 def text_points(data: bytes) -> tuple[Floats, Floats, list[str], tuple[str, ...]]:
@@ -99,7 +117,7 @@ def _no_numbers(data: bytes) -> InputError:
     line = next(_lines(data))
     advice = "Ask for the profile spectrum as two-column text or mzML."
     if max(map(line.count, ",;\t")) > 2:
-        advice += " A peak table needs its m/z values as the header, or in a column headed m/z."
+        advice = IF_A_TABLE
     return InputError(
         f"holds no columns of m/z and intensity; line 1 reads {_shown(line)}. {advice}"
     )
@@ -131,8 +149,7 @@ def _split_at_numbers(data: bytes, dialect: Dialect) -> tuple[list[str], int, by
         raise _no_numbers(data)
     if len(cells) > MAX_LIST_COLUMNS:
         raise InputError(
-            f"has {len(cells)} columns of numbers. A peak table needs its m/z values as the "
-            "header, or in a column headed m/z; a spectrum needs two columns."
+            f"has {len(cells)} columns of numbers, where a spectrum has two. {IF_A_TABLE}"
         )
     # Units, or a second title, may stand between the header and the numbers.
     named = [line for _, line in above[-3:] if MZ_NAME.search(line)]

@@ -12,6 +12,7 @@ from reportgen.readers.headers import (
     mz_column,
 )
 from reportgen.readers.spacing import LOWEST_EVEN_MZ, kind_of_text
+from reportgen.readers.tabular.answers import IF_A_TABLE
 
 
 def mz_and_intensity(table: Floats, header: list[str]) -> tuple[Floats, Floats]:
@@ -48,7 +49,7 @@ def mz_and_intensity(table: Floats, header: list[str]) -> tuple[Floats, Floats]:
     raise InputError(
         f"has {len(columns)} columns of numbers, and no header that names one as m/z and one as "
         "intensity. Export one spectrum a file in two columns; with decimal commas, separate "
-        "them by semicolons or tabs."
+        f"them by semicolons or tabs. {IF_A_TABLE}"
     )
 
 

@@ -1,6 +1,7 @@
 """XML formats, told apart by their root element. No entity is resolved, and nothing is fetched."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 
 from lxml import etree
@@ -13,6 +14,7 @@ from reportgen.readers.mzxml import mzxml_spots
 from reportgen.readers.points import Spot
 from reportgen.readers.sniff import ASK_FOR_EXPORT
 
+_SCAN_NUMBER = re.compile(r"(.*\b(scan|index|spectrum|scanId)=)?\d+")
 _READERS: dict[str, Callable[[XmlStream], Iterator[Spot]]] = {
     "indexedmzML": mzml_spots,
     "mzML": mzml_spots,
@@ -31,7 +33,8 @@ def xml_spots(data: bytes) -> Iterator[Spot]:
                 f"is XML of a kind that cannot be read (<{stream.root_name[:40]}>), such as "
                 f"Shimadzu's own. {ASK_FOR_EXPORT}."
             )
-        yield from _READERS[stream.root_name](stream)
+        for spot in _READERS[stream.root_name](stream):
+            yield spot._replace(is_numbered=bool(_SCAN_NUMBER.fullmatch(spot.id)))
     except etree.XMLSyntaxError as error:
         raise InputError(
             f"the XML is damaged or cut short at line {max(error.lineno or 0, 1)}. "

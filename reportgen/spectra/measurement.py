@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Mask
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,10 @@ class Measurement:
     """There were reference peaks, and too few of them matched."""
     no_call: Exclusion | None = None
     """Why it can be described but not called."""
+    detected: Mask | None = None
+    """By feature: a peak was found there."""
+    filled_in: Mask | None = None
+    """By feature: the value is a stand-in. A profile is measured with or without a peak."""
 
 
 def for_call(measured: Measurement | Exclusion) -> Measurement | Exclusion:

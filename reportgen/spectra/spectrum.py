@@ -10,6 +10,7 @@ from reportgen.arrays import Floats
 
 Kind = Literal["profile", "peak_list", "peak_table"]
 Polarity = Literal["positive", "negative"]
+Mode = Literal["linear", "reflector"]
 KIND_NAMES: dict[Kind, str] = {
     "profile": "profile spectra",
     "peak_list": "peak lists",
@@ -32,17 +33,24 @@ class Spectrum:
     """A peak list may be empty. A row of a peak table has the table's m/z values, and NaN where
     its cell is blank or NA; a zero stays a zero."""
     polarity: Polarity | None = None
-    """Where the file records it."""
+    mode: Mode | None = None
+    """This and the polarity are known only where the file records them."""
+    names: tuple[str, ...] = ()
+    """Of a table's features. Where they have no m/z, that is NaN and the names are in order."""
 
     def __post_init__(self) -> None:
         if self.mz.ndim != 1 or self.mz.shape != self.intensity.shape:
             raise ValueError("m/z and intensity must be two vectors of one length")
         may_be_missing = self.kind == "peak_table"
         usable = ~np.isinf(self.intensity) if may_be_missing else np.isfinite(self.intensity)
-        if not (np.isfinite(self.mz).all() and usable.all()):
-            raise ValueError("m/z and intensity must be finite")
-        if not (self.mz[1:] > self.mz[:-1]).all():
-            raise ValueError("m/z must rise strictly")
+        if not usable.all():
+            raise ValueError("intensity must be finite")
+        if self.has_mz and not (np.isfinite(self.mz).all() and (self.mz[1:] > self.mz[:-1]).all()):
+            raise ValueError("m/z must be finite, and rise strictly")
+
+    @property
+    def has_mz(self) -> bool:
+        return not (self.names and np.isnan(self.mz[0]))
 
 
 @dataclass(frozen=True, eq=False)

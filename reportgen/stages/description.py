@@ -16,8 +16,8 @@ from reportgen.stats.randomness import stage_rng
 @dataclass(frozen=True, eq=False)
 class Description:
     example: Example | None
-    gel: Gel
-    profiles: Profiles
+    gel: Gel | None
+    profiles: Profiles | None
     quality: Quality
     semi_supervised: SemiSupervised | None
     findings: Sequence[Finding]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from reportgen.extract.extraction import extract_condition
-from reportgen.extract.reading import Reading, content_hash, hash_numbers
+from reportgen.extract.reading import Reading, axis_hash, content_hash
 from reportgen.extract.spool import Held
 from reportgen.spectra.spectrum import Spectrum
 from reportgen.study.settings import Settings
@@ -26,7 +26,7 @@ def fitted(spectra, **settings):
         name = f"S{i:03d}"
         row = Row(i + 2, name, Path(name), name, name, "train", sample_name=name, name=name)
         ends = spectrum.mz[[0, -1]] if len(spectrum.mz) else (np.nan, np.nan)
-        hashes = hash_numbers(spectrum.mz), content_hash(spectrum)
+        hashes = axis_hash(spectrum), content_hash(spectrum)
         flat, kind, polarity = not len(spectrum.mz), spectrum.kind, spectrum.polarity
         readings.append(Reading(row, Held(spectrum), *ends, flat, *hashes, (), kind, polarity))
     return extract_condition("", readings, Settings.model_validate(settings), Work(1))

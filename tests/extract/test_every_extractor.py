@@ -33,6 +33,14 @@ def test_an_internal_standard_shows_that_all_other_peaks_doubled(kind):
     assert found.fit.extractor.measure(without).code == "no_standard"
 
 
+def test_a_measurement_says_which_values_were_detected_and_which_filled_in(kind):
+    extractor = fitted(two_groups(kind)).fit.extractor
+    there = np.arange(16) != 5
+    found = extractor.measure(measured(kind, np.random.default_rng(1), HEIGHTS * there))
+    assert_array_equal(found.detected, there)
+    assert_array_equal(found.filled_in, None if kind == "profile" else ~there)
+
+
 def test_a_standard_that_is_not_there_is_refused(kind):
     with pytest.raises(InputError, match=r"standard_mz: .* no peak at m/z 2300.* is at 2(199|200)"):
         fitted(two_groups(kind), preprocessing={"normalization": "standard", "standard_mz": 2300})

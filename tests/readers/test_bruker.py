@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reportgen import InputError, read_spectra
-from reportgen.readers import source_files
+from reportgen.readers import describe, source_files
 from tests.readers.spectrum_files import write, write_bruker
 
 CUBIC = (
@@ -73,6 +73,12 @@ def test_padding_past_td_and_an_empty_lift_voltage_do_no_harm(tmp_path):
 @pytest.mark.parametrize(("flag", "polarity"), [(1, "positive"), (0, "negative"), (None, None)])
 def test_polarity(tmp_path, flag, polarity):
     assert read_spectra(write_bruker(tmp_path, POLARI=flag))[0].polarity == polarity
+
+
+def test_the_mode_and_the_time_are_read(tmp_path):
+    for flag, mode in (0, "linear"), (1, "reflector"), (None, None):
+        assert read_spectra(write_bruker(tmp_path, AQOP_m=flag))[0].mode == mode
+    assert describe(tmp_path).entries[0].acquired.year == 2010
 
 
 def test_a_fid_cut_short_says_so(tmp_path):

@@ -93,7 +93,7 @@ def test_an_archive_is_named_for_what_it_is_where_there_is_nothing_else(tmp_path
     (file,) = survey_folder(tmp_path).files
     assert (file.kind, file.problem[:28]) == (None, "is a zip archive. Unpack it,")
     write(tmp_path / "a.csv", lines())
-    assert survey_folder(tmp_path).others == [tmp_path / "spectra.zip"]
+    assert "zip archive" in survey_folder(tmp_path).others[tmp_path / "spectra.zip"]
 
 
 def test_our_own_table_is_an_input_where_it_is_alone(tmp_path):

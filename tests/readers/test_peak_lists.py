@@ -60,13 +60,13 @@ def test_a_header_alone_is_a_list_without_a_peak(tmp_path, content):
 
 def test_a_flexanalysis_workbook_gives_each_spot_with_its_path_and_well(tmp_path):
     def spot(well, shot, rows):
-        return [[rf"Spectrum: C:\Data\A1-A9\0_{well}\{shot}\1SRef"], [], FLEX, *rows]
+        return [[rf"Spectrum: C:\Data\run_2_V1\0_{well}\{shot}\1SRef"], [], FLEX, *rows]
 
     sheets = {"x_0_A1_1": spot("A1", 1, FLEX_ROWS), "x_0_A1_2": spot("A1", 2, FLEX_ROWS[:2])}
     sheets |= {"x_0_B12_1": [FLEX, *FLEX_ROWS[1:]], "notes": [["New matrix"]]}
     path = write(tmp_path / "plate.xlsx", workbook(**sheets))
     first, second, third = describe(path).entries
-    assert first.columns == {"path": r"C:\Data\A1-A9\0_A1\1\1SRef", "well": "A1"}
+    assert first.columns == {"path": r"C:\Data\run_2_V1\0_A1\1\1SRef", "well": "A1"}
     assert first.spot == second.spot != third.spot
     assert third.columns == {"well": "B12"}
     assert read_spectra(f"{path}#x_0_A1_2")[0].mz.tolist() == MZ[:2]

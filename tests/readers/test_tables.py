@@ -3,6 +3,7 @@ import pytest
 
 from reportgen import InputError, read_spectra
 from reportgen.readers import describe, find_spectra, read_file, spot_ids
+from reportgen.study.settings import TableSettings
 from tests.readers.spectrum_files import delimited, workbook, write
 
 MZ = [2006.02, 2022.46, 2863.1, 11683.5]
@@ -179,15 +180,14 @@ def test_numbered_samples_are_not_taken_for_mz(tmp_path, corner):
 
 
 def test_a_table_that_could_lie_either_way_is_asked_about_and_the_answer_holds(tmp_path):
-    def table(corner):
-        rows = across(["P2030", "P2500", "P3000", "P4000"], corner, ["P1001", "P1050", "P1900"])
-        return write(tmp_path / "t.csv", delimited(rows))
-
-    with pytest.raises(InputError, match=r"either way.*\(2030, 2500, 3000\).*`m/z across`"):
-        read_spectra(table(""))
-    assert find_spectra(tmp_path) == [tmp_path / "t.csv"]
-    assert read_spectra(table("m/z across"))[0].mz.tolist() == [2030, 2500, 3000, 4000]
-    assert read_spectra(table("m/z down"))[0].mz.tolist() == [1001, 1050, 1900]
+    rows = across(["P2030", "P2500", "P3000", "P4000"], "sample", ["P1001", "P1050", "P1900"])
+    path = write(tmp_path / "t.csv", delimited(rows))
+    with pytest.raises(InputError, match=r'either way.*\(2030, 2500, 3000\).*across = "features"'):
+        read_spectra(path)
+    assert find_spectra(tmp_path) == [path] and describe(path).is_question
+    for way, name, first_mz in ("features", "P1001", 2030), ("samples", "P2030", 1001):
+        (spectrum,) = read_file(path, [name], "t", TableSettings(across=way)).spectra
+        assert spectrum.mz[0] == first_mz
 
 
 @pytest.mark.parametrize("names", [MZ, [f"P{mz:.0f}" for mz in MZ]])
@@ -367,12 +367,19 @@ def test_a_last_row_without_a_name_that_sums_up_nothing_is_asked_about(tmp_path)
 
 @pytest.mark.parametrize("is_turned", [False, True])
 @pytest.mark.parametrize(
-    ("place", "header", "is_peak"),
-    [(1, 2019, False), (13, 2019, False), (2, 2019, True), (1, 1999, True), (13, 3000, True)],
+    ("place", "header", "cells", "is_peak"),
+    [
+        (1, 2019, [7.5, 3], False),
+        (13, 2019, [7.5, 3], False),
+        (2, 2019, [7.5, 3], True),
+        (1, 1999, [7.5, 3], True),
+        (1, 1999, [0, 1], False),
+        (13, 3000, [7.5, 3], True),
+    ],
 )
-def test_a_year_out_of_line_with_the_mz_is_a_label(tmp_path, is_turned, place, header, is_peak):
+def test_a_year_unlike_the_mz_is_a_label(tmp_path, is_turned, place, header, cells, is_peak):
     rows = turned(named(*measured()))
-    rows.insert(place, [header, *[0, 1] * 4])
+    rows.insert(place, [header, *cells * 4])
     rows[0][0] = "sample"
     path = write(tmp_path / "t", delimited(rows if is_turned else turned(rows)))
     assert (header in read_spectra(path)[0].mz) == is_peak

@@ -128,6 +128,8 @@ REFUSED = {
     "imaging file.*Ask for": mzml({"a": INTENSITY}, '<cvParam accession="IMS:1000101"/>'),
     "mMass.*Ask for": '<?xml version="1.0"?><mSD version="2.2"><spectrum/></mSD>',
     "fragment": mzml({"a": INTENSITY}, term(1000511, "2")),
+    "is a fragment": mzml({"a": INTENSITY}, "<precursorList><precursor/></precursorList>"),
+    "a fragment": mzml({"a": INTENSITY}, term(1000580)),
     "Numpress": ONE.replace("1000574", "1002312"),
     "intensity of point 1 is nan": mzml({"a": INTENSITY * float("nan")}),
     "cut short at line 2": ONE[:3000],

@@ -60,7 +60,8 @@ class PeakListExtractor:
         factor = total_factor(self.normalisation.method, total, total, self.median_sum)
         mz = shift.aligned(peaks.mz)
         values = factor * tallest_between(mz, peaks.height, windows.low_mz, windows.high_mz)
-        return self.alignment.recorded(Measurement(values, factor, mz, len(peaks)), shift)
+        measured = Measurement(values, factor, mz, len(peaks), detected=~np.isnan(values))
+        return self.alignment.recorded(measured, shift)
 
     def normalised(self, by_window: Measurement) -> Measurement | Exclusion:
         return self.normalisation.apply(self.molecules.summed(by_window), self.features)
@@ -75,6 +76,7 @@ class PeakListExtractor:
         return replace(
             measured,
             values=np.where(missing, weakest / 2, measured.values),
+            filled_in=missing,
             no_call=NOTHING_IN_COMMON if missing.all() else measured.no_call,
         )
 

@@ -6,41 +6,47 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.extract.peak_tables.extractor import match_columns
 from reportgen.extract.reading import Reading
 from reportgen.extract.targets import feature_at, joined_names
 from reportgen.findings import Finding, count, listing
 from reportgen.spectra.features import Features
+from reportgen.spectra.spectrum import Spectrum
 from reportgen.study.settings import Settings
 
 
-def _left_out(mz: Floats, why: str) -> Finding:
-    names = listing([f"{each:.1f}" for each in mz], 3)
-    message = f"Left out, {count(len(mz), 'peak')} of the table (m/z {names}): {why}."
-    return Finding("columns_left_out", message)
+def _columns_of(row: Spectrum, tolerance: float) -> Features:
+    gaps = np.diff(row.mz, prepend=-np.inf, append=np.inf)
+    width_da = np.minimum(2 * tolerance * row.mz, np.minimum(gaps[1:], gaps[:-1]))
+    return Features("table", row.mz, width_da, names=row.names)
 
 
 def shared_columns(
     training: Sequence[Reading], settings: Settings, tolerance: float, findings: list[Finding]
 ) -> Features:
     """Return the columns in range that all training tables have: a gap would follow the file."""
-    tables = {reading.mz_hash: reading.spooled.load().mz for reading in training}
+    tables = {reading.mz_hash: reading.spooled.load() for reading in training}
     rows = Counter(reading.mz_hash for reading in training)
-    mz = tables[max(sorted(rows), key=rows.__getitem__)]
-    gaps = np.diff(mz, prepend=-np.inf, append=np.inf)
-    width_da = np.minimum(2 * tolerance * mz, np.minimum(gaps[1:], gaps[:-1]))
-    columns = Features("table", mz, width_da)
+    columns = _columns_of(tables[max(sorted(rows), key=rows.__getitem__)], tolerance)
     columns = columns.where(np.all([match_columns(columns, t)[1] for t in tables.values()], axis=0))
     if not len(columns):
         raise InputError(
-            "The training tables have no m/z in common. Export all samples in one table, or raise "
-            "features.tolerance."
+            "The training tables have no feature in common. Export all samples in one table, or "
+            "raise features.tolerance."
         )
-    unshared = [np.delete(own, match_columns(columns, own)[0]) for own in tables.values()]
-    if len(lost := np.unique(np.concatenate(unshared))):
-        findings.append(_left_out(lost, "not all training tables have a column there"))
+    lost: set[str] = set()
+    for row in tables.values():
+        unshared = np.delete(np.arange(len(row.mz)), match_columns(columns, row)[0])
+        lost.update(map(_columns_of(row, tolerance).label, unshared.tolist()))
+    if lost:
+        message = (
+            f"Left out, {count(len(lost), 'peak')} of the table ({listing(sorted(lost), 3)}): not "
+            "all training tables have a column there."
+        )
+        findings.append(Finding("columns_left_out", message))
+    if not columns.has_mz:
+        return columns
     low, high = settings.preprocessing.min_mz, settings.preprocessing.max_mz
     low, high = 0 if low == "auto" else low, np.inf if high == "auto" else high
     if not (within := (columns.mz >= low) & (columns.mz <= high)).any():
@@ -52,6 +58,8 @@ def shared_columns(
 
 
 def with_target_names(columns: Features, targets: Mapping[str, float]) -> Features:
+    if targets and not columns.has_mz:
+        raise InputError("features.targets: the table has names and no m/z. Take the targets out.")
     names, problems = list(columns.targets), []
     for name, mz in sorted(targets.items()):
         if (at := feature_at(columns, mz)) is None:

@@ -1,53 +1,54 @@
 """From a table's row to feature values, with all that was learned from the training rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints, Mask
-from reportgen.extract.extractor import unlike_training
+from reportgen.extract.extractor import Extractor, unlike_training
 from reportgen.extract.normalisation import MOST_SPECTRA, Normalisation, total_factor
 from reportgen.extract.peak_tables.scale import (
     BASES,
     HIGHEST_LOGARITHM,
+    RowShape,
     Scale,
-    logged_beside,
-    plain_beside,
+    UsualRows,
 )
 from reportgen.extract.pooling import nearest
 from reportgen.findings import count, listing
 from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Exclusion, Measurement
 from reportgen.spectra.spectrum import Kind, Spectrum
-
-LOOKS_LOGGED = Exclusion("other_scale", "its values look logged, unlike the training table's")
-LOOKS_PLAIN = Exclusion(
-    "other_scale", "its values look like plain intensities, and the training table's look logged"
-)
+from reportgen.study.settings import TableSettings
 
 
-def match_columns(features: Features, mz: Floats) -> tuple[Ints, Mask]:
-    """Return each feature's nearest column, and whether that lies within the feature."""
-    columns = nearest(mz, features.mz)
-    return columns, np.abs(mz[columns] - features.mz) <= features.width_da / 2
+def match_columns(features: Features, row: Spectrum) -> tuple[Ints, Mask]:
+    """Return each feature's column, by its name or as the nearest, and whether there is one."""
+    if not features.has_mz:
+        places = {name: i for i, name in enumerate(row.names)}
+        columns = np.array([places.get(name, -1) for name in features.names], dtype=np.intp)
+        return columns, columns >= 0
+    columns = nearest(row.mz, features.mz)
+    return columns, np.abs(row.mz[columns] - features.mz) <= features.width_da / 2
 
 
-def cells_of(features: Features, rows: Sequence[Spectrum]) -> Floats:
-    """Return the rows' cells by feature, with NaN where a table has no such column."""
-    found = (match_columns(features, row.mz) for row in rows)
-    return np.array(
-        [np.where(has, r.intensity[at], np.nan) for r, (at, has) in zip(rows, found, strict=True)]
-    )
+def _has_the_same_columns(features: Features, row: Spectrum) -> bool:
+    return np.array_equal(row.mz, features.mz) if features.has_mz else row.names == features.names
 
 
-def cell_values(cells: Floats, scale: Scale) -> Floats:
-    """Undo a known logarithm. A missing peak is NaN, whether it was written so or as a zero."""
-    if scale == "centred":
-        return cells
-    cells = np.where(cells == 0, np.nan, cells)
-    return BASES[scale] ** cells if scale in BASES else cells
+def cells_of(features: Features, row: Spectrum) -> Floats:
+    """Return a row's cells by feature, with NaN where its table has no such column."""
+    if _has_the_same_columns(features, row):
+        return row.intensity
+    columns, matched = match_columns(features, row)
+    return np.where(matched, row.intensity[columns], np.nan)
+
+
+def table_settings(extractor: Extractor) -> TableSettings:
+    """Return how the training table was read, so that new tables are read alike."""
+    return extractor.table if isinstance(extractor, PeakTableExtractor) else TableSettings()
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,35 +63,59 @@ class PeakTableExtractor:
     """By feature: most training rows lack it, so a new table need not have its column."""
     stand_ins: Floats
     """By feature, the value of a missing peak."""
+    zero_is_missing: bool = True
+    """Not among the logarithms of ratios."""
+    usual: UsualRows | None = None
+    table: TableSettings = field(default_factory=TableSettings)
+
+    def cells(self, row: Spectrum) -> Floats:
+        """A missing peak is NaN, whether it was written so or as a zero."""
+        cells = cells_of(self.features, row)
+        is_missing = self.zero_is_missing and self.scale != "centred"
+        return np.where(cells == 0, np.nan, cells) if is_missing else cells
+
+    def values(self, cells: Floats) -> Floats:
+        """Undo a known logarithm."""
+        if self.scale in BASES:
+            return np.asarray(BASES[self.scale] ** np.minimum(cells, HIGHEST_LOGARITHM))
+        return cells
 
     def other_scale(self, table: Sequence[Spectrum]) -> str | None:
-        """Say how the rows of one file differ in scale from training; one row may not show it."""
-        rows = [row for row in table if row.kind == self.kind]
-        if not rows:
+        """Say how these rows differ in scale from the training rows, if most of them do.
+
+        The novelty check would miss it: normalised logarithms look like a very average sample.
+        """
+        rows = [
+            self.cells(r) for r in table[:: 1 + len(table) // MOST_SPECTRA] if r.kind == self.kind
+        ]
+        usual = self.usual or UsualRows.from_stand_ins(self.stand_ins, self.scale)
+        # Intensities are normalised, or compared, in any unit. Only logarithms can pass for them.
+        could_be_logs = [not (cells > HIGHEST_LOGARITHM).any() for cells in rows]
+        is_normalised = self.normalisation.method != "none"
+        off = [
+            (is_low or self.scale != "linear")
+            and not usual.fit(RowShape.of(cells, self.scale), is_normalised=is_normalised)
+            for cells, is_low in zip(rows, could_be_logs, strict=True)
+        ]
+        if 2 * sum(off) <= len(off):
             return None
-        cells = cells_of(self.features, rows[:: 1 + len(rows) // MOST_SPECTRA])
-        if self.scale == "linear" and logged_beside(cells, self.median_sum, self.stand_ins):
+        if self.scale == "linear":
             return "look logged or centred, and the model was trained on plain intensities"
-        if plain_beside(cells, self.scale, self.median_sum):
-            trained = "logarithms" if self.scale == "logged" else "logarithms or centred values"
-            return f"look like plain intensities, and the model was trained on {trained}"
-        return None
+        if 2 * sum(could_be_logs) < len(rows):
+            return "look like plain intensities, and the model was trained on logarithms"
+        return "are on another scale than those that the model was trained on"
 
     def unnormalised(self, spectrum: Spectrum) -> Measurement | Exclusion:
         """Measure up to the first step of normalisation, with NaN for a missing peak."""
-        cells = spectrum.intensity
-        if not np.array_equal(spectrum.mz, self.features.mz):
-            columns, matched = match_columns(self.features, spectrum.mz)
-            if len(lacking := self.features.mz[~matched & ~self.is_rare]):
+        if not _has_the_same_columns(self.features, spectrum):
+            matched = match_columns(self.features, spectrum)[1]
+            if len(lacking := np.flatnonzero(~matched & ~self.is_rare)):
                 return Exclusion(
                     "short_range",
                     f"its table lacks {count(len(lacking), 'peak')} of the training table "
-                    f"(m/z {listing([f'{mz:.1f}' for mz in lacking], 3)})",
+                    f"({listing([*map(self.features.label, lacking.tolist())], 3)})",
                 )
-            cells = np.where(matched, cells[columns], np.nan)
-        if self.scale in BASES and (cells > HIGHEST_LOGARITHM).any():
-            return Exclusion("not_logged", "its values are too large to be logarithms")
-        values = cell_values(cells, self.scale)
+        values = self.values(self.cells(spectrum))
         found = ~np.isnan(values)
         peaks, total = int(np.count_nonzero(found)), float(values.sum(where=found))
         if not peaks:
@@ -102,33 +127,23 @@ class PeakTableExtractor:
         first_step = "none" if method in ("pqn", "standard") else method
         factor = total_factor(first_step, total, total, self.median_sum)
         peaks_mz = self.features.mz if peaks == len(values) else self.features.mz[found]
-        return Measurement(factor * values, factor, peaks_mz, peaks)
+        return Measurement(factor * values, factor, peaks_mz, peaks, detected=found)
 
     def normalised(self, spectrum: Spectrum) -> Measurement | Exclusion:
-        measured = unlike_training(spectrum, self.kind, None) or self.unnormalised(spectrum)
+        measured = unlike_training(spectrum, self.kind) or self.unnormalised(spectrum)
         if isinstance(measured, Exclusion):
             return measured
         return self.normalisation.apply(measured, self.features)
 
     def filled(self, measured: Measurement | Exclusion) -> Measurement | Exclusion:
-        if isinstance(measured, Exclusion) or measured.peaks == len(self.features):
+        if isinstance(measured, Exclusion):
             return measured
         missing = np.isnan(measured.values)
-        return replace(measured, values=np.where(missing, self.stand_ins, measured.values))
+        values = np.where(missing, self.stand_ins, measured.values)
+        return replace(measured, values=values, filled_in=missing)
 
     def measure(self, spectrum: Spectrum) -> Measurement | Exclusion:
         measured = self.filled(self.normalised(spectrum))
-        if isinstance(measured, Exclusion) or self.scale in BASES:
-            return measured
-        return replace(measured, no_call=self._off_scale(cells_of(self.features, [spectrum])))
-
-    def _off_scale(self, row: Floats) -> Exclusion | None:
-        """The novelty check misses this: normalised logarithms look like a very average sample."""
-        if self.scale == "logged" and (row > HIGHEST_LOGARITHM).sum() > (row > 0).sum() / 2:
-            return LOOKS_PLAIN
-        if self.scale != "linear":
-            return None
-        # Where training rows had negative values, a weak row may have many.
-        if (self.stand_ins[~self.is_rare] == 0).any():
-            row = np.maximum(row, 0)
-        return LOOKS_LOGGED if logged_beside(row, self.median_sum, self.stand_ins) else None
+        if isinstance(measured, Measurement) and (how := self.other_scale([spectrum])):
+            return replace(measured, no_call=Exclusion("other_scale", f"its values {how}"))
+        return measured

@@ -1,77 +1,120 @@
 """What a table's values show of how they were treated. Logarithms must not be divided."""
 
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats
 
 Scale = Literal["linear", "log2", "log10", "ln", "logged", "centred"]
-"""The last two are told from the values, which cannot say how to undo them."""
+"""The last two are used as they are, since nothing says how to undo them."""
 BASES = {"log2": 2.0, "log10": 10.0, "ln": np.e}
 NEGATIVE_SHARE = 0.25
 """Subtracting a background leaves fewer negative values than this."""
 HIGHEST_LOGARITHM = 40
 """No intensity reaches 2 to this power."""
-LEAST_ROWS, LEAST_COLUMNS = 6, 5
-STEADY_SPREAD, SKEWED = 0.1, 0.45
-OTHER_SIZE, EVENER = 2, 0.35
-"""Logarithms differ from intensities by this factor in their total, and in their range."""
+LEAST_ROWS, LEAST_FOR_A_SPREAD = 6, 10
+_ANY = 1e30
 MAD_TO_ERROR_OF_MEDIAN, NINE_IN_TEN_SDS = 1.86, 1.645
 """For a normal distribution."""
 
 
-def judge_scale(values: Floats) -> Scale:
-    """`values` has a row per training spectrum, with NaN for a blank cell."""
-    values = np.where(values == 0, np.nan, values)
-    known = values[~np.isnan(values)]
-    if len(known) and np.mean(known < 0) > NEGATIVE_SHARE:
+def settled_scale(cells: Floats) -> Scale | None:
+    """Return None for values that could be logarithms. `cells` has a row for each spectrum."""
+    known = cells[~np.isnan(cells)]
+    if are_centred(known):
         return "centred"
-    filled = values[:, np.mean(~np.isnan(values), axis=0) > 0.5]
-    if len(values) < LEAST_ROWS or not len(known) or known.max() > HIGHEST_LOGARITHM:
-        return "linear"
-    level, spread = np.nanmean(filled, axis=0), np.nanstd(filled, axis=0)
-    varies = (level > 0) & (spread > 0)
-    if varies.sum() < LEAST_COLUMNS:
-        return "linear"
-    filled, level, spread = filled[:, varies], level[varies], spread[varies]
-    # Intensities have a tail of high values, and vary in proportion to their size.
-    if np.median(np.nanmean(((filled - level) / spread) ** 3, axis=0)) > SKEWED:
-        return "linear"
-    weak, strong = np.quantile(level, [0.1, 0.9])
-    if strong < 3 * weak:
-        return "logged" if np.median(spread / level) < STEADY_SPREAD else "linear"
-    return "logged" if np.polyfit(np.log(level), np.log(spread), 1)[0] < 0.4 else "linear"
+    # Quantile normalisation gives logarithms one sum as well, but also one largest value.
+    are_shares = have_one_total(cells) and np.ptp(np.nan_to_num(cells).max(axis=1)) > 0
+    is_settled = (known > HIGHEST_LOGARITHM).any() or not (known % 1).any() or are_shares
+    return "linear" if is_settled else None
 
 
-def logged_beside(values: Floats, plain_total: float, plain_row: Floats) -> bool:
-    """Are these rows logarithms, where other rows of the same peaks are intensities?
-
-    Rows of about the usual total never are, however they look.
-    """
-    values = values[np.nan_to_num(values).any(axis=1)]
-    total = np.median(np.nansum(values, axis=1)) if len(values) else plain_total
-    if plain_total / OTHER_SIZE < total < plain_total * OTHER_SIZE:
-        return False
-    if judge_scale(values) != "linear":
-        return True
-    # A few rows cannot show how their spread grows, but logarithms are far more even.
-    shared = (values > 0).all(axis=0) & (plain_row > 0)
-    if shared.sum() < LEAST_COLUMNS or np.nanmax(values) > HIGHEST_LOGARITHM:
-        return False
-    return _log_range(values[:, shared].mean(axis=0)) < EVENER * _log_range(plain_row[shared])
+def spread_follows_level(cells: Floats) -> bool:
+    """Tells reportgen's own export of intensities from that of a table which was logged."""
+    level, spread = cells.mean(axis=0), cells.std(axis=0)
+    return bool(
+        spread[level > np.median(level)].sum() > 1.5 * spread[level < np.median(level)].sum()
+    )
 
 
-def plain_beside(values: Floats, scale: Scale, logged_total: float) -> bool:
-    """Are these rows intensities, where other rows of the same peaks were used as they are?"""
-    if scale == "centred":
-        return len(values) >= LEAST_ROWS and not (values < 0).any()
-    is_larger = np.median(np.nansum(values, axis=1)) > OTHER_SIZE * logged_total
-    return scale == "logged" and bool(is_larger) and judge_scale(values) == "linear"
+def are_centred(cells: Floats) -> bool:
+    return bool((cells < 0).sum() > NEGATIVE_SHARE * np.count_nonzero(np.nan_to_num(cells)))
 
 
-def _log_range(row: Floats) -> float:
-    return float(np.ptp(np.quantile(np.log(row), [0.25, 0.9])))
+def have_one_total(cells: Floats) -> bool:
+    """Was each row divided by its sum? The sums of logarithms are close, but not to rounding."""
+    values = np.nan_to_num(cells)
+    values = values[values.any(axis=1)]
+    step = next((10.0**-d for d in range(12) if (values.round(d) == values).all()), 0)
+    # Cells are saved with a fixed number of decimals, or with four digits or more.
+    error = np.sqrt((np.maximum(step, 1e-3 * np.abs(values)) ** 2).sum(axis=1))
+    return len(values) > 2 and bool(np.ptp(values.sum(axis=1)) < 2 * error.max())
+
+
+class RowShape(NamedTuple):
+    """What the logarithms of a row's intensities are like."""
+
+    level: float
+    spread: float
+    """Another unit leaves it as it is. Another base, or a logarithm too many, does not."""
+    negative_share: float
+
+    @classmethod
+    def of(cls, cells: Floats, scale: Scale) -> "RowShape":
+        """`cells` has NaN for a missing value."""
+        known = cells[~np.isnan(cells)]
+        logs = (
+            np.log(known[known > 0])
+            if scale == "linear"
+            else known * np.log(BASES.get(scale, np.e))
+        )
+        level = logs.mean() if len(logs) else np.nan
+        spread = logs.std() if len(logs) >= LEAST_FOR_A_SPREAD else np.nan
+        return cls(level, spread, (known < 0).sum() / max(len(known), 1))
+
+
+@dataclass(frozen=True)
+class UsualRows:
+    """The range of the training rows, which new rows are held against."""
+
+    level: tuple[float, float]
+    spread: tuple[float, float]
+    negative_share: float
+
+    @classmethod
+    def of(cls, rows: Sequence[RowShape]) -> "UsualRows":
+        def ends(values: Floats) -> tuple[float, float]:
+            known = values[~np.isnan(values)]
+            return (float(known.min()), float(known.max())) if len(known) else (0.0, _ANY)
+
+        level, spread, negative_share = np.array(rows).T
+        return cls(ends(level), ends(spread), float(negative_share.max()))
+
+    @classmethod
+    def from_stand_ins(cls, stand_ins: Floats, scale: Scale) -> "UsualRows":
+        """Models before format 3 tell only logarithms from intensities, by their least values."""
+        if scale != "linear":
+            return cls((-_ANY, HIGHEST_LOGARITHM / 2 if scale not in BASES else _ANY), (0, _ANY), 1)
+        spread = np.nan_to_num(RowShape.of(stand_ins, scale).spread)
+        return cls((-_ANY, _ANY), (0.7 * spread, _ANY), 1)
+
+    def fit(self, row: RowShape, *, is_normalised: bool) -> bool:
+        """Normalisation makes up for another level, if the row is otherwise like the others."""
+        (low, high), (narrowest, widest) = self.level, self.spread
+        if row.spread < narrowest / 2 or row.spread > 2 * widest:
+            return False
+        beyond = max(low - row.level, row.level - high)
+        if not is_normalised and beyond > max(min(high - low, 10), np.log(10)):
+            return False
+        is_unlike = (
+            row.spread < 0.85 * narrowest
+            or row.spread > widest / 0.85
+            or row.negative_share > self.negative_share + NEGATIVE_SHARE
+        )
+        return not (is_unlike and beyond > np.log(2))
 
 
 def slack_if_normalised(ratios: Floats) -> float:
@@ -85,9 +128,3 @@ def slack_if_normalised(ratios: Floats) -> float:
     error = MAD_TO_ERROR_OF_MEDIAN * deviation / np.sqrt(ratios.shape[1])
     agree = np.quantile(np.abs(quotients - 1), 0.9) < NINE_IN_TEN_SDS * error
     return float(3 * error) if agree and len(ratios) >= LEAST_ROWS else 0.0
-
-
-def have_one_total(values: Floats) -> bool:
-    """Was each row divided by its sum?"""
-    totals = np.nansum(values, axis=1)
-    return len(totals) > 2 and bool(np.ptp(totals) < 0.01 * totals.mean())

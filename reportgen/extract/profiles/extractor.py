@@ -15,7 +15,7 @@ from reportgen.extract.profiles.areas import Areas
 from reportgen.extract.profiles.clean import MIN_POINTS, Cleaned, Preprocessing
 from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Exclusion, Measurement
-from reportgen.spectra.spectrum import Kind, Polarity, Spectrum
+from reportgen.spectra.spectrum import Kind, Mode, Polarity, Spectrum
 
 MIN_SHARE_OF_RANGE = 0.97
 """Of the range in log m/z. A new spectrum may lack a little at its ends, but no feature."""
@@ -66,6 +66,7 @@ class ProfileExtractor:
     molecules: Molecules
     normalisation: Normalisation
     polarity: Polarity | None
+    mode: Mode | None = None
 
     @property
     def features(self) -> Features:
@@ -91,10 +92,12 @@ class ProfileExtractor:
         cleaned, shift = prepared.cleaned, prepared.shift
         factor = self.preprocessing.norm_factor(cleaned, self.median_sum)
         mz, signal = self.preprocessing.signal(spectrum, cleaned)
+        peaks_mz = shift.aligned(cleaned.peaks.mz)
         measured = Measurement(
             values=factor * feature_values(self.molecules.windows, mz, signal, shift),
             norm_factor=factor,
-            peaks_mz=shift.aligned(cleaned.peaks.mz),
+            peaks_mz=peaks_mz,
+            detected=self.molecules.windows.have_peak(peaks_mz),
             peaks=len(cleaned.peaks),
             background=factor * cleaned.background_area,
             noise=factor * cleaned.noise_area,
@@ -106,7 +109,9 @@ class ProfileExtractor:
         return self.normalisation.apply(self.molecules.summed(by_window), self.features)
 
     def measure(self, spectrum: Spectrum) -> Measurement | Exclusion:
-        prepared = unlike_training(spectrum, self.kind, self.polarity) or self.prepare(spectrum)
+        prepared = unlike_training(spectrum, self.kind, self.polarity, self.mode) or self.prepare(
+            spectrum
+        )
         if isinstance(prepared, Exclusion):
             return prepared
         return self.finish(self.measure_windows(spectrum, prepared))

@@ -155,8 +155,9 @@ def fit_profiles(
     # The windows are measured first, since isotopes and normalisation are fitted on their values.
     windows = define_windows(peaks, steps, tolerance, settings.features.targets)
     molecules, polarity = Molecules.one_per_window(windows), polarity_of(training)
+    mode = next((reading.mode for reading in training if reading.mode), None)
     extractor = ProfileExtractor(
-        steps, median_sum, alignment, molecules, Normalisation("none"), polarity
+        steps, median_sum, alignment, molecules, Normalisation("none"), polarity, mode
     )
     rest = [*prepared, *others]
     tasks = ((extractor, reading.spooled, prepared.get(reading)) for reading in rest)

@@ -4,10 +4,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from reportgen.cells.grid import Grid, text_grid
-from reportgen.readers.headers import masses_in
+from reportgen.errors import InputError
+from reportgen.readers.headers import masses_in, measures_by_sample
 from reportgen.readers.limits import MAX_LIST_COLUMNS
 from reportgen.readers.points import Spot
-from reportgen.readers.tabular.layout import NUMERIC, find_layout, refuse_results
+from reportgen.readers.sniff import MGF, is_mgf
+from reportgen.readers.tabular.answers import Answers
+from reportgen.readers.tabular.layout import find_layout, refuse_results
+from reportgen.readers.tabular.lines import NUMERIC
 from reportgen.readers.tabular.long_tables import id_columns, long_spots
 from reportgen.readers.tabular.peak_lists import (
     ListHeader,
@@ -15,36 +19,37 @@ from reportgen.readers.tabular.peak_lists import (
     list_spot,
     refuse_side_by_side,
 )
+from reportgen.readers.tabular.table import Spots
 from reportgen.readers.tabular.wide_tables import wide_table
 from reportgen.readers.text import as_utf8, read_text
 
-TableReader = Callable[[str], Iterator[Spot]]
-"""Takes the name of the worksheet, where IDs need it to be distinct."""
 
-
-def text_spots(data: bytes) -> Iterator[Spot]:
+def text_spots(data: bytes, answers: Answers) -> Iterator[Spot]:
     data = as_utf8(data)
+    if is_mgf(data):
+        raise InputError(MGF)
     if b"\0" not in data and (grid := text_grid(data)):
-        if table := table_reader(grid):
-            return table("")
+        if table := table_reader(grid, answers):
+            return table()("")
         if (header := list_header(grid)) and _needs_its_header(grid, header):
             return iter([list_spot(grid, header)])
     return iter([Spot("", partial(read_text, data))])
 
 
-def table_reader(grid: Grid) -> TableReader | None:
+def table_reader(grid: Grid, answers: Answers) -> Callable[[], Spots] | None:
     """Judge by its first rows whether a grid holds several spectra."""
-    header = list_header(grid)
-    if header and not masses_in(header.names):
-        refuse_results(header.names)
+    header = None if answers.values or answers.mz else list_header(grid)
+    if header and not (masses_in(header.names) or measures_by_sample(header.names)):
+        if not answers.across:
+            refuse_results(header.names)
         refuse_side_by_side(header)
         if header.names_its_measure:
             if ids := id_columns(grid, header):
                 return partial(long_spots, grid, header, ids)
-            if sum(map(bool, header.names)) <= MAX_LIST_COLUMNS:
+            if sum(map(bool, header.names)) <= MAX_LIST_COLUMNS and not answers.across:
                 return None
-    if layout := find_layout(grid):
-        return lambda worksheet: wide_table(grid, layout).spots(worksheet)
+    if layout := find_layout(grid, answers):
+        return lambda: wide_table(grid, layout, answers).spots
     return None
 
 

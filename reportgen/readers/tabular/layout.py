@@ -1,14 +1,12 @@
-"""Whether a peak table has its m/z across the top or down the side."""
+"""Where a peak table has its header, and whether that lists the features or the samples."""
 
-import re
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.cells.grid import Grid
-from reportgen.cells.words import is_missing_number
-from reportgen.errors import InputError
+from reportgen.errors import suggest
 from reportgen.findings import listing
 from reportgen.readers.headers import (
     OF_A_SPECTRUM,
@@ -18,6 +16,7 @@ from reportgen.readers.headers import (
     Masses,
     are_unlike_ids,
     masses_in,
+    measures_by_sample,
     mz_column,
     names_a_label,
     names_a_measure,
@@ -26,78 +25,123 @@ from reportgen.readers.headers import (
 )
 from reportgen.readers.limits import MAX_LIST_COLUMNS
 from reportgen.readers.spacing import is_peak_list
+from reportgen.readers.tabular.answers import (
+    WHICH_WAY,
+    Across,
+    Answers,
+    NotSpectraError,
+    QuestionError,
+)
+from reportgen.readers.tabular.lines import FEWEST_PEAKS, NUMERIC, are_words
 from reportgen.readers.tabular.summaries import lenient_numbers, summaries
+from reportgen.readers.tabular.table import are_row_numbers
 
-FEWEST_PEAKS = 3
-Direction = Literal["across", "down"]
-_ANSWER = re.compile(r"m/?z (across|down)", re.IGNORECASE)
-NUMERIC = re.compile(r"[-+−]?[\d.,'’ \xa0]*\d[.,]?(e[-+]?\d+)?%?", re.IGNORECASE)
+Rows = list[list[str]]
 
 
 class Layout(NamedTuple):
-    direction: Direction
+    across: Across
     header_row: int
     header: list[str]
-    mz_column: int = 0
-    """Where m/z runs down."""
+    mz_column: int | None = None
+    """With the samples across. Without it, the features go by their names."""
+    first_column: int = 0
+    """It names what the header does not. Empty columns and row numbers may stand before it."""
 
 
-class NotSpectraError(InputError):
-    """The file is sound, but holds something other than spectra."""
-
-
-def find_layout(grid: Grid) -> Layout | None:
+def find_layout(grid: Grid, answers: Answers) -> Layout | None:
     """Return which way a peak table lies, or None for any other grid; ask where it is unclear."""
-    if not (found := _header(grid)):
+    if not (found := _header(grid, answers)):
         return None
     number, header, rows = found
-    if answer := _ANSWER.fullmatch(header[0]):
-        direction: Direction = "across" if answer[1].lower() == "across" else "down"
-        return Layout(direction, number, ["", *header[1:]])
-    across = _masses_across(header)
-    if all(NUMERIC.fullmatch(name) for name in header if name) and header[0]:
-        return Layout("across", number, header) if _is_all_header(across, header, rows) else None
-    named = [i for i, name in enumerate(header) if PLAIN_MZ.fullmatch(name)]
-    column = next(iter(named), 0) if across else mz_column(header) or 0
-    is_peak_column = across is not None and column in across.places
-    down = None if is_peak_column else _masses_down(header, rows, column, is_rivalled=bool(across))
-    if across and down:
-        return Layout(_decide(header, rows, column, across, down), number, header, column)
-    if across and any(NUMERIC.fullmatch(row[i]) for row in rows for i in across.places[:99]):
-        return Layout("across", number, header)
-    return Layout("down", number, header, column) if down else None
-
-
-def sample_columns(column: int, header: list[str]) -> list[int]:
-    """Return the columns of the samples: those after the m/z, unless it comes last."""
-    beside = range(column + 1, len(header)) if any(header[column + 1 :]) else range(column)
-    descriptions = peak_descriptions(header)
-    return [i for i in beside if header[i] not in descriptions]
+    first = _first_column(header, rows)
+    if answers.mz:
+        if answers.mz not in header:
+            raise NotSpectraError(
+                f"has no column {answers.mz!r}, which table.mz names.{suggest(answers.mz, header)}"
+            )
+        return Layout("samples", number, header, header.index(answers.mz), first)
+    top = _masses_across(header)
+    if not answers.across and all(NUMERIC.fullmatch(name) for name in header if name) and header[0]:
+        return Layout("features", number, header) if _is_all_header(top, header, rows) else None
+    called = [i for i, name in enumerate(header) if PLAIN_MZ.fullmatch(name)]
+    column = next(iter(called), first if top else mz_column(header) or first)
+    side = None if top and column in top.places else _masses_down(header[column], rows, column, top)
+    if answers.across:
+        own, other = (top, side) if answers.across == "features" else (side, top)
+        if not own and other and other.are_precise and (called or _is_in_order(other)):
+            where = "across the top" if other is top else "down the side"
+            raise QuestionError(
+                f'has m/z {where}, but table.across is "{answers.across}". {WHICH_WAY}'
+            )
+        are_ids = side and not side.are_precise and names_an_id(header[column])
+        are_ids = are_ids and not OF_A_SPECTRUM.fullmatch(header[column])
+        return Layout(
+            answers.across, number, header, column if side and not are_ids else None, first
+        )
+    if top and side:
+        is_down = side.are_precise > top.are_precise or _has_label_row(rows, column)
+        if is_down == (top.are_precise > side.are_precise):
+            raise _either_way(top, side)
+        return Layout("samples" if is_down else "features", number, header, column, first)
+    if top and any(NUMERIC.fullmatch(row[i]) for row in rows for i in top.places[:99]):
+        return Layout("features", number, header)
+    if side and _is_table(header, rows, column, side, answers):
+        return Layout("samples", number, header, column, first)
+    return None
 
 
 def refuse_results(header: Sequence[str]) -> None:
     if statistics := [repr(name) for name in header if STATISTIC.fullmatch(name)]:
         raise NotSpectraError(
-            f"is a table of results, with the columns {listing(statistics)}. Name the spectra or "
-            "the peak table instead; if it holds the samples' intensities too, keep only those."
+            f"is a table of results, with the columns {listing(statistics)}. If it holds the "
+            'samples\' intensities too, write across = "samples" under [table] in study.toml.'
         )
 
 
-def _header(grid: Grid) -> tuple[int, list[str], list[list[str]]] | None:
-    """Return the first row that is about as wide as the table, and the rows below it."""
-    filled = [sum(map(bool, cells)) for _, cells in grid.top]
+def _header(grid: Grid, answers: Answers) -> tuple[int, list[str], Rows] | None:
+    """Return the header and the rows below it. Titles, and rows of labels, may stand above."""
+    top = [cells for _, cells in grid.top]
+    filled = [sum(map(bool, cells)) for cells in top]
     if len(filled) < 2 or max(filled) < 3:
         return None
-    start = next(i for i, cells in enumerate(filled) if cells >= max(2, 0.7 * max(filled) - 1))
-    number, header = grid.top[start]
-    rows = [cells for _, cells in grid.top[start + 1 :]]
-    if rows and all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows):
+    wide = [i for i, cells in enumerate(filled[:-1]) if cells >= max(2, 0.7 * max(filled) - 1)]
+    heading_mz = (i for i in wide if _heads_mz(top[i], top[i + 1 :], answers))
+    unlike_labels = (i for i in wide if not _stands_above(top[i], top[i + 1 :]))
+    if (start := next(heading_mz, next(unlike_labels, None))) is None:
+        return None
+    header, rows = top[start], top[start + 1 :]
+    if all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows):
         # R's write.table gives the names of the rows no header, and people give totals none.
         header = [*header, ""] if _ends_in_unheaded_totals(header, rows) else ["", *header]
-    return number, header, [row + [""] * (len(header) - len(row)) for row in rows]
+    return grid.top[start][0], header, [row + [""] * (len(header) - len(row)) for row in rows]
 
 
-def _ends_in_unheaded_totals(header: list[str], rows: list[list[str]]) -> bool:
+def _first_column(header: list[str], rows: Rows) -> int:
+    first = next(i for i, name in enumerate(header) if name or any(row[i] for row in rows))
+    are_counted = not header[first] and are_row_numbers([row[first] for row in rows])
+    return first + 1 if are_counted and are_words([row[first + 1] for row in rows]) else first
+
+
+def _heads_mz(row: list[str], below: Rows, answers: Answers) -> bool:
+    if answers.mz:
+        return answers.mz in row
+    column = mz_column(
+        [name if name.isalpha() or PLAIN_MZ.fullmatch(name) else "" for name in row[:99]]
+    )
+    return column is not None and bool(masses_in([r[column] for r in below if len(r) > column]))
+
+
+def _stands_above(row: list[str], below: Rows) -> bool:
+    """Labels of the samples leave the corner empty, and a banner spans the m/z below it."""
+    if not any(row[:2]):
+        return any(any(own[:2]) and are_words(own) for own in below)
+    is_banner = row[0] in ("", below[0][0]) and 2 * len(set(row)) <= len(row)
+    masses = _masses_across(below[0]) if is_banner and are_words(below[0][:1]) else None
+    return masses is not None and _is_in_order(masses)
+
+
+def _ends_in_unheaded_totals(header: list[str], rows: Rows) -> bool:
     """`header` is one cell short. Totals that R wrote have a header, and the first column none."""
     first, last = header[0], header[-1]
     if masses_in(header):
@@ -118,100 +162,67 @@ def _masses_across(header: list[str]) -> Masses | None:
     )
 
 
-def _masses_down(
-    header: list[str], rows: list[list[str]], column: int, *, is_rivalled: bool
-) -> Masses | None:
-    corner = header[column]
+def _masses_down(corner: str, rows: Rows, column: int, rival: Masses | None) -> Masses | None:
     is_called_mz = mz_column([corner]) is not None
-    masses = masses_in([row[column] for row in rows], are_expected=is_called_mz and not is_rivalled)
-    if not masses or len(masses.places) < max(FEWEST_PEAKS, len(rows) / 2):
-        return None
-    if is_rivalled:
-        return masses
+    masses = masses_in([row[column] for row in rows], are_expected=is_called_mz and not rival)
+    return masses if masses and len(masses.places) >= max(FEWEST_PEAKS, len(rows) / 2) else None
+
+
+def _is_table(header: list[str], rows: Rows, column: int, masses: Masses, answers: Answers) -> bool:
+    """Lists of peaks, of results and of patients have numbers down their side too."""
+    corner, is_called_mz = header[column], mz_column([header[column]]) is not None
+    if is_called_mz and (answers.values or measures_by_sample(header)):
+        return True
     if is_called_mz or masses.are_precise:
         refuse_results(header)
-    if sum(map(bool, header)) <= MAX_LIST_COLUMNS and any(map(names_a_measure, header)):
-        return None
+    is_list = sum(map(bool, header)) <= MAX_LIST_COLUMNS and any(map(names_a_measure, header))
     # A row that begins with a file's name says something of a spectrum, and is no peak.
-    if any(map(OF_A_SPECTRUM.fullmatch, header[:column])):
-        return None
-    samples = sum(bool(header[i]) for i in sample_columns(column, header))
-    if not samples and len(peak_descriptions(header)) > 1:
-        raise NotSpectraError(
-            f"describes peaks ({listing([*map(repr, header)])}), and holds no sample's "
-            "intensities. Name the spectra or the peak table instead."
-        )
+    if is_list or any(map(OF_A_SPECTRUM.fullmatch, header[:column])):
+        return False
+    beside = range(column + 1, len(header)) if any(header[column + 1 :]) else range(column)
+    descriptions = peak_descriptions(header)
+    named = [i for i in beside if header[i] and header[i] not in descriptions]
+    samples = [i for i in named if not are_words([rows[n][i] for n in masses.places])]
+    if is_called_mz and not samples and (named or descriptions):
+        raise NotSpectraError("describes peaks, and holds no sample's intensities.")
     # Two further columns beside evenly spaced m/z are more likely one profile, raw and processed.
-    are_peaks = len(masses.mz) < 10 or is_peak_list(np.sort(masses.mz))
-    if samples < (2 if are_peaks else 3):
-        return None
-    if PLAIN_MZ.fullmatch(corner) or (is_called_mz and column == 0):
-        return masses
-    # A list of patients has numbers down its side too, but it also has words, or calls them IDs.
-    # Under a sample's name stand its intensities, which are in no order.
-    is_likely = masses.are_precise and (
-        are_unlike_ids(masses.mz) and (_is_in_order(masses) or OF_A_SPECTRUM.fullmatch(corner))
-        if names_an_id(corner)
-        else is_called_mz or _is_in_order(masses)
+    if len(samples) < (2 if len(masses.mz) < 10 or is_peak_list(np.sort(masses.mz)) else 3):
+        return False
+    if PLAIN_MZ.fullmatch(corner) or (is_called_mz and column == 0) or _has_label_row(rows, column):
+        return True
+    is_in_place = (
+        _is_in_order(masses) or PEAK_CORNER.fullmatch(corner) or OF_A_SPECTRUM.fullmatch(corner)
     )
-    is_possible = is_likely or PEAK_CORNER.fullmatch(corner) or _has_label_row(rows, column)
-    # Beside many samples, a column or two may annotate the peaks.
-    most_words = min(2, samples // 5) if are_unlike_ids(masses.mz) else 0
-    has_numbers = all(_words(rows[i], column) <= most_words for i in masses.places)
-    return masses if is_possible and has_numbers else None
+    are_mz = masses.are_precise and (are_unlike_ids(masses.mz) or not names_an_id(corner))
+    return bool(are_mz and (is_called_mz or is_in_place)) and 5 * len(samples) >= 4 * len(named)
 
 
 def _is_in_order(masses: Masses) -> bool:
     return bool((np.diff(masses.mz) >= 0).all() or (np.diff(masses.mz) <= 0).all())
 
 
-def _words(row: list[str], skip: int) -> int:
-    cells = row[skip + 1 : skip + 99]
-    return sum(not (NUMERIC.fullmatch(cell) or is_missing_number(cell)) for cell in cells)
-
-
-def _has_label_row(rows: list[list[str]], column: int) -> bool:
+def _has_label_row(rows: Rows, column: int) -> bool:
     return names_a_label(rows[0][column]) and not any(c.isdigit() for c in rows[0][column])
 
 
-def _is_all_header(across: Masses | None, header: list[str], rows: list[list[str]]) -> bool:
+def _is_all_header(top: Masses | None, header: list[str], rows: Rows) -> bool:
     """Numbers alone are a peak list without a header, or a table without names."""
-    if not across or len(across.places) < sum(map(bool, header)) or not rows:
+    if not top or len(top.places) < sum(map(bool, header)):
         return False
-    if len(across.places) > MAX_LIST_COLUMNS:
+    if len(top.places) > MAX_LIST_COLUMNS:
         return True
-    down = masses_in([header[0], *(row[0] for row in rows)])
-    if down is None or len(down.places) <= len(rows) / 2:
-        return across.are_precise and bool(across.mz.min() >= 50) and not _is_index(header, rows)
-    if _is_in_order(down) or not (np.diff(across.mz) > 0).all():
+    side = masses_in([header[0], *(row[0] for row in rows)])
+    if side is None or len(side.places) <= len(rows) / 2:
+        is_index = all(row[0].isdigit() for row in (header, *rows))
+        return top.are_precise and bool(top.mz.min() >= 50) and not is_index
+    if _is_in_order(side) or not (np.diff(top.mz) > 0).all():
         return False
-    raise _either_way(across, down, "Give it a header: begin with a column of names under")
+    raise _either_way(top, side)
 
 
-def _is_index(header: list[str], rows: list[list[str]]) -> bool:
-    return all(row[0].isdigit() for row in (header, *rows))
-
-
-def _decide(
-    header: list[str], rows: list[list[str]], column: int, across: Masses, down: Masses
-) -> Direction:
-    def signs() -> Iterator[Direction]:
-        if across.are_precise != down.are_precise:
-            yield "across" if across.are_precise else "down"
-        if _has_label_row(rows, column) or mz_column([header[column]]) is not None:
-            yield "down"
-        elif names_an_id(header[column]):
-            yield "across"
-
-    if len(directions := set(signs())) != 1:
-        raise _either_way(across, down, "Make the first cell of the header")
-    return directions.pop()
-
-
-def _either_way(across: Masses, down: Masses, advice: str) -> InputError:
-    top, side = (", ".join(f"{mz:.10g}" for mz in masses.mz[:3]) for masses in (across, down))
-    return InputError(
+def _either_way(*sides: Masses) -> QuestionError:
+    top, side = (", ".join(f"{mz:.10g}" for mz in masses.mz[:3]) for masses in sides)
+    return QuestionError(
         f"could be read either way: m/z may run across the top ({top}) or down the side ({side}). "
-        f"{advice} `m/z across` if a row is a spectrum. If a column is a spectrum, begin the "
-        "header with `m/z down`."
+        f"{WHICH_WAY}"
     )

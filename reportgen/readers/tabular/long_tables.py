@@ -30,7 +30,7 @@ from reportgen.readers.tabular.peak_lists import (
     column_numbers,
     point_rows,
 )
-from reportgen.readers.tabular.table import PeakTable, shared_samples
+from reportgen.readers.tabular.table import PeakTable, Spots, shared_samples
 
 SAME_PEAK = 0.005
 """How far, as a fraction of m/z, a peak may lie from the others of its cluster."""
@@ -98,7 +98,7 @@ def _starting_anew(grid: Grid, header: ListHeader, places: list[int]) -> list[in
     return sorted(changed & last.keys()) if rises > 2 * falls else []
 
 
-def long_spots(grid: Grid, header: ListHeader, ids: list[int], worksheet: str) -> Iterator[Spot]:
+def long_spots(grid: Grid, header: ListHeader, ids: list[int]) -> Spots:
     rows = point_rows(grid, header)
     check_widths(rows, header)
     texts = {
@@ -129,13 +129,15 @@ def long_spots(grid: Grid, header: ListHeader, ids: list[int], worksheet: str) -
         values = np.full((len(first_rows), len(axis)), np.nan)
         values[spectrum, column] = peaks.intensity
         strays = [labels[id_label][i] for i in np.unique(spectrum[moved])]
-        remarks = [
-            f"In {listing(strays)}, the numbers of {count(len(moved), 'peak')} do not fit their "
-            "m/z, and the m/z was believed."
-        ] * bool(strays)
+        remarks = []
+        if strays:
+            remarks.append(
+                f"In {listing(strays)}, the numbers of {count(len(moved), 'peak')} do not fit "
+                "their m/z, and the m/z was believed."
+            )
         table = PeakTable(axis, len(values), labels, lambda: values, layout, remarks, id_label)
-        return table.spots(worksheet)
-    return _as_lists(peaks, labels, id_label, layout, worksheet)
+        return table.spots
+    return partial(_as_lists, peaks, labels, id_label, layout)
 
 
 def _names(columns: Mapping[str, list[str]]) -> tuple[str, list[str]]:

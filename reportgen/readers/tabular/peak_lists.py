@@ -25,7 +25,9 @@ from reportgen.readers.spacing import kind_of_text
 from reportgen.spectra.spectrum import Spectrum
 
 _PATH = re.compile(r"spectrum: *(.+)", re.IGNORECASE)
-_BRUKER_WELL = re.compile(r"(?:^|[\\/_ ])\d_([A-Z]{1,2}\d{1,2})(?:$|[\\/_])")
+_SPOT_FOLDER = re.compile(r"(?:.*[\\/])?\d_([A-Z]{1,2}\d{1,2})(?=$|[\\/])")
+_SPOT_IN_NAME = re.compile(r"(?:.*[_ ])?\d_([A-Z]{1,2}\d{1,2})(?=$|_)")
+"""The last, since a run may be named like a spot."""
 _WELL = re.compile(r"(?:^|[_ -])([A-P]\d{1,2})(?:$|[_ ])")
 
 
@@ -70,14 +72,15 @@ def list_spot(grid: Grid, header: ListHeader, worksheet: str = "") -> Spot:
     """flexAnalysis writes the path above the header, and the well in the worksheet's name."""
     titles = [cells[0] for number, cells in grid.top if number < header.row]
     path = next((match[1] for title in titles if (match := _PATH.match(title))), "")
-    well = _BRUKER_WELL.search(path) or _BRUKER_WELL.search(worksheet) or _WELL.search(worksheet)
+    folder = _SPOT_FOLDER.match(path)
+    well = folder or _SPOT_IN_NAME.match(worksheet) or _WELL.search(worksheet)
     columns = {"path": path, "well": well[1] if well else ""}
     return Spot(
         worksheet,
         partial(_spectrum, grid, header, worksheet),
         columns={name: value for name, value in columns.items() if value},
         # Below a spot's folder, Bruker numbers its acquisitions.
-        scanned=path[: match.end(1)] if (match := _BRUKER_WELL.search(path)) else None,
+        scanned=folder[0] if folder else None,
     )
 
 

@@ -1,7 +1,8 @@
 """Peak tables with a row or a column a spectrum."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Container, Iterator, Sequence
+from functools import cache, partial
+from itertools import takewhile
 from operator import itemgetter
 
 import numpy as np
@@ -9,23 +10,36 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.cells.grid import Cells, Grid, read_block
 from reportgen.cells.numbers import Dialect, NotANumberError, cell_dialect, numbers
-from reportgen.cells.words import is_missing_number, text_of
+from reportgen.cells.words import SPREADSHEET_ERROR, is_missing, is_missing_number, text_of
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.readers.headers import (
+    INTENSITY_OR_AREA,
+    OF_A_SAMPLE,
+    OF_A_SPECTRUM,
     SUMMARY,
-    Masses,
     is_broken_mass,
     masses_in,
+    measures_by_sample,
     mz_column,
+    names_a_label,
     summary_rows,
-    without_years,
 )
 from reportgen.readers.limits import check_table
 from reportgen.readers.points import in_daltons
-from reportgen.readers.tabular.layout import NUMERIC, Layout, sample_columns
+from reportgen.readers.tabular.answers import Answers, NotSpectraError, ask_about_sorts, chosen
+from reportgen.readers.tabular.layout import Layout
+from reportgen.readers.tabular.lines import (
+    FEWEST_PEAKS,
+    NUMERIC,
+    CellsOf,
+    are_words,
+    named_features,
+    sample_columns,
+    without_years,
+)
 from reportgen.readers.tabular.summaries import lenient_numbers, summaries
-from reportgen.readers.tabular.table import PeakTable
+from reportgen.readers.tabular.table import PeakTable, nameless
 
 LARGE_TABLE = 200_000
 """Cells. For fewer, or for very long rows, pandas is no quicker."""
@@ -33,63 +47,91 @@ ENOUGH_CELLS = 30
 """Of each row, to tell a summary by."""
 
 
-def wide_table(grid: Grid, layout: Layout) -> PeakTable:
-    columns = _summary_columns(grid, layout)
-    names = dict(enumerate(layout.header))
-    said = [
-        f"column {repr(names[i]) if names.get(i) else i + 1} ({what})"
-        for i, what in columns.items()
-    ]
-    if columns:
-        grid, layout = _emptied(grid, layout, set(columns))
-    return (_across if layout.direction == "across" else _down)(grid, layout, said)
+def wide_table(grid: Grid, layout: Layout, answers: Answers) -> PeakTable:
+    return (_across if layout.across == "features" else _down)(grid, layout, answers.values)
 
 
-def _summary_columns(grid: Grid, layout: Layout) -> dict[int, str]:
-    """Return those among the samples, or after the header's end, going by the first rows."""
-    header, column = layout.header, layout.mz_column
+def _top(grid: Grid, layout: Layout) -> list[list[str]]:
+    """Return the first rows below the header, all as wide as the widest."""
     rows = [cells for number, cells in grid.top if number > layout.header_row]
-    width, widest = _width(header), max(map(len, rows), default=0)
-    unheaded = [i for i in range(width, widest) if any(any(row[i : i + 1]) for row in rows)]
-    if layout.direction == "down":
-        rows = [row for row in rows if len(row) >= width]
-        side = masses_in([row[column] for row in rows], are_expected=True)
-        rows = [rows[i] for i in side.places] if side else []
-        places = [i for i in sample_columns(column, header) if i < width]
-    else:
-        places = _masses(header, "across the top").places if unheaded else []
-    names = [header[i] for i in places] + [""] * len(unheaded)
-    places = [*places, *unheaded]
+    width = max(len(layout.header), *map(len, rows))
+    return [row + [""] * (width - len(row)) for row in rows]
+
+
+def _summary_columns(header: list[str], rows: list[list[str]], places: list[int]) -> dict[int, str]:
+    """Return how to name those of these columns, or after the header's end, that sum up others."""
+    unheaded = [i for i in range(_width(header), len(rows[0])) if any(row[i] for row in rows)]
+    places = sorted({*places, *unheaded})
+    names = ["".join(header[i : i + 1]) for i in places]
     found = summaries(lenient_numbers(rows, places).T, names)
-    return {places[i]: found[i] for i in found if layout.direction == "down" or not names[i]}
+    return {
+        places[i]: f"column {repr(names[i]) if names[i] else places[i] + 1} ({what})"
+        for i, what in found.items()
+    }
 
 
-def _emptied(grid: Grid, layout: Layout, columns: set[int]) -> tuple[Grid, Layout]:
-    """Return the table with nothing in these columns; the others keep their places."""
+def _columns(grid: Grid, layout: Layout) -> CellsOf:
+    """Take rows from all over the table, which may be sorted by the very column in question."""
 
-    def rows() -> Iterator[tuple[int, Cells]]:
-        for number, cells in grid.rows():
-            own = list(cells)
-            for i in columns:
-                own[i : i + 1] = [""] * (i < len(own))
-            yield number, own
+    @cache
+    def rows() -> list[list[str]]:
+        some, step = [], 1
+        for i, (_, cells) in enumerate(grid.below(layout.header_row)):
+            if i % step == 0:
+                some.append(list(map(text_of, cells)))
+            if len(some) > 2 * ENOUGH_CELLS:
+                some, step = some[::2], 2 * step
+        return some
 
-    header = ["" if i in columns else name for i, name in enumerate(layout.header)]
-    return Grid(rows, grid.text), layout._replace(header=header)
+    return lambda column: [row[column] for row in rows() if column < len(row)]
 
 
-def _across(grid: Grid, layout: Layout, summed_up: list[str]) -> PeakTable:
-    header = layout.header
-    masses = _masses(header, "across the top")
-    peaks = set(masses.places)
-    places = [i for i in range(len(header)) if i not in peaks]
-    _refuse_broken_header(grid, layout, places, masses.places)
+def _features_across(
+    grid: Grid, layout: Layout, patterns: Sequence[str]
+) -> tuple[list[int], Floats | None]:
+    """Return the columns of the features, and their m/z if the headers are such."""
+    header, cells_of = layout.header, _columns(grid, layout)
+    places, first = list(range(len(header))), layout.first_column + 1
+    if patterns:
+        places = chosen(header, named_features(header, cells_of, first), patterns)
+    elif len(blocks := measures_by_sample(header)) > 1:
+        raise ask_about_sorts(blocks[0], blocks[1][0])
+    masses = masses_in([header[i] for i in places])
+    is_rule = masses and len(masses.places) >= (len(places) if patterns else FEWEST_PEAKS)
+    if (
+        masses
+        and is_rule
+        and (masses.are_precise or 2 * len(masses.places) >= sum(bool(header[i]) for i in places))
+    ):
+        if patterns:
+            return places, masses.mz
+        masses = without_years(masses, header, cells_of)
+        return masses.places, masses.mz
+    return (places if patterns else _enough(named_features(header, cells_of, first))), None
+
+
+def _enough(features: list[int]) -> list[int]:
+    if len(features) < FEWEST_PEAKS:
+        raise NotSpectraError(f"holds the values of fewer than {FEWEST_PEAKS} features.")
+    return features
+
+
+def _across(grid: Grid, layout: Layout, patterns: Sequence[str]) -> PeakTable:
+    header, top = layout.header, _top(grid, layout)
+    peaks, mz = _features_across(grid, layout, patterns)
+    columns = (
+        _summary_columns(header, top, peaks) if any(any(r[_width(header) :]) for r in top) else {}
+    )
+    columns = {i: said for i, said in columns.items() if i >= _width(header)}
+    places = sorted(set(range(len(header))) - {*peaks, *columns})
+    if not patterns:
+        _refuse_broken_header(header, top, places, peaks)
     labels: dict[int, list[str]] = {}
     skipped: list[int] = []
-    some_peaks, some_cells = _some(masses.places), {}
-    for number, cells in _rows(grid, layout):
+    some_peaks, some_cells = _some(peaks), {}
+    for number, cells in _rows(grid, layout, columns):
         texts = _texts(cells, places)
-        if _is_no_spectrum(cells, texts, masses.places, is_first=not (labels or skipped)):
+        if _is_no_spectrum(cells, texts, peaks, is_first=not (labels or skipped)):
             skipped.append(number)
         else:
             labels[number], some_cells[number] = texts, _texts(cells, some_peaks)
@@ -100,21 +142,18 @@ def _across(grid: Grid, layout: Layout, summed_up: list[str]) -> PeakTable:
         del labels[row_numbers[i]]
     rows = _summary_rows({number: some_cells[number] for number in labels})
     labels = {number: texts for number, texts in labels.items() if number not in rows}
-    _refuse_nameless_end(labels)
     if not (kept := set(labels)):
-        raise InputError("has a header of m/z values, and no row of intensities below it.")
-    dialect = _dialect(grid, kept, masses.places)
+        raise InputError("has a header, and no row of intensities below it.")
+    dialect = _dialect(grid, kept, peaks)
     return PeakTable(
-        masses.mz,
+        np.full(len(peaks), np.nan) if mz is None else mz,
         len(kept),
         _by_header([header[i] for i in places], list(zip(*labels.values(), strict=True))),
-        partial(_values, grid, layout, kept, masses.places, dialect),
-        "a row a spectrum and m/z across the top",
-        [
-            *_left_out("rows", [str(number) for number in sorted(skipped)]),
-            *_summed_up([*summed_up, *rows.values()]),
-            *_marks(dialect),
-        ],
+        partial(_values, grid, layout, kept, peaks, dialect),
+        f"a row a spectrum and {'names' if mz is None else 'm/z'} across the top",
+        _remarks([], sorted(skipped), [*columns.values(), *rows.values()], dialect),
+        names=[header[i] for i in peaks] if mz is None else (),
+        places=[f"row {number}" for number in labels],
     )
 
 
@@ -129,104 +168,155 @@ def _summary_rows(rows: dict[int, list[str]]) -> dict[int, str]:
     return {row_numbers[i]: f"row {row_numbers[i]} ({what})" for i, what in found.items()}
 
 
-def _refuse_nameless_end(labels: dict[int, list[str]]) -> None:
-    """Below named rows, it may hold totals that are out of date, or a spectrum."""
-    named = [texts for texts in labels.values() if any(texts)]
-    nameless = [number for number, texts in labels.items() if not any(texts)]
-    are_names = any(len(set(own)) == len(named) > 2 for own in zip(*named, strict=True))
-    if are_names and nameless and nameless == list(labels)[len(named) :]:
-        raise InputError(
-            f"row {nameless[0]} has numbers and no name, and they are not the totals or means of "
-            "the rows above. Give it a name if it is a spectrum, or else delete it."
-        )
-
-
-def _refuse_broken_header(grid: Grid, layout: Layout, labels: list[int], peaks: list[int]) -> None:
+def _refuse_broken_header(
+    header: list[str], rows: list[list[str]], labels: list[int], peaks: list[int]
+) -> None:
     """A column of numbers that has lost its m/z must not pass for a label."""
-    rows = [cells for number, cells in grid.top if number > layout.header_row]
     for i in labels:
-        name = layout.header[i]
-        is_broken = is_broken_mass(name) if name else i > 0 and i >= peaks[0] - 1
-        if is_broken and any(NUMERIC.fullmatch(row[i]) for row in rows if i < len(row)):
+        is_broken = is_broken_mass(header[i]) if header[i] else i > 0 and i >= peaks[0] - 1
+        if is_broken and any(NUMERIC.fullmatch(row[i]) for row in rows):
             raise InputError(
-                f"column {i + 1} holds numbers under {name[:40]!r}, where an m/z like the others "
-                "was expected. Mend that header, or delete the column."
+                f"column {i + 1} holds numbers under {header[i][:40]!r}, where a header like the "
+                "others was expected. Mend that header, or delete the column."
             )
 
 
-def _down(grid: Grid, layout: Layout, summed_up: list[str]) -> PeakTable:
-    header, column = layout.header, layout.mz_column
-    side = {number: text_of(cells[column]) for number, cells in _rows(grid, layout)}
-    masses = _masses(list(side.values()), "down the side")
-    row_numbers = list(side)
-    kept = {row_numbers[i] for i in masses.places}
-    top = [cells for number, cells in grid.top if number in kept and len(cells) >= len(header)]
-    places = [i for i in sample_columns(column, header) if _is_sample(header[i], top, i)]
-    if not places:
-        raise InputError("has m/z down the side, and no column of intensities beside it.")
+def _labels_above(grid: Grid, layout: Layout) -> list[list[str]]:
+    """Return the rows above the header that say something of most columns after their name."""
+    width, found = _width(layout.header), []
+    for number, cells in takewhile(lambda row: row[0] < layout.header_row, grid.top):
+        if len(measures := {cell for cell in cells if INTENSITY_OR_AREA.search(cell)}) > 1:
+            raise InputError(
+                f"row {number} heads several sorts of values: {listing(sorted(measures))}. "
+                "Keep the columns of one."
+            )
+        row = (cells + [""] * len(layout.header))[: len(layout.header)]
+        first = next((i for i, cell in enumerate(row) if cell), width)
+        after = row[first + 1 : width]
+        # Where the first cell is a label like the others, the row has no name.
+        if len(after) > 1 and 2 * sum(map(bool, after)) > len(after) and row[first] not in after:
+            found.append(row)
+    return found
+
+
+def _down(grid: Grid, layout: Layout, patterns: Sequence[str]) -> PeakTable:
+    header, side, above = layout.header, layout.mz_column, _labels_above(grid, layout)
+    side = layout.first_column if side is None else side
+    top = _top(grid, layout)
+    if layout.mz_column is None:
+        top = [
+            row
+            for row in top
+            if not (are_words(row[side + 1 :]) or OF_A_SAMPLE.fullmatch(row[side]))
+        ]
+    elif masses := masses_in([row[side] for row in top], are_expected=True):
+        top = [top[i] for i in masses.places]
+    if not top:
+        raise NotSpectraError("has no row of intensities.")
+    places = sample_columns(header, side, above, lambda i: [row[i] for row in top], patterns)
+    columns = _summary_columns(header, top, places)
+    if not (places := [i for i in places if i not in columns]):
+        raise NotSpectraError("has no column of intensities.")
+    some = _some(places)
+    lines = {
+        n: _texts(cells, [layout.first_column, side, *some])
+        for n, cells in _rows(grid, layout, columns)
+    }
+    row_numbers, rows = list(lines), list(lines.values())
+    titles, cells_of = [row[1] for row in rows], lambda i: rows[i][2:]
+    if layout.mz_column is None:
+        peaks, mz = _enough(named_features(titles, cells_of)), None
+    elif masses := masses_in(titles, are_expected=True):
+        peaks, mz, _ = without_years(masses, titles, cells_of)
+        mz = in_daltons(mz, header[side])[0] if mz.max() < 1000 else mz
+    else:
+        raise NotSpectraError(f"has no m/z under {header[side]!r}, but {listing(titles[:3])[:80]}.")
+    kept = {row_numbers[i] for i in peaks}
     check_table(len(places), len(kept))
-    corner = header[column] if mz_column([header[column]]) is None else ""
-    names, texts = ["" if corner.lower().startswith("peak") else corner], [_texts(header, places)]
+    has_names = mz is None or layout.first_column not in (side, *places)
+    mz, names = _named(mz, [rows[i][0] for i in peaks] if has_names else [])
+
+    corner = header[side] if mz_column([header[side]]) is None else ""
+    headers = [corner if OF_A_SPECTRUM.fullmatch(corner) or names_a_label(corner) else ""]
+    headers += [next(filter(None, row)) for row in above]
+    texts = [_texts(row, places) for row in (header, *above)]
     skipped, first, last = [], min(kept), max(kept)
-    rows: dict[int, str] = {}
-    if nameless := {number for number in side if number > last and not side[number]}:
-        some, judged = _some(places), kept | nameless
-        cells_by_row = {n: _texts(cells, some) for n, cells in _rows(grid, layout) if n in judged}
-        rows = {n: said for n, said in _summary_rows(cells_by_row).items() if n in nameless}
-    for number, cells in _rows(grid, layout) if len(kept) < len(side) else ():
-        if number in kept or number in rows:
+    unheaded = {n for n, row in lines.items() if n > last and not row[1]}
+    summed = (
+        _summary_rows({n: lines[n][2:] for n in lines if n in kept | unheaded}) if unheaded else {}
+    )
+    summed = {number: said for number, said in summed.items() if number in unheaded}
+    for number, cells in _rows(grid, layout, columns) if len(kept) < len(lines) else ():
+        if number in kept or number in summed:
             continue
-        own = _texts(cells, places)
-        has_numbers = any(map(NUMERIC.fullmatch, own))
-        is_broken = not side[number] or is_broken_mass(side[number])
-        if has_numbers and (is_broken or first < number < last):
+        own, title = _texts(cells, places), lines[number][1] or lines[number][0]
+        is_broken = not lines[number][1] or is_broken_mass(title) or first < number < last
+        is_label = OF_A_SAMPLE.fullmatch(title) or title.isdecimal()
+        if is_broken and not is_label and any(map(NUMERIC.fullmatch, own)):
+            wanted = "a name" if layout.mz_column is None else "an m/z"
             raise InputError(
-                f"row {number} has {side[number][:40]!r} where an m/z was expected. Mend that row."
+                f"row {number} has {lines[number][1][:40]!r} where {wanted} was expected. "
+                "Mend that row."
             )
-        if side[number] and any(own) and not SUMMARY.fullmatch(side[number]):
-            names.append(side[number])
+        if title and any(own) and not SUMMARY.fullmatch(title):
+            headers.append(title)
             texts.append(own)
         else:
-            skipped.append(str(number))
-    unused = set(range(len(header))) - {column, *places}
+            skipped.append(number)
+    unused = set(range(len(header))) - {
+        side,
+        *places,
+        *columns,
+        *([layout.first_column] if names else []),
+    }
     dialect = _dialect(grid, kept, places)
-    mz = in_daltons(masses.mz, header[column])[0] if masses.mz.max() < 1000 else masses.mz
     return PeakTable(
         mz,
         len(places),
-        _by_header(names, texts),
+        _by_header(headers, texts),
         lambda: _values(grid, layout, kept, places, dialect, transposed=True),
-        "a column a spectrum and m/z down the side",
-        [
-            *_left_out("columns", [repr(header[i]) for i in sorted(unused) if header[i]]),
-            *_left_out("rows", skipped),
-            *_summed_up([*summed_up, *rows.values()]),
-            *_marks(dialect),
-        ],
+        f"a column a spectrum and {'names' if np.isnan(mz[0]) else 'm/z'} down the side",
+        _remarks(
+            [header[i] for i in sorted(unused) if header[i]],
+            skipped,
+            [*columns.values(), *summed.values()],
+            dialect,
+        ),
+        names=names,
+        places=[f"column {i + 1}" for i in places],
     )
+
+
+def _named(mz: Floats | None, first_column: list[str]) -> tuple[Floats, list[str]]:
+    """The first column may name the peaks. Isomers share an m/z, and then all go by their names."""
+    if mz is None:
+        return np.full(len(first_column), np.nan), first_column
+    if first_column and len(np.unique(mz)) < len(mz):
+        names = [f"{name} (m/z {own:.10g})" for name, own in zip(first_column, mz, strict=True)]
+        return np.full(len(mz), np.nan), names
+    are_names = are_words(first_column) and 2 * len(set(first_column)) > len(first_column)
+    return mz, ["" if is_missing(name) else name for name in first_column] if are_names else []
 
 
 def _texts(cells: Cells, places: list[int]) -> list[str]:
     return [text_of(cells[i]) for i in places]
 
 
-def _masses(names: list[str], where: str) -> Masses:
-    if not (masses := masses_in(names, are_expected=True)):
-        raise InputError(f"has no m/z values {where}: it begins {listing(names[:4])[:80]}.")
-    return without_years(masses, names)
-
-
 def _width(header: list[str]) -> int:
     return max(i for i, name in enumerate(header) if name) + 1
 
 
-def _rows(grid: Grid, layout: Layout) -> Iterator[tuple[int, Cells]]:
+def _rows(grid: Grid, layout: Layout, summed: Container[int]) -> Iterator[tuple[int, Cells]]:
     """Yield the rows below the header, each as wide as it, without repeats of it."""
     header = layout.header
     width = _width(header)
     for number, cells in grid.below(layout.header_row):
         is_note = len(cells) < width and not any(map(NUMERIC.fullmatch, map(text_of, cells[1:])))
-        if not is_note and (len(cells) < width or any(map(text_of, cells[width:]))):
+        beyond = (i for i in range(width, len(cells)) if i not in summed and text_of(cells[i]))
+        unnamed = next(beyond, None)
+        if unnamed is not None and unnamed < len(header):
+            raise nameless(f"column {unnamed + 1}")
+        if not is_note and (len(cells) < width or unnamed):
             raise InputError(
                 f"row {number} has {len(cells):,} cells, under a header of {width:,}. "
                 "Export the table again, or mend that row."
@@ -242,15 +332,11 @@ def _is_no_spectrum(cells: Cells, labels: list[str], peaks: list[int], *, is_fir
     if any(NUMERIC.fullmatch(text_of(cells[i])) for i in peaks):
         return False
     values = _texts(cells, peaks)
+    if any(map(SPREADSHEET_ERROR.fullmatch, values)):
+        return False
     if all(map(is_missing_number, values)):
         return not any(values) and not (len(labels) > 1 and all(labels))
     return is_first
-
-
-def _is_sample(name: str, top: list[list[str]], place: int) -> bool:
-    cells = [row[place] for row in top if not is_missing_number(row[place])]
-    is_text = 2 * sum(not NUMERIC.fullmatch(cell) for cell in cells) > len(cells)
-    return bool(name or cells) and not is_text
 
 
 def _by_header(headers: list[str], texts: Sequence[Sequence[str]]) -> dict[str, Sequence[str]]:
@@ -266,18 +352,17 @@ def _dialect(grid: Grid, kept: set[int], places: list[int]) -> Dialect:
     return cell_dialect([row[i] for row in rows for i in places[:500] if i < len(row)])
 
 
-def _marks(dialect: Dialect) -> list[str]:
-    return ["A comma in a number is its decimal mark."] if dialect.decimal == "," else []
-
-
-def _summed_up(lines: list[str]) -> list[str]:
-    return [f"Left out, as they only sum up the others: {listing(lines, 8)}."] * bool(lines)
-
-
-def _left_out(what: str, names: list[str]) -> list[str]:
-    return [f"Left out, as they hold no spectrum or peak: {what} {listing(names, 8)}."] * bool(
-        names
-    )
+def _remarks(columns: list[str], rows: list[int], summed: list[str], dialect: Dialect) -> list[str]:
+    unused = "Left out, as they hold no spectrum or peak:"
+    lists = {
+        f"{unused} columns": [*map(repr, columns)],
+        f"{unused} rows": [*map(str, rows)],
+        "Left out, as they only sum up the others:": summed,
+    }
+    remarks = [f"{what} {listing(names, 8)}." for what, names in lists.items() if names]
+    if dialect.decimal == ",":
+        remarks.append("A comma in a number is its decimal mark.")
+    return remarks
 
 
 def _values(
@@ -297,10 +382,13 @@ def _values(
     pick: Callable[[Cells], Cells] = itemgetter(*places)
     if places[-1] - places[0] + 1 == len(places):
         pick = itemgetter(slice(places[0], places[-1] + 1))
-    rows = (row for row in _rows(grid, layout) if row[0] in kept)
+    rows = (row for row in grid.rows() if row[0] in kept)
     for i, (number, cells) in enumerate(rows):
         try:
-            values[i] = numbers(pick(cells), dialect)
+            values[i] = numbers(
+                pick(cells if len(cells) > places[-1] else [*cells, *[""] * len(layout.header)]),
+                dialect,
+            )
         except NotANumberError as error:
             raise InputError(
                 f"row {number} has {error.cell!r} under {layout.header[places[error.place]]!r}, "

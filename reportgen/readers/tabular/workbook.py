@@ -11,37 +11,43 @@ from reportgen.findings import listing
 from reportgen.readers.headers import masses_in
 from reportgen.readers.limits import MAX_FILE_BYTES, MAX_WORKBOOK_CELLS
 from reportgen.readers.points import Spot
-from reportgen.readers.tabular.choose import TableReader, table_reader
-from reportgen.readers.tabular.layout import NUMERIC, NotSpectraError
+from reportgen.readers.tabular.answers import IF_A_TABLE, Answers, NotSpectraError
+from reportgen.readers.tabular.choose import table_reader
+from reportgen.readers.tabular.lines import NUMERIC
 from reportgen.readers.tabular.peak_lists import list_header, list_spot
+from reportgen.readers.tabular.table import Spots, of_the_same_features
 from reportgen.readers.text import read_text
 from reportgen.spectra.spectrum import Spectrum
 
 
-def workbook_spots(data: bytes) -> Iterator[Spot | str]:
+def workbook_spots(data: bytes, answers: Answers) -> Iterator[Spot | str]:
     """Yield the spots, and then a remark on any worksheets that were passed over."""
-    tables: dict[str, TableReader] = {}
-    others, lists = [], 0
+    tables: dict[str, Spots] = {}
+    others, lists, reason = [], 0, ""
     for name, grid in _worksheets(data):
         try:
-            if table := table_reader(grid):
-                tables[name] = table
+            if table := table_reader(grid, answers):
+                tables[name] = table()
             elif spot := _single_spot(grid, name):
                 lists += 1
                 yield spot
             elif grid.top:
                 others.append(repr(name))
-        except NotSpectraError:
+        except NotSpectraError as error:
+            reason = reason or f"The worksheet {name!r} {error}"
             others.append(repr(name))
         except InputError as error:
-            raise InputError(f"worksheet {name!r}: {error}") from None
-    if not (tables or lists):
+            raise type(error)(f"worksheet {name!r}: {error}") from None
+    # Beside a table of named features, a worksheet of ages and weights looks like another.
+    kept = of_the_same_features({name: next(own("")).names for name, own in tables.items()})
+    others += [repr(name) for name in tables if name not in kept]
+    if not (kept or lists):
         raise NotSpectraError(
             "is a workbook in which no worksheet holds a peak table, or columns headed m/z and "
-            "intensity. Check that it is the right file."
+            f"intensity. {reason or IF_A_TABLE}"
         )
-    for name, table in tables.items():
-        for spot in table(name if lists or len(tables) > 1 else ""):
+    for name in kept:
+        for spot in tables[name](name if lists or len(kept) > 1 else ""):
             yield spot._replace(how_read=f"Worksheet {name!r}: {spot.how_read}")
     if others:
         yield f"These worksheets hold no spectra: {listing(others, 8)}."

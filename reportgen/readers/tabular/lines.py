@@ -1,0 +1,124 @@
+"""Which lines of a peak table, be they rows or columns, are its features, and which its samples."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+
+import numpy as np
+
+from reportgen.cells.words import SPREADSHEET_ERROR, is_missing_number
+from reportgen.findings import listing
+from reportgen.readers.headers import (
+    OF_A_SAMPLE,
+    STATISTIC,
+    SUMMARY,
+    Masses,
+    measures_a_group,
+    measures_by_sample,
+    names_a_measure,
+    peak_descriptions,
+)
+from reportgen.readers.tabular.answers import ask_about_sorts, ask_for_values, chosen
+from reportgen.readers.tabular.summaries import lenient_numbers
+
+FEWEST_PEAKS = 3
+NUMERIC = re.compile(r"[-+−]?[\d.,'’ \xa0]*\d[.,]?(e[-+]?\d+)?%?", re.IGNORECASE)
+_YEAR = re.compile(r"19[89]\d|20[0-4]\d")
+CellsOf = Callable[[int], list[str]]
+"""Gives some cells of a line."""
+
+
+def are_words(cells: Sequence[str]) -> bool:
+    """An error such as `#REF!` stands where a number was, and is refused when that is read."""
+    filled = [c for c in cells if not (is_missing_number(c) or SPREADSHEET_ERROR.fullmatch(c))]
+    return 2 * sum(not NUMERIC.fullmatch(cell) for cell in filled) > len(filled)
+
+
+def _are_codes(cells_of: CellsOf, place: int, others: Sequence[int]) -> bool:
+    """Are these small whole numbers, such as ages or 0 and 1, among lines of measured values?"""
+
+    def is_coded(i: int) -> bool:
+        cells = cells_of(i)
+        values = lenient_numbers([cells], range(len(cells)))
+        return bool(np.isin(values[~np.isnan(values)], np.arange(200)).all() and (values > 0).any())
+
+    some = others[:: 1 + len(others) // 20]
+    return is_coded(place) and 2 * sum(map(is_coded, some)) < len(some)
+
+
+def without_years(masses: Masses, names: Sequence[str], cells_of: CellsOf) -> Masses:
+    """Among m/z with decimals, `2019` is a label if it holds codes or breaks their order."""
+    is_year = np.array([bool(_YEAR.fullmatch(names[i])) for i in masses.places])
+    peaks = np.flatnonzero(~is_year)
+    if len(peaks) < FEWEST_PEAKS or np.mean(masses.mz[peaks] % 1 > 0) < 0.8:
+        return masses
+
+    def in_order(among: Sequence[int]) -> bool:
+        return len(set(np.sign(np.diff(masses.mz[sorted(among)])))) == 1
+
+    kept = ~is_year
+    for year in np.flatnonzero(is_year).tolist():
+        place = masses.places[year]
+        is_label = are_words(cells_of(place)) or _are_codes(cells_of, place, masses.places)
+        kept[year] = not is_label and (in_order([*peaks, year]) or not in_order([*peaks]))
+    return Masses(np.array(masses.places)[kept].tolist(), masses.mz[kept], masses.are_precise)
+
+
+def named_features(names: Sequence[str], cells_of: CellsOf, first: int = 0) -> list[int]:
+    """Return the named lines of numbers, but for labels such as `age` before or after them all.
+
+    Between the features such a name is one too: MAX and SET are genes.
+    """
+    places = [i for i in range(first, len(names)) if names[i] and not are_words(cells_of(i))]
+
+    def is_label(i: int) -> bool:
+        is_called_so = any(kind.fullmatch(names[i]) for kind in (OF_A_SAMPLE, SUMMARY, STATISTIC))
+        return is_called_so or _are_codes(cells_of, i, places)
+
+    labels = {*takewhile(is_label, places), *takewhile(is_label, reversed(places))}
+    return [i for i in places if i not in labels]
+
+
+def sample_columns(
+    header: list[str], side: int, above: list[list[str]], cells_of: CellsOf, patterns: Sequence[str]
+) -> list[int]:
+    """Return the columns of the samples: those after the `side`, unless it comes last."""
+    descriptions = peak_descriptions(header)
+    descriptions |= {name for name in header if names_a_measure(name) or STATISTIC.fullmatch(name)}
+
+    def is_possible(i: int) -> bool:
+        over = [row[i] for row in above]
+        is_summary = any(map(SUMMARY.fullmatch, over)) and any(map(is_missing_number, over))
+        is_filled = header[i] or any(cells_of(i))
+        return bool(is_filled) and not (
+            is_summary or header[i] in descriptions or are_words(cells_of(i))
+        )
+
+    # Rows of labels above the header have their names just before the first sample.
+    corners = [next(i for i, cell in enumerate(row) if cell) for row in above]
+    start = max([side, *corners]) + 1
+    beside = range(start, len(header)) if any(header[start:]) else range(side)
+    if patterns:
+        others = range(1, len(header)) if not corners else beside
+        return chosen(header, [i for i in others if i != side and is_possible(i)], patterns)
+    places = list(filter(is_possible, beside))
+    _ask_if_mixed(header, places, set(beside) - set(places))
+    return places
+
+
+def _ask_if_mixed(header: list[str], places: list[int], others: set[int]) -> None:
+    names = [header[i] for i in places]
+    blocks = measures_by_sample(names)
+    if (
+        blocks
+        and len(blocks[0]) < len(names)
+        and (len(blocks) > 1 or 2 * len(blocks[0]) > len(names))
+    ):
+        raise ask_about_sorts(blocks[0], next(name for name in names if name not in blocks[0]))
+    # Means may stand between the samples. Before a column that describes the peaks, it is unclear.
+    means = {i for i in others if not header[i] or measures_a_group(header[i])}
+    last = max((i for i in others - means if places and i < places[-1]), default=-1)
+    if doubtful := [header[i] for i in places if i < last]:
+        listed = listing([*map(repr, doubtful)])
+        found = f"has {listed} apart from its samples, before the column {header[last]!r}."
+        raise ask_for_values(found, [f"!{name}" for name in doubtful[:20]])
