@@ -12,7 +12,6 @@ from reportgen.extract.reading import Reading
 from reportgen.feature_table import FeatureTable, Replicate, Sample
 from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Exclusion, Measurement, average
-from reportgen.study.covariates import MOST_CATEGORIES as MOST_CATEGORIES
 from reportgen.study.covariates import categories_in, is_quantity, numbers_in
 from reportgen.study.study import Row
 from reportgen.study.values import is_unknown

@@ -9,14 +9,20 @@ from reportgen.errors import suggest
 from reportgen.findings import listing
 from reportgen.study.checks import rows_by
 from reportgen.study.columns import covariate_of, find_column, find_header, role_of
-from reportgen.study.covariates import is_limit, is_quantity, meaning, numbers_in
+from reportgen.study.covariates import is_quantity, meaning, numbers_in
 from reportgen.study.dates import looks_like_date
 from reportgen.study.outcomes import outcome_headers
 from reportgen.study.records import Records
 from reportgen.study.remarks import Remarks, rows_named
 from reportgen.study.settings import Settings
 from reportgen.study.study import Row
-from reportgen.study.values import age_problems, is_unknown, limit_findings, number_problems
+from reportgen.study.values import (
+    age_problems,
+    code_problems,
+    is_unknown,
+    limit_findings,
+    number_problems,
+)
 
 _ALWAYS_USED = ("batch", "order", "acquired", "experimental_unit", "visit")
 """Naming one of these does no harm."""
@@ -80,15 +86,20 @@ def columns_in_use(settings: Settings, records: Records, problems: list[str]) ->
 
 
 def check_values(
-    rows: Sequence[Row], used: ColumnsInUse, missing: Sequence[str], sheet: str, remarks: Remarks
+    rows: Sequence[Row], used: ColumnsInUse, settings: Settings, sheet: str, remarks: Remarks
 ) -> None:
     """Ask about the cells that would mislead the analysis, and note those that are limits."""
     rows = [row for row in rows if row.set in ("train", "test") and not row.exclude]
-    problems = remarks.problems
+    problems, missing = remarks.problems, settings.study.missing
+    quantities = {}
+    if (outcome := settings.outcome.headers) and not settings.outcome.levels:
+        quantities[outcome[0]] = {row.number: row.observed.value for row in rows if row.observed}
     for header in dict.fromkeys((*used.adjust_for, *used.compare_with)):
         cells = {row.number: row.extra[header] for row in rows}
         numbers = numbers_in(header, [*cells.values()])
-        problems += age_problems(sheet, header, cells, missing)
+        if impossible := [*age_problems(sheet, header, cells, missing)]:
+            problems += impossible
+            continue
         if header in used.compare_with:
             problems += _unusable_for_comparing(rows, header, sheet)
         if not is_quantity(header, numbers):
@@ -96,12 +107,13 @@ def check_values(
         # The report says how many lack a covariate. To the clinic's test, every value counts.
         if header in used.compare_with:
             problems += number_problems(sheet, header, cells, numbers, missing)
-        limits = {
-            row.sample: cells[row.number]
-            for row, number in zip(rows, numbers, strict=True)
-            if number is not None and is_limit(cells[row.number])
-        }
-        remarks.findings += limit_findings(header, limits.values())
+        found = {row: n for row, n in zip(cells, numbers, strict=True) if n is not None}
+        by_sample = {row.sample: cells[row.number] for row in rows if row.number in found}
+        remarks.findings += limit_findings(header, by_sample.values())
+        quantities[header] = found
+    if "missing" not in settings.study.model_fields_set:
+        for header, found in quantities.items():
+            problems += code_problems(sheet, header, found)
 
 
 def _unusable_for_comparing(rows: Sequence[Row], header: str, sheet: str) -> list[str]:

@@ -54,6 +54,8 @@ def load_study(folder: Path, problems: list[str], called_blind: Container[str] =
     ]
     rows = checks.sound_rows(listed, faults, name, problems)
     visits = visits_in_order(listed, chosen.visits, name, problems)
+    if len(visits) < 2:
+        visits, rows = (), [replace(row, visit=None) for row in rows]
     outcome = outcome_name(settings.outcome, records.extra_headers)
     if outcome:
         problems += _outcome_problems(settings, listed, outcome.name, is_sound=not problems)
@@ -65,7 +67,7 @@ def load_study(folder: Path, problems: list[str], called_blind: Container[str] =
     sheet_groups = {record["group"] for record in records.standard.values()}
     problems += merge_problems(settings, (sheet_groups | key_groups) - {""})
     used = columns_in_use(settings, records, problems)
-    check_values(listed, used, chosen.missing, name, remarks)
+    check_values(listed, used, settings, name, remarks)
     settings = _with_sheet_conditions(folder, settings, listed, problems)
     commentary = _commentary(folder / COMMENTARY_FILE, remarks)
     return Study(

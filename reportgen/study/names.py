@@ -5,18 +5,16 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from reportgen.storage.names import one_line
 from reportgen.study.study import Row
 
 _BRUKER_PART = re.compile(r"fid|acqus?|\d|\d?[A-Za-z]?(Lin|Ref)")
 _ENDING = re.compile(r"\.[A-Za-z]\w{1,4}$")
-_UNPRINTABLE = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
-)
 
 
 def printable(text: str) -> str:
     """Turn control characters into spaces. Word and Excel refuse a file that holds one."""
-    return text if text.isprintable() else _UNPRINTABLE.sub(" ", text).strip()
+    return text if text.isprintable() else one_line(text)
 
 
 def with_names(rows: Iterable[Row]) -> list[Row]:

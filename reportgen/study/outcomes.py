@@ -147,6 +147,7 @@ class _Reader:
         if self._chosen.time:
             negative = {row: cells[row] for row, time in found.items() if time < 0}
             self._ask(header, negative, "cannot be a time of observation. Mend it")
+            return {row: time for row, time in found.items() if row not in negative}
         return found
 
     def events(self, header: str, cells: Column, timed: Collection[int]) -> dict[int, bool]:

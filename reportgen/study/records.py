@@ -14,6 +14,7 @@ from reportgen.cells.words import (
 from reportgen.errors import suggest
 from reportgen.findings import listing
 from reportgen.study.columns import COLUMNS, candidates, column_key, find_column
+from reportgen.study.groups import says_nothing
 from reportgen.study.names import printable
 from reportgen.study.remarks import Remarks
 from reportgen.study.settings import ColumnSettings
@@ -81,12 +82,13 @@ def _is_time_course(
     possible: Mapping[str, list[int]], rows: Collection[list[str]], has_outcome: bool
 ) -> bool:
     """Where each group has one visit, as `before` and `after` do, the visit adds nothing."""
-    groups = [] if has_outcome else possible.get("group", [])[:1]
+    named = [] if has_outcome else possible.get("group", [])[:1]
+    groups = [i for i in named if not all(says_nothing(cells[i]) for cells in rows)]
     for i in possible.get("visit", ()):
         seen = {
             (folded(cells[i]), *(folded(cells[group]) for group in groups))
             for cells in rows
-            if not is_missing(cells[i])
+            if not any(says_nothing(cells[column]) for column in (i, *groups))
         }
         if len(seen) > len({each[1:] for each in seen}):
             return True

@@ -1,5 +1,6 @@
 """The values that an analysis rests on: codes for "not known", limits, and what is no value."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from reportgen.cells.words import folded, is_missing_number
@@ -63,6 +64,18 @@ def age_problems(
     if impossible := {row: cells[row] for row in cells if not 0 <= years[row] <= OLDEST_YEARS}:
         fault = "cannot be an age. Mend it, or give another unit in the header, as in `age (days)`"
         yield question(source, header, impossible, fault, missing)
+
+
+def code_problems(source: str, header: str, numbers: Mapping[int, float]) -> Iterator[str]:
+    """Ask about a 999 or a -9 that lies far from every other value of its column."""
+    nines = {row: text for row, n in numbers.items() if re.fullmatch("-9+|99+", text := f"{n:g}")}
+    if not (others := [number for row, number in numbers.items() if row not in nines]):
+        return
+    low, high = min(others), max(others)
+    lowest, highest = 0 if low >= 0 else low - (high - low), high + (high - low)
+    if far := {row: nines[row] for row in nines if not lowest <= numbers[row] <= highest}:
+        asked = question(source, header, far, "looks like a code beside the other values", ())
+        yield f"{asked} If it is a value, write missing = []."
 
 
 def limit_findings(header: str, cells: Iterable[str]) -> Iterator[Finding]:

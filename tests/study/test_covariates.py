@@ -48,7 +48,7 @@ def test_an_impossible_age_is_a_question_that_missing_answers(tmp_path):
     assert "rows 2 and 3" in problem and 'missing = ["-9", "999"]' in problem
     study = loaded(with_values(tmp_path, "age", ["999.0", "-9"], "missing = [999, -9]"))
     assert [row.extra["age"] for row in study.rows[:3]] == ["", "", "40"]
-    loaded(with_values(tmp_path, "age (days)", ["999"]))
+    loaded(with_values(tmp_path, "age (days)", ["400"]))
 
 
 def test_clinical_values_count_at_their_limits_and_words_are_asked_about(tmp_path):
@@ -63,3 +63,11 @@ def test_clinical_values_count_at_their_limits_and_words_are_asked_about(tmp_pat
 def test_two_sizes_of_a_tumour_are_categories():
     assert not is_quantity("Diam", numbers_in("Diam", ["<=2cm", ">2cm"]))
     assert categories_in("ER", ["+", "pos", "+", "-", "-", "Negative", "NA"]) == [*"+++---", None]
+
+
+@pytest.mark.parametrize("toml", ['adjust_for = "BMI"', '[outcome]\ncolumn = "BMI"'])
+def test_nines_far_from_all_other_values_are_a_question(tmp_path, toml):
+    (problem,) = problems_of(with_values(tmp_path, "BMI", ["999", "-9"], toml))
+    assert 'missing = ["-9", "999"]' in problem
+    loaded(with_values(tmp_path, "BMI", ["999", "-9"], "missing = []\n" + toml))
+    loaded(with_values(tmp_path, "BMI", ["99", "120"], toml))

@@ -81,7 +81,7 @@ def test_two_visits_are_never_averaged_as_replicates(tmp_path):
 
 
 def test_a_visit_that_only_repeats_the_group_is_a_further_column(tmp_path):
-    study = loaded(make_study(tmp_path, "file,group,visit\na,before,1\nb,after,2\n"))
+    study = loaded(make_study(tmp_path, "file,group,visit\na,before,1\nb,after,2\nc,,1\nd,,2\n"))
     assert (study.visits, study.rows[0].extra) == ((), {"visit": "1"})
 
 
