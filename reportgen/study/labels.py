@@ -44,9 +44,8 @@ def read_labels(
     if (blind := blind - set(labels)) and (groups or settings.outcome.headers):
         read = {sheet, key or sheet, *misnamed, *unlisted_spectra, *(row.path for row in rows)}
         in_files = any(row.spot for row in rows)
-        tables = [
-            c for c in map(describe, unlisted_spectra if in_files else ()) if c.kind == "peak_table"
-        ]
+        others = [describe(path, settings.table) for path in unlisted_spectra if in_files]
+        tables = [contents for contents in others if contents.kind == "peak_table"]
         remarks.problems += stray_labels(folder, rows, blind, read, tables, settings)
     return dict(sorted(labels.items())), key_groups
 
@@ -68,7 +67,7 @@ def _from_columns(
     labels: dict[str, Truth] = {}
     columns = [dict(row.extra) for row in rows]
     for path in {row.path for row in rows if row.spot and row.sample in blind}:
-        if (contents := describe(path)).kind == "peak_table":
+        if (contents := describe(path, settings.table)).kind == "peak_table":
             in_table = {entry.id: entry.columns for entry in contents.entries}
             for row, cells in zip(rows, columns, strict=True):
                 own = in_table.get(row.spot, {}) if row.path == path else {}

@@ -7,18 +7,19 @@ from pathlib import Path
 from reportgen.cells.words import folded
 from reportgen.errors import InputError, suggest
 from reportgen.findings import Finding, listing
+from reportgen.storage.names import without_controls
 from reportgen.study import checks
 from reportgen.study.config import SETTINGS_FILE, own_tables, read_settings
 from reportgen.study.further_columns import check_values, columns_in_use
 from reportgen.study.groups import choose_groups, merge_findings, merge_problems, merged_groups
 from reportgen.study.labels import read_labels
-from reportgen.study.names import printable, with_names
+from reportgen.study.names import with_names
 from reportgen.study.outcomes import outcome_headers, outcome_name, settings_for
 from reportgen.study.records import Records, read_records
 from reportgen.study.remarks import Remarks
 from reportgen.study.replicates import with_numbered_replicates_joined
 from reportgen.study.rows import read_rows
-from reportgen.study.settings import OutcomeSettings, Settings
+from reportgen.study.settings import OutcomeSettings, Settings, TableSettings
 from reportgen.study.sheet import find_sheet, read_sheet, read_text
 from reportgen.study.study import Observed, OutcomeName, Row, Study
 from reportgen.study.units import unit_faults, unit_findings, unit_name, with_restarts_apart
@@ -60,7 +61,8 @@ def load_study(folder: Path, problems: list[str], called_blind: Container[str] =
     if outcome:
         problems += _outcome_problems(settings, listed, outcome.name, is_sound=not problems)
     groups, reference = ((), None) if outcome else choose_groups(settings, listed, remarks)
-    unlisted = unlisted_files(folder, {row.path for row in listed})
+    library = [folder / settings.features.library] if settings.features.library else []
+    unlisted = unlisted_files(folder, {*library, *(row.path for row in listed)}, settings.table)
     labels, key_groups = read_labels(
         sheet.path, listed, groups, _with_sheet_outcome(settings, records), unlisted, remarks
     )
@@ -89,7 +91,7 @@ def load_study(folder: Path, problems: list[str], called_blind: Container[str] =
         findings=(
             *remarks.findings,
             *merge_findings(settings, groups),
-            *unlisted_spectra(folder, listed, unlisted),
+            *unlisted_spectra(folder, listed, unlisted, settings.table),
             *checks.lookalike_names(rows),
             *_untrained_labels(listed),
             *unit_findings(rows, unit),
@@ -101,10 +103,13 @@ def load_study(folder: Path, problems: list[str], called_blind: Container[str] =
     )
 
 
-def sheet_rows(sheet_path: Path, outcome: OutcomeName | None = None) -> list[Row]:
+def sheet_rows(
+    sheet_path: Path, outcome: OutcomeName | None = None, table: TableSettings | None = None
+) -> list[Row]:
     """Read a sheet to be called. Paths start at its folder, and every row keeps its truth.
 
-    `outcome` is the model's. The sheet need not have its columns.
+    `outcome` and `table` are the model's. The sheet need not have the outcome's columns, and its
+    folder may have its own `[table]`.
     """
     remarks = Remarks()
     settings = read_settings(sheet_path.parent, remarks)
@@ -113,7 +118,10 @@ def sheet_rows(sheet_path: Path, outcome: OutcomeName | None = None) -> list[Row
     records = read_records(sheet, settings.columns, remarks, chosen.headers)
     if not outcome_headers(chosen, records.extra_headers):
         chosen = OutcomeSettings()
-    rows = read_rows(sheet_path, records, settings.model_copy(update={"outcome": chosen}), remarks)
+    if table is None or settings.table != TableSettings():
+        table = settings.table
+    settings = settings.model_copy(update={"outcome": chosen, "table": table})
+    rows = read_rows(sheet_path, records, settings, remarks)
     checks.sound_rows(rows, checks.file_faults(rows), sheet_path.name, remarks.problems)
     if remarks.problems:
         raise InputError(*remarks.problems)
@@ -202,8 +210,7 @@ def _commentary(path: Path, remarks: Remarks) -> str:
     if not path.exists():
         return ""
     try:
-        lines = read_text(path, remarks).expandtabs(4).splitlines()
-        return "\n".join(map(printable, lines))
+        return without_controls("\n".join(read_text(path, remarks).splitlines()))
     except InputError as error:
         remarks.problems.append(f"{path.name}: {error}")
         return ""

@@ -13,6 +13,7 @@ from reportgen.study.checks import rows_by
 from reportgen.study.covariates import meaning
 from reportgen.study.records import Records
 from reportgen.study.remarks import Remarks
+from reportgen.study.settings import TableSettings
 from reportgen.study.study import Row
 
 _MARKED = re.compile(
@@ -36,12 +37,14 @@ def replicate_mark(name: str) -> ReplicateMark | None:
     return ReplicateMark(match[1], bool(match["plain"])) if match else None
 
 
-def with_scans_joined(rows: list[Row], called: Container[str], remarks: Remarks) -> list[Row]:
+def with_scans_joined(
+    rows: list[Row], called: Container[str], table: TableSettings, remarks: Remarks
+) -> list[Row]:
     """Name such scans by the first of them. Those that were called one by one stay apart."""
     unnamed = [r for r in rows if r.spot and r.sample == r.file]
     spots = {
         (contents.path, entry.id): entry.spot
-        for contents in describe_files(dict.fromkeys(row.path for row in unnamed))
+        for contents in describe_files(dict.fromkeys(row.path for row in unnamed), table)
         for entry in contents.entries
     }
     scans = defaultdict(list)

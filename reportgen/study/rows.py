@@ -79,7 +79,7 @@ def read_rows(
             extra=without_codes(extra, settings.study.missing),
         )
         rows.append(row)
-    return with_scans_joined(rows, called, remarks)
+    return with_scans_joined(rows, called, settings.table, remarks)
 
 
 def _observed(

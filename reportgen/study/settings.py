@@ -158,7 +158,7 @@ class PreprocessingSettings(Section):
     subtract_background: bool = True
     normalization: Literal["pqn", "tic", "median_tic", "standard", "none"] = "pqn"
     standard_mz: PeakMz | None = None
-    table_scale: Literal["auto", "linear", "log2", "log10", "ln"] = "auto"
+    table_scale: Literal["auto", "linear", "log2", "log10", "ln", "logged"] = "auto"
     peak_finder: Literal["auto", "snr", "camassclass"] = "auto"
     snr: float = Field(default=2.0, gt=0, le=1000, strict=True)
     align: bool = True
