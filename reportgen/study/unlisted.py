@@ -5,9 +5,9 @@ from pathlib import Path
 
 from reportgen.findings import Finding, count, listing
 from reportgen.readers import describe, find_spectra, source_files, spot_ids
+from reportgen.readers.tabular.answers import NO_ANSWERS, Answers
 from reportgen.study.checks import rows_by
 from reportgen.study.locate import exists, relative_name
-from reportgen.study.settings import TableSettings
 from reportgen.study.study import Row
 
 FEWEST_SECOND_EXPORTS = 3
@@ -22,7 +22,7 @@ def second_exports(files: Iterable[Path], taken: Iterable[Path]) -> set[Path]:
 
 
 def unlisted_files(
-    folder: Path, listed: Collection[Path], table: TableSettings | None = None
+    folder: Path, listed: Collection[Path], table: Answers = NO_ANSWERS
 ) -> list[Path]:
     """Return the files of spectra, of any kind, that are not among those listed."""
     known = {source_files(path)[0] for path in listed if exists(path)} | set(listed)
@@ -33,7 +33,7 @@ def unlisted_files(
 
 
 def unlisted_names(
-    folder: Path, rows: Sequence[Row], files: Sequence[Path], table: TableSettings | None = None
+    folder: Path, rows: Sequence[Row], files: Sequence[Path], table: Answers = NO_ANSWERS
 ) -> list[str]:
     """Name, as a sheet would, what could join the rows: among `files`, or inside a listed file."""
     by_path = rows_by(lambda row: row.path, rows)
@@ -57,7 +57,7 @@ def unlisted_spectra(
     folder: Path,
     rows: Sequence[Row],
     files: Sequence[Path] | None = None,
-    table: TableSettings | None = None,
+    table: Answers = NO_ANSWERS,
 ) -> Iterator[Finding]:
     files = unlisted_files(folder, {row.path for row in rows}, table) if files is None else files
     if names := unlisted_names(folder, rows, files, table):
