@@ -1,22 +1,26 @@
-"""What the spectra's names say of their times and their subjects."""
+"""What the spectra's names and times say of their batches and their subjects."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from reportgen.draft.account import Account
 from reportgen.draft.lines import DraftRow
-from reportgen.findings import listing
+from reportgen.study.dates import read_times
+from reportgen.study.records import Records
+from reportgen.study.remarks import Remarks
 
 _SHIMADZU_NAME = re.compile(r".+_\d{4}_[A-P]\d\d?_(\d\d-\d\d-\d\d_\d\d-\d\d)(_\d{4})?")
 """Such as serum_0001_G1_25-03-13_13-13_0001. Its profiles' headers show that the year is first."""
+LONGEST_PAUSE = timedelta(hours=1)
+"""A run that goes on past midnight, with no longer pause, is of the day on which it began."""
 
 
 def copy_times_in_names(lines: Sequence[DraftRow], account: Account) -> None:
     """Shimadzu's peak lists have the time of measurement nowhere but in their names."""
     names = [_SHIMADZU_NAME.fullmatch(line.guess.stem) for line in lines]
-    if not all(names) or any(line.guess.is_dated or line.cells.get("acquired") for line in lines):
+    if not all(names) or any(line.guess.acquired or line.cells.get("acquired") for line in lines):
         return
     try:
         times = [datetime.strptime(name[1], "%y-%m-%d_%H-%M") for name in names if name]
@@ -30,18 +34,37 @@ def copy_times_in_names(lines: Sequence[DraftRow], account: Account) -> None:
     )
 
 
-def mention_pairs(lines: Sequence[DraftRow], account: Account) -> None:
-    """before/M1 and after/M1 may be one mouse, but control/S1 and cancer/S1 are two people."""
-    groups = defaultdict(set)
-    for line in lines:
-        if line.cells["group"] and not (line.cells["subject"] or line.is_named or line.guess.well):
-            groups[line.cells["sample"].rpartition("/")[2]].add(line.cells["group"])
-    if groups and all(len(own) > 1 for own in groups.values()):
+def days_as_batches(lines: Sequence[DraftRow], account: Account) -> None:
+    """An instrument differs from day to day, so where nothing gives a batch, the day is one."""
+    used = [line for line in lines if not line.cells.get("exclude")]
+    if any(line.cells["batch"] for line in used):
+        return
+    times = _times(lines)
+    days: dict[datetime, str] = {}
+    last = None
+    for time in sorted(set(times.values())):
+        goes_on = last and time - last <= LONGEST_PAUSE
+        days[time], last = days[last] if last and goes_on else f"{time:%Y-%m-%d}", time
+    n_days = len({days[times[line]] for line in used if line in times})
+    if n_days < 2:
+        return
+    if 2 * n_days > len({line.cells["sample"] for line in used}):
         account.say(
-            f"The same names stand in several groups ({listing(sorted(groups), 3)}), and were "
-            "taken for different subjects. If they are the same, as before and after a "
-            "treatment, name them in a column `subject`, so that each is compared with itself."
+            f"The spectra were acquired on {n_days} days, with too few samples a day to compare "
+            "within them, so the days were not taken for batches."
         )
+        return
+    for line, time in times.items():
+        line.cells["batch"], line.is_batch_a_day = days[time], True
+    account.say(f"Nothing names the batches, so each of the {n_days} days of acquisition is one.")
+
+
+def _times(lines: Sequence[DraftRow]) -> dict[DraftRow, datetime]:
+    """Return each time by the lab's clock: from the paperwork, or else from the file."""
+    cells = {i: {"acquired": line.cells.get("acquired", "")} for i, line in enumerate(lines)}
+    typed = read_times(Records(cells, {}, {}, ()), None, "", Remarks())
+    times = {line: typed.get(i) or line.guess.acquired for i, line in enumerate(lines)}
+    return {line: time.replace(tzinfo=None) for line, time in times.items() if time}
 
 
 def join_namesakes(lines: Sequence[DraftRow], account: Account) -> None:

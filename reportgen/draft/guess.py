@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
@@ -12,16 +13,11 @@ from reportgen.readers import Contents, readable
 from reportgen.spectra.spectrum import Kind
 from reportgen.study.group_order import is_usual_reference
 from reportgen.study.locate import relative_name
+from reportgen.study.replicates import replicate_mark
 
 MAX_REPLICATES = 12
 """More files than this with one stem are a numbered series of samples."""
 USUAL_REPLICATES = 4
-_SUFFIX = re.compile(
-    r"(.+?)(?:[ _-]*\(\d\d?\)"
-    r"|(?:[ _.-]+(?:rep|replicate|r|tech|spot|shot|well)[ _-]?\d\d?)+"
-    r"|(?<=\d)(?:_t|rep)[ _-]?\d\d?)",
-    re.IGNORECASE,
-)
 _WELL_AND_SHOT = re.compile(r"([^.]*[^\W\d_][^.]*\d)\.\d\d?\.\d\d?")
 """As in CLP3.1.2, the second shot at the first well of the mouse CLP3."""
 _WELL = re.compile(r"(?:0_)?[A-Pa-p]\d\d?")
@@ -38,6 +34,8 @@ class NameSource(StrEnum):
     SCANS = "the scans or rows that a file has of one spot"
     SPOT_FOLDER = "Bruker's spot folders"
     SAMPLE_FOLDER = "the folders above Bruker's spots"
+    WELL = "their wells"
+    PATTERN = "the pattern"
 
 
 ALONE = (NameSource.FILE, NameSource.SPOT_ID)
@@ -48,20 +46,45 @@ ALONE = (NameSource.FILE, NameSource.SPOT_ID)
 class Guess:
     file: str
     path: Path
-    spot: str | None
+    kind: Kind | None
+    stem: str
+    """The spectrum's own name: its file's without the ending, or its id."""
     folders: tuple[str, ...]
     """The folders above the sample."""
     sample: str
     basis: NameSource
-    stem: str
-    """The spectrum's own name: its file's without the ending, or its id."""
-    kind: Kind | None
+    key: tuple[str, ...]
+    """Replicates share it, and samples that only happen to share a name do not."""
+    number: int = 0
+    """Its sample's place among such namesakes."""
+    spot: str | None = None
     well: str | None = None
-    """Where the format itself records one."""
+    """Where the format itself records one, or a pattern names it."""
     columns: Mapping[str, str] = field(default_factory=dict)
-    scanned: str | None = None
-    """The spot of which it is one scan, as its file calls that."""
-    is_dated: bool = False
+    """What else its file says of it."""
+    cells: Mapping[str, str] = field(default_factory=dict)
+    """What a pattern took from its path."""
+    acquired: datetime | None = None
+    is_numbered: bool = False
+    """Its id is only its place in its file."""
+
+    @property
+    def name(self) -> str:
+        """What the sheet calls its sample."""
+        return numbered(self.sample, self.number) if self.number else self.sample
+
+
+def numbered(name: str, number: int) -> str:
+    """Namesakes get numbers, since their folders may hold names that no client should see."""
+    return f"{name} [{number}]"
+
+
+def unnumbered(name: str) -> str:
+    return re.sub(r" \[\d+\]$", "", name)
+
+
+def without_ending(name: str) -> str:
+    return _ENDING.sub("", name, count=1)
 
 
 def guess_samples(files: Iterable[Contents], top: Path, *, bare_numbers: bool) -> list[Guess]:
@@ -70,14 +93,10 @@ def guess_samples(files: Iterable[Contents], top: Path, *, bare_numbers: bool) -
     With `bare_numbers`, a regular P07_1, P07_2, P08_1, P08_2 counts as replicates too: a guess
     that somebody must look over.
     """
-    guesses = [
-        replace(guess, is_dated=True) if contents.is_dated else guess
-        for contents in files
-        for guess in _from_names(contents, top)
-    ]
-    guesses = _with_sample_folders(_with_suffixes(guesses))
+    guesses = [guess for contents in files for guess in _from_names(contents, top)]
+    guesses = _with_suffixes(_with_sample_folders(guesses))
     guesses = _with_bare_numbers(guesses) if bare_numbers else guesses
-    return sorted(_with_distinct_names(guesses), key=lambda guess: guess.file)
+    return with_namesakes_numbered(sorted(guesses, key=lambda guess: guess.file))
 
 
 def spot_folder(path: Path) -> Path:
@@ -92,89 +111,106 @@ def _from_names(contents: Contents, top: Path) -> Iterator[Guess]:
     path, kind = contents.path, contents.kind
     file, place = relative_name(path, top), spot_folder(path)
     folders = tuple(relative_name(place, top).split("/")[:-1])
-    if path.name == "fid":
-        spot = readable(place.name)
-        well = spot if _WELL.fullmatch(spot) else None
-        yield Guess(file, path, None, folders, spot, NameSource.SPOT_FOLDER, spot, kind, well)
-        return
-    stem = _ENDING.sub("", readable(path.name), count=1)
-    # A file of many spectra may be named like a folder: test.csv, or plate1.xlsx.
-    within = (*folders, stem) if kind == "peak_table" or batch_of([stem]) else folders
+    stem = readable(place.name) if path.name == "fid" else without_ending(readable(path.name))
+    whole = Guess(file, path, kind, stem, folders, stem, NameSource.FILE, (file,))
     scans = Counter(entry.spot for entry in contents.entries)
     for entry in contents.entries:
         names = (entry.columns.get("well", ""), entry.spot or "", entry.id or "")
         well = None if kind == "peak_table" else next(filter(_WELL.fullmatch, names), None)
-        if entry.id is None:
-            yield Guess(
-                file, path, None, folders, stem, NameSource.FILE, stem, kind, well, entry.columns
-            )
+        guess = replace(whole, well=well, columns=entry.columns, acquired=entry.acquired)
+        if path.name == "fid":
+            well = stem if _WELL.fullmatch(stem) else None
+            yield replace(guess, well=well, basis=NameSource.SPOT_FOLDER, key=(*folders, stem))
             continue
-        sample, basis = f"{stem}#{entry.id}", NameSource.SPOT_ID
-        if entry.spot is not None and scans[entry.spot] > 1:
-            spot = well or entry.spot.replace("\\", "/").rpartition("/")[2]
-            sample, basis = stem if len(scans) == 1 else f"{stem}#{spot}", NameSource.SCANS
+        if entry.id is None:
+            yield guess
+            continue
+        is_scan = entry.spot is not None and scans[entry.spot] > 1
+        own = entry.spot if entry.spot and (is_scan or kind == "peak_table") else entry.id
         if kind == "peak_table":
-            sample, basis = (
-                entry.spot or entry.id,
-                basis if basis == NameSource.SCANS else NameSource.FILE,
-            )
-        name = f"{file}#{entry.id}"
-        yield Guess(
-            name,
-            path,
-            entry.id,
-            within,
-            sample,
-            basis,
-            entry.id,
-            kind,
-            well,
-            entry.columns,
-            entry.spot,
+            sample, basis = _last_part(own), NameSource.FILE
+        else:
+            short = well if well and is_scan else re.split(r"[\\/]", own)[-1]
+            sample = stem if is_scan and len(scans) == 1 else f"{stem}#{short}"
+            basis = NameSource.SPOT_ID
+        yield replace(
+            guess,
+            file=f"{file}#{entry.id}",
+            spot=entry.id,
+            stem=entry.id,
+            # A file of many spectra may be named like a folder: test.csv, or plate1.xlsx.
+            folders=(*folders, stem) if kind == "peak_table" or batch_of([stem]) else folders,
+            sample=sample,
+            basis=NameSource.SCANS if is_scan else basis,
+            key=(file, own),
+            is_numbered=entry.is_numbered and own == entry.id,
         )
 
 
-def _stems(guesses: list[Guess], suffix: re.Pattern[str]) -> dict[tuple[str, ...], list[Guess]]:
-    """Return the files that have a suffix, by their folders and then their name without it."""
+def _last_part(name: str) -> str:
+    """A table may name a spectrum by its file's path. A number such as 12/2023 is no path."""
+    is_path = "\\" in name or without_ending(name) != name
+    return re.split(r"[\\/]", name)[-1] or name if is_path else name
+
+
+def _stems(
+    guesses: Sequence[Guess], stem_of: Callable[[str], str | None]
+) -> dict[tuple[str, ...], list[Guess]]:
+    """Return the spectra whose names have a mark, by their folders and their name without it."""
     stems = defaultdict(list)
     for guess in guesses:
-        if guess.basis == NameSource.FILE and (match := suffix.fullmatch(guess.sample)):
-            stems[*guess.folders, match[1]].append(guess)
+        if _is_freely_named(guess) and (stem := stem_of(guess.sample)):
+            stems[*guess.folders, stem].append(guess)
     return stems
 
 
+def _is_freely_named(guess: Guess) -> bool:
+    is_renamed_spot = guess.basis == NameSource.SPOT_FOLDER and not guess.well
+    return is_renamed_spot or guess.basis in (NameSource.FILE, NameSource.SAMPLE_FOLDER)
+
+
 def _merged(guesses: list[Guess], stems: dict[tuple[str, ...], list[Guess]]) -> list[Guess]:
-    samples = {guess: stem[-1] for stem, replicates in stems.items() for guess in replicates}
+    keys = {g: key for g in guesses if (key := (*g.folders, g.sample)) in stems}
+    keys |= {guess: key for key, replicates in stems.items() for guess in replicates}
     return [
-        replace(guess, sample=samples.get(guess, guess.sample), basis=NameSource.SUFFIX)
-        if guess in samples
-        or (guess.basis == NameSource.FILE and (*guess.folders, guess.sample) in stems)
+        replace(guess, sample=keys[guess][-1], key=keys[guess], basis=NameSource.SUFFIX)
+        if guess in keys and _is_freely_named(guess)
         else guess
         for guess in guesses
     ]
 
 
+def _before_mark(name: str) -> str | None:
+    return mark.stem if (mark := replicate_mark(name)) and mark.is_plain else None
+
+
+def _before_well_and_shot(name: str) -> str | None:
+    return match[1] if (match := _WELL_AND_SHOT.fullmatch(name)) else None
+
+
 def named_like_replicates(names: Iterable[str]) -> list[str]:
     """Return the names that differ from another only as `P7 rep1` does from `P7 rep2`."""
-    stems = {name: match[1] if (match := _SUFFIX.fullmatch(name)) else name for name in names}
+    stems = {name: _before_mark(name) or name for name in names}
     sizes = Counter(stems.values())
     return [name for name, stem in stems.items() if sizes[stem] > 1]
 
 
 def _with_suffixes(guesses: list[Guess]) -> list[Guess]:
-    def are_replicates(stem: str, files: list[Guess]) -> bool:
+    def are_replicates(stem: str, own: list[Guess]) -> bool:
         # Windows renames a selection of files to "cancer (1)", "cancer (2)" and so on.
-        has_own_number = any(character.isdigit() for character in stem)
-        return len(files) <= (MAX_REPLICATES if has_own_number else USUAL_REPLICATES)
+        most = MAX_REPLICATES if any(map(str.isdigit, stem)) else USUAL_REPLICATES
+        return len({guess.key for guess in own}) <= most
 
-    stems = {s: own for s, own in _stems(guesses, _SUFFIX).items() if are_replicates(s[-1], own)}
-    wells = _stems(guesses, _WELL_AND_SHOT)
+    marked = _stems(guesses, _before_mark)
+    stems = {key: own for key, own in marked.items() if are_replicates(key[-1], own)}
+    wells = _stems(guesses, _before_well_and_shot)
     return _merged(guesses, stems | (wells if len(wells) > 2 else {}))
 
 
 def _with_bare_numbers(guesses: list[Guess]) -> list[Guess]:
-    stems = _stems(guesses, _BARE_NUMBER)
-    endings = Counter("".join(sorted(g.sample[-1] for g in files)) for files in stems.values())
+    files = [guess for guess in guesses if guess.basis == NameSource.FILE]
+    stems = _stems(files, lambda name: m[1] if (m := _BARE_NUMBER.fullmatch(name)) else None)
+    endings = Counter("".join(sorted(g.sample[-1] for g in own)) for own in stems.values())
     # A few samples may have lost a replicate.
     regular = any(
         endings[usual] > max(USUAL_REPLICATES, 0.8 * len(stems))
@@ -186,53 +222,37 @@ def _with_bare_numbers(guesses: list[Guess]) -> list[Guess]:
 
 def _with_sample_folders(guesses: list[Guess]) -> list[Guess]:
     """Bruker's software puts a sample's spots in one folder; so do people, with a group's."""
-    spots = [g for g in guesses if g.basis == NameSource.SPOT_FOLDER and g.folders]
+    spots = [g for g in guesses if g.basis == NameSource.SPOT_FOLDER and g.well and g.folders]
     in_folder = [g for g in spots if not (set_of(g.folders[-1:]) or batch_of(g.folders[-1:]))]
     judged = [g for g in in_folder if set_of(g.folders) in (None, "train")] or in_folder
     held: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for guess in judged:
         held[guess.folders].append(guess.sample)
     below_groups = any(len(folders) > 1 for folders in below_shared(held).values())
+    are_marked = all(_before_mark(f[-1]) or _before_well_and_shot(f[-1]) for f in held)
     few_spots_shot_once = all(
         len(set(own)) == len(own) <= USUAL_REPLICATES and not is_usual_reference(f[-1])
         for f, own in held.items()
     )
-    merged = set(in_folder) if below_groups or few_spots_shot_once else set()
-
-    def named(guess: Guess) -> Guess:
-        if guess in merged:
-            *above, sample = guess.folders
-            return replace(
-                guess, folders=tuple(above), sample=sample, basis=NameSource.SAMPLE_FOLDER
-            )
-        if guess.basis == NameSource.SPOT_FOLDER and guess.folders:
-            # Every plate has a spot A1.
-            return replace(guess, sample=f"{guess.folders[-1]}_{guess.sample.removeprefix('0_')}")
-        return guess
-
-    return [named(guess) for guess in guesses]
+    named = {
+        # Every plate has a spot A1.
+        guess: replace(guess, sample=f"{guess.folders[-1]}_{guess.sample.removeprefix('0_')}")
+        for guess in spots
+    }
+    for guess in in_folder if below_groups or are_marked or few_spots_shot_once else ():
+        above, sample = guess.folders[:-1], guess.folders[-1]
+        named[guess] = replace(
+            guess, folders=above, sample=sample, key=guess.folders, basis=NameSource.SAMPLE_FOLDER
+        )
+    return [named.get(guess, guess) for guess in guesses]
 
 
-def _with_distinct_names(guesses: list[Guess]) -> list[Guess]:
-    """Keep apart the samples that only happen to share a name, by naming them more fully."""
-
-    def identity(guess: Guess) -> tuple[str, ...]:
-        alone = guess.basis in ALONE
-        if guess.basis == NameSource.SCANS:
-            return str(guess.path), guess.scanned or ""
-        return (guess.file,) if alone else (*guess.folders, guess.sample, guess.basis)
-
-    first_files = {identity(guess): guess.file for guess in reversed(guesses)}
-
-    def first_file(guess: Guess) -> str:
-        return first_files.get(identity(guess), guess.file)
-
-    for fuller_name in (lambda g: "/".join((*g.folders, g.sample)), first_file):
-        owners = defaultdict(set)
-        for guess in guesses:
-            owners[guess.sample].add(identity(guess))
-        guesses = [
-            replace(guess, sample=fuller_name(guess)) if len(owners[guess.sample]) > 1 else guess
-            for guess in guesses
-        ]
-    return guesses
+def with_namesakes_numbered(guesses: Sequence[Guess]) -> list[Guess]:
+    numbers: dict[str, dict[tuple[str, ...], int]] = defaultdict(dict)
+    for guess in guesses:
+        numbers[guess.sample].setdefault(guess.key, len(numbers[guess.sample]) + 1)
+    return [
+        replace(guess, number=own[guess.key] if len(own) > 1 else 0)
+        for guess in guesses
+        for own in [numbers[guess.sample]]
+    ]

@@ -1,15 +1,21 @@
 """Finding a client's IDs in the names of spectra. A name that could mean two IDs gets both."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from reportgen.cells.words import folded
-from reportgen.draft.guess import NameSource
+from reportgen.draft.guess import USUAL_REPLICATES, NameSource
 from reportgen.draft.lines import DraftRow
+from reportgen.draft.words import batch_of
 
 _RUN = re.compile(r"[0-9]+|[^\W\d_]+")
+_NAMED_BY_WELL = (
+    *(NameSource.FILE, NameSource.SPOT_ID, NameSource.SCANS),
+    *(NameSource.SPOT_FOLDER, NameSource.WELL),
+)
 Parts = tuple[str, ...]
 
 
@@ -66,22 +72,54 @@ class IdFinder:
 
 
 def find_ids(lines: Sequence[DraftRow], ids: Collection[str]) -> dict[DraftRow, list[str]]:
-    """Return the IDs that each line may mean: its whole name, or else a part of its name."""
+    """Return the IDs that each line may mean, by its own name and by its folders.
+
+    A study has its IDs at one level of the paths. Where two levels disagree, as the plate P1 does
+    with the spectrum P007 on it, the one that holds far more IDs is believed.
+    """
     finder = IdFinder(ids)
+    levels = [*_in_folders(lines, finder), _in_names(lines, finder, ids)]
+    sizes = [len({name for own in level.values() for name in own}) for level in levels]
+    outvoted = set()
+    for upper, lower in combinations(range(len(levels)), 2):
+        shared = levels[upper].keys() & levels[lower].keys()
+        if any(set(levels[upper][line]).isdisjoint(levels[lower][line]) for line in shared):
+            if sizes[lower] > sizes[upper]:
+                outvoted.add(upper)
+            elif sizes[upper] >= 2 * sizes[lower]:
+                outvoted.add(lower)
+    believed = [level for i, level in enumerate(levels) if i not in outvoted]
+    found = {}
+    for line in lines:
+        wells = {parts(well)[start:] for well in line.unmapped_wells for start in (0, 1)}
+        meant = [level[line] for level in believed if line in level]
+        agreed = set(meant[0]).intersection(*meant) if meant else set()
+        names = dict.fromkeys(name for own in meant for name in own if name in agreed or not agreed)
+        found[line] = [name for name in names if parts(name) not in wells]
+    return found
+
+
+def _in_names(
+    lines: Sequence[DraftRow], finder: IdFinder, ids: Collection[str]
+) -> dict[DraftRow, list[str]]:
+    """Find an ID that is a line's whole name, or else a part of it."""
     found, hits = {}, {}
     for line in lines:
-        guess, sample = line.guess, line.cells["sample"]
-        own_names = () if line.is_mapped else (guess.file, guess.file.rpartition("/")[2])
-        found[line] = [name for name in own_names if name in ids][:1] or finder.whole(
-            *([] if line.is_mapped or guess.well else [guess.stem]), sample
-        )
-        if not found[line] and line.is_mapped:
+        guess, sample = line.guess, line.own_name
+        files = () if line.is_mapped else (guess.file, guess.file.rpartition("/")[2])
+        is_told = line.is_mapped or guess.basis == NameSource.PATTERN
+        stems = () if is_told or guess.well or guess.is_numbered else (guess.stem,)
+        if exact := next((name for name in (*files, *stems) if name in ids), None):
+            found[line] = [exact]
+        elif guess.is_numbered and not (line.is_named or is_told):
+            continue  # The third row of a table is not the patient 3.
+        elif whole := finder.whole(*stems, sample):
+            found[line] = whole
+        elif line.is_mapped:
             # The map's `P7_2` is of the patient P7, but its `Pool 7` is not of the patient 7.
             hits[line] = [h for h in finder.within(sample) if h.start == 0 and h.place is None]
-        elif not found[line]:
-            # The well C12 is not the patient C12.
-            in_sample = [] if guess.well or sample.startswith("0_") else finder.within(sample)
-            hits[line] = in_sample or _in_folders(line, finder)
+        elif not (guess.well and guess.basis in _NAMED_BY_WELL):  # The well C12 is no patient.
+            hits[line] = finder.within(sample)
     _drop_other_numbers(hits)
     # Beside the file 12, the file Pool12 is not of that patient.
     prefixes = defaultdict(set, {tuple(own): {""} for own in found.values()})
@@ -92,26 +130,31 @@ def find_ids(lines: Sequence[DraftRow], ids: Collection[str]) -> dict[DraftRow, 
             )
     for line, own in hits.items():
         # If both C12 and H12 hold the ID 12, it is not known which is meant.
-        is_clear = all(len(prefixes[hit.ids]) == 1 for hit in own)
-        found[line] = list(dict.fromkeys(i for hit in own for i in hit.ids)) if is_clear else []
-    for line, own_ids in found.items():
-        wells = {parts(well)[start:] for well in line.unmapped_wells for start in (0, 1)}
-        found[line] = [name for name in own_ids if parts(name) not in wells]
+        if own and all(len(prefixes[hit.ids]) == 1 for hit in own):
+            found[line] = list(dict.fromkeys(name for hit in own for name in hit.ids))
     return found
 
 
-def _in_folders(line: DraftRow, finder: IdFinder) -> list[Hit]:
-    guess = line.guess
-    names = [
-        *guess.folders,
-        *([guess.path.stem] if guess.basis in (NameSource.SPOT_ID, NameSource.SCANS) else []),
-    ]
-    return [
-        Hit(hit.ids, hit.start, hit.end, None, "")
-        for name in names
-        for hit in finder.within(name)
-        if hit.place is None or len(parts(name)) == 1
-    ]
+def _in_folders(lines: Sequence[DraftRow], finder: IdFinder) -> list[dict[DraftRow, list[str]]]:
+    """Return the IDs at each depth of the folders. A file of many spectra counts as a folder."""
+    inside = defaultdict(list)
+    for line in lines:
+        guess, path = line.guess, line.guess.folders
+        if guess.basis in (NameSource.SPOT_ID, NameSource.SCANS) and guess.kind != "peak_table":
+            path = (*path, guess.path.stem)
+        for depth in range(0 if line.is_mapped or guess.basis == NameSource.PATTERN else len(path)):
+            inside[path[: depth + 1]].append(line)
+    n_folders = Counter(map(len, inside))
+    levels: list[dict[DraftRow, list[str]]] = [{} for _ in n_folders]
+    for (*above, name), own in inside.items():
+        # Patients are many and have few samples each. With plates it is the other way round.
+        n_samples = len({line.cells["sample"] for line in own})
+        if batch_of([name]) or n_samples > max(USUAL_REPLICATES, n_folders[len(above) + 1]):
+            continue
+        hits = [hit for hit in finder.within(name) if hit.place is None or len(parts(name)) == 1]
+        if ids := [each for hit in hits for each in hit.ids]:
+            levels[len(above)] |= dict.fromkeys(own, ids)
+    return levels
 
 
 def _drop_other_numbers(hits: dict[DraftRow, list[Hit]]) -> None:

@@ -1,118 +1,145 @@
 """`reportgen init`: a sheet and a study.toml, from the spectra and the client's paperwork."""
 
-from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from reportgen.cells.words import SPREADSHEET_ERROR
 from reportgen.draft.account import Account
-from reportgen.draft.controls import mark_controls
-from reportgen.draft.from_names import copy_times_in_names, join_namesakes, mention_pairs
-from reportgen.draft.guess import ALONE, Guess, guess_samples, named_like_replicates
+from reportgen.draft.controls import mark_controls, mark_labelled_controls
+from reportgen.draft.describe import describe_draft, describe_samples
+from reportgen.draft.from_names import copy_times_in_names, days_as_batches, join_namesakes
+from reportgen.draft.guess import Guess, guess_samples
 from reportgen.draft.join import join_patients
 from reportgen.draft.lines import (
+    UNDER_OWN_HEADER,
     DraftRow,
-    copy_table_columns,
+    copy_table_labels,
     first_lines,
-    group_column,
     guess_groups,
+    table_labels,
 )
-from reportgen.draft.paths import choose_files
+from reportgen.draft.outcome import settle_outcome
+from reportgen.draft.paper import Choices, Paper, named_column
+from reportgen.draft.paths import find_files
 from reportgen.draft.patients import PatientList, read_patients
-from reportgen.draft.plate_map import read_plate_map
+from reportgen.draft.pattern import Pattern, with_patterns
+from reportgen.draft.plate_map import PlateMap, read_plate_map
+from reportgen.draft.rewrite import sheet_lock
 from reportgen.draft.update import add_file_column, add_new_rows, read_existing
 from reportgen.draft.wells import apply_plate_map
-from reportgen.draft.words import control_set
-from reportgen.draft.write import write_draft
+from reportgen.draft.write import NewSettings, amended_settings, notes_file, write_draft
 from reportgen.errors import InputError
-from reportgen.findings import count, listing
-from reportgen.readers import survey_folder
+from reportgen.findings import listing
 from reportgen.spectra.spectrum import Kind
+from reportgen.storage.disk import write_whole
 from reportgen.study.columns import find_header, role_of
-from reportgen.study.group_order import in_order, usual_reference
+from reportgen.study.config import SETTINGS_FILE, load_settings
 from reportgen.study.groups import placeholders
-from reportgen.study.locate import relative_name
 from reportgen.study.remarks import Remarks
 from reportgen.study.rows import merge_spellings
-from reportgen.study.settings import Settings
+from reportgen.study.settings import OutcomeSettings, Settings, TableSettings
 from reportgen.study.sheet import find_table
 
 
 @dataclass(frozen=True)
 class Paperwork:
+    """All that `init` is told, by its options or by a study.toml."""
+
     patients: Path | None = None
-    id_column: str | None = None
-    group_column: str | None = None
     plate_map: Path | None = None
+    patterns: Sequence[str] = ()
     test_globs: Sequence[str] = ()
+    choices: Choices = field(default_factory=Choices)
+    table: TableSettings = field(default_factory=TableSettings)
+    library: str | None = None
+    """The list of known masses that study.toml names, which is no spectrum."""
 
     def asks_no_more_than(self, sheet: Path) -> bool:
         """Tell whether the sheet, as it is, has all that these options would bring."""
         is_the_list = not self.patients or self.patients.resolve() == sheet.resolve()
-        has_groups = role_of(self.group_column or "group") == "group"
-        return is_the_list and has_groups and not (self.plate_map or self.test_globs)
+        has_groups = role_of(self.choices.group or "group") == "group"
+        asks_more = self.plate_map or self.test_globs or self.patterns
+        return is_the_list and has_groups and not asks_more
+
+    def over(self, settings: Settings) -> "Paperwork":
+        """Let a study.toml that is there already say what the options do not."""
+        choices = self.choices
+        table = settings.table.model_copy(update=self.table.model_dump(exclude_defaults=True))
+        outcome = choices.outcome if choices.outcome.headers else settings.outcome
+        choices = replace(choices, outcome=outcome)
+        return replace(self, table=table, choices=choices, library=settings.features.library)
+
+    def settings(self, outcome: OutcomeSettings) -> NewSettings:
+        """Return what of this must stand in study.toml."""
+        roles = self.choices.roles
+        return {
+            "columns": {role: roles[role] for role in UNDER_OWN_HEADER if roles.get(role)},
+            "outcome": outcome.model_dump(exclude_defaults=True),
+            "table": self.table.model_dump(exclude_defaults=True),
+        }
 
 
 def draft_study(folder: Path, paperwork: Paperwork, *, update: bool = False) -> list[str]:
     """Write the files that the folder lacks, or add to its sheet. Return an account of it."""
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder. Name the folder with the spectra.")
-    if paperwork.id_column and not paperwork.patients:
+    if paperwork.choices.id and not paperwork.patients:
         raise InputError("--id names a column of the patient list. Give that with --patients.")
-    account = Account()
-    sheet = find_table(folder, "samples")
-    existing = read_existing(sheet) if sheet else None
-    if sheet and not existing and paperwork.asks_no_more_than(sheet):
-        add_file_column(sheet, _guesses(folder, paperwork, None, account), account)
-    elif existing and update:
+    account, settings = Account(), load_settings(folder)
+    paperwork, sheet = paperwork.over(settings), find_table(folder, "samples")
+    if not sheet:
+        lines = _lines(_guesses(folder, paperwork, None, account), paperwork, account)
+        outcome = settle_outcome(lines, paperwork.choices, settings.study.missing, account)
+        describe_draft(lines, account, has_truth=bool(paperwork.choices.outcome.headers))
+        write_draft(folder, lines, paperwork.settings(outcome), account)
+        return account.lines
+    toml = amended_settings(folder, paperwork.settings(paperwork.choices.outcome))
+    settings = settings.model_copy(update={"table": paperwork.table})
+    with sheet_lock(folder) if update else nullcontext():
+        _complete(sheet, paperwork, settings, account, update=update)
+    if toml:
+        account.say(f"Added what the options say to {SETTINGS_FILE}.")
+    if others := toml | notes_file(folder, account):
+        write_whole(others)
+    return account.lines
+
+
+def _complete(
+    sheet: Path, paperwork: Paperwork, settings: Settings, account: Account, *, update: bool
+) -> None:
+    """Add rows to a sheet, or the column of files to a mere list of samples."""
+    folder, existing = sheet.parent, read_existing(sheet, settings)
+    if existing and update:
         guesses = _guesses(folder, paperwork, existing.kind, account)
         lines = _lines(guesses, paperwork, account, existing.by_place)
-        has_groups = any(row.group for row in existing.rows)
-        _describe(add_new_rows(existing, lines, account), account, has_groups=has_groups)
-    elif sheet:
+        new = add_new_rows(existing, lines, account)
+        outcome = paperwork.choices.outcome.headers
+        for line in new:
+            line.has_outcome = any(c and find_header(h, outcome) for h, c in line.cells.items())
+        describe_draft(new, account, has_truth=bool(outcome) or any(r.group for r in existing.rows))
+    elif not existing and paperwork.asks_no_more_than(sheet):
+        add_file_column(sheet, _guesses(folder, paperwork, None, account), account)
+    else:
         advice = "Add new spectra to it with --update" if existing else "Give it a column 'file'"
         raise InputError(
             f"{sheet.name} is there already, and is never overwritten. {advice}, or rename it to "
             "have a new one drafted."
         )
-    else:
-        lines = _lines(_guesses(folder, paperwork, None, account), paperwork, account)
-        _describe(lines, account)
-        write_draft(folder, lines, account)
-    return account.lines
 
 
 def _guesses(
     folder: Path, paperwork: Paperwork, kind: Kind | None, account: Account
 ) -> list[Guess]:
-    survey = survey_folder(folder)
-    papers = {path.resolve() for path in (paperwork.patients, paperwork.plate_map) if path}
-    found = [contents for contents in survey.files if contents.path.resolve() not in papers]
-    # One workbook may hold both the list and the peak table.
-    found = found or [
-        c for c in survey.files if c.kind and c.path.suffix.lower() in (".xlsx", ".xls", ".ods")
-    ]
-    files, left_out = choose_files(found, folder, kind)
-    if not files:
-        raise InputError(
-            f"{folder}: there are no spectra here. Text, Bruker flex, mzML, mzXML and Ciphergen "
-            "XML files, peak lists and peak tables are looked for, in all subfolders."
-        )
-    if all(contents.path.suffix.lower() == ".zip" and contents.problem for contents in files):
-        raise InputError(*(f"{relative_name(c.path, folder)}: {c.problem}" for c in files))
-    account.say(*left_out)
-    account.name(
-        "Left out, as they do not look like spectra",
-        (relative_name(path, folder) for path in survey.others if path.resolve() not in papers),
-    )
-    alike = defaultdict(list)
-    for contents in files:
-        if text := contents.problem or contents.how_read:
-            alike[text].append(relative_name(contents.path, folder))
-    account.say(*(f"{listing(names, 3)}: {text}" for text, names in list(alike.items())[:6]))
-    return guess_samples(files, folder, bare_numbers=True)
+    library = folder / paperwork.library if paperwork.library else None
+    papers = [path for path in (paperwork.patients, paperwork.plate_map, library) if path]
+    files = find_files(folder, paperwork.table, papers, kind, account)
+    guesses = guess_samples(files, folder, bare_numbers=True)
+    further = paperwork.choices.outcome.headers
+    patterns = [Pattern(text, further) for text in paperwork.patterns]
+    return with_patterns(guesses, patterns) if patterns else guesses
 
 
 def _lines(
@@ -121,145 +148,98 @@ def _lines(
     account: Account,
     listed: Container[tuple[Path, str | None]] = (),
 ) -> list[DraftRow]:
-    every_line = first_lines(guesses)
+    every_line, choices = first_lines(guesses), paperwork.choices
     for line in every_line:
         line.is_listed = (line.guess.path, line.guess.spot) in listed
-    patients = None
-    if path := paperwork.patients:
-        patients = read_patients(path, paperwork.id_column, paperwork.group_column, account)
-    has_groups = _apply_table_and_map(every_line, paperwork, patients, account)
+    table = table_labels(every_line, choices)
+    patients = read_patients(path, choices, account) if (path := paperwork.patients) else None
+    plate_map = read_plate_map(path, choices, account) if (path := paperwork.plate_map) else None
+    headers = [*table.headers, *(plate_map.headers if plate_map else ())]
+    headers += patients.paper.headers if patients else []
+    for name in filter(None, choices.roles.values()):
+        named_column("--column", name, headers, "the paperwork")
+    source, group = _source_of_groups(table, plate_map, patients)
+    if table.headers:
+        copy_table_labels(every_line, table, group if source is table else None, account)
+    if plate_map:
+        apply_plate_map(
+            every_line, plate_map, group if source is plate_map.paper else None, account
+        )
     mark_controls(every_line, patients, account)
     lines = [line for line in every_line if not line.is_calibrant]
     if patients:
+        # The list need not have controls and test samples, and may show more of them.
+        mark_labelled_controls(lines, account)
+        _mark_test_samples(lines, paperwork.test_globs)
         join_patients(lines, patients, account)
-        if patients.group and not paperwork.group_column:
-            account.say(f"Took the groups from the column {patients.group!r}.")
-    _mark_test_samples(lines, paperwork.test_globs)
-    source = "" if has_groups or (patients and patients.group) else guess_groups(lines)
-    if source:
-        account.say(f"Groups were guessed from {source}.")
-    if not (paperwork.plate_map or patients) and not any(line.is_named for line in lines):
-        bases = {guess.basis for guess in guesses}
-        account.say(
-            "Each spectrum was taken for a sample of its own. If some are replicates, give them "
-            "one sample name."
-            if bases <= set(ALONE)
-            else f"Samples were guessed from {listing(sorted(basis.value for basis in bases))}."
+    mark_labelled_controls(lines, account)
+    if unmatched := _mark_test_samples(lines, paperwork.test_globs):
+        raise InputError(
+            f"--test {listing([*map(repr, unmatched)])} matches no spectrum. It is compared with "
+            f"paths such as {lines[0].guess.file}, and with each name in them."
         )
+    are_guessed = False
+    if source and not choices.group:
+        account.say(f"Took the groups from the column {group!r} of {source.name}.")
+    elif not (source or choices.outcome.headers or any("group" in g.cells for g in guesses)):
+        are_guessed = guess_groups(lines, account)
     remarks = Remarks()
     merge_spellings("group", [line.cells for line in lines], remarks)
     account.repeat(remarks)
-    _settle_sets(lines, "test" if source else "")
+    _settle_sets(lines, "test" if are_guessed else "")
     copy_times_in_names(lines, account)
     join_namesakes(lines, account)
-    mention_pairs(lines, account)
+    days_as_batches(lines, account)
+    describe_samples(lines, account)
     return every_line
 
 
-def _apply_table_and_map(
-    lines: Sequence[DraftRow], paperwork: Paperwork, patients: PatientList | None, account: Account
-) -> bool:
-    """Bring in what a peak table and the plate map say. Return whether either gave groups."""
-    wanted = None if patients else paperwork.group_column
-    placements = read_plate_map(paperwork.plate_map, account) if paperwork.plate_map else []
-    headers = list(dict.fromkeys(header for each in placements for header in each.columns))
-    is_in_map = wanted and headers and (find_header(wanted, headers) or not lines[0].guess.columns)
-    has_groups = copy_table_columns(lines, None if is_in_map else wanted, account)
-    if path := paperwork.plate_map:
-        group = group_column(wanted if is_in_map else None, headers, path.name)
-        # A sample that the list leaves blind gets no group from a `Type` in the map.
-        group = None if (patients and patients.group) or (wanted and not is_in_map) else group
-        apply_plate_map(lines, placements, group, path.name, account)
-        if group:
-            account.say(f"Took the groups from the column {group!r} of {path.name}.")
-            has_groups = True
-        account.name(
-            f"Samples of {path.name} that are named like replicates, and were kept apart",
-            named_like_replicates(
-                n.cells["sample"] for n in lines if n.is_mapped and not (patients or n.cells["set"])
-            ),
-            "If they are replicates of one specimen, give them one sample name.",
-        )
-    return has_groups
+def _source_of_groups(
+    table: Paper, plate_map: PlateMap | None, patients: PatientList | None
+) -> tuple[Paper | None, str | None]:
+    """Return the one paper that gives the groups, and their column.
 
-
-def _mark_test_samples(lines: Sequence[DraftRow], globs: Sequence[str]) -> None:
-    unmatched = []
-    for glob in globs:
-        samples = {line.cells["sample"] for line in lines if _matches(line, glob)}
-        for line in lines:
-            if line.cells["sample"] in samples:
-                line.cells["set"] = "test"
-        if not samples:
-            unmatched.append(
-                f"--test {glob!r} matches no spectrum. It is compared with paths such as "
-                f"{lines[0].guess.file}, and with each name in them."
+    A sample that the list leaves blind must get no group from a `Type` in the map.
+    """
+    if patients and patients.group:
+        return patients.paper, patients.group
+    papers = [p for p in (plate_map and plate_map.paper, table) if p and p.headers]
+    if name := table.choices.group:
+        if not papers:
+            raise InputError(
+                "--group names a column of the patient list. Give that with --patients."
             )
-    if unmatched:
-        raise InputError(*unmatched)
+        papers = [paper for paper in papers if find_header(name, paper.headers)] or papers
+    return next(((paper, group) for paper in papers if (group := paper.group())), (None, None))
+
+
+def _mark_test_samples(lines: Sequence[DraftRow], globs: Sequence[str]) -> list[str]:
+    """Return the globs that match nothing."""
+    matched = {glob: {n.cells["sample"] for n in lines if _matches(n, glob)} for glob in globs}
+    for line in lines:
+        if any(line.cells["sample"] in samples for samples in matched.values()):
+            line.cells["set"] = "test"
+    return [glob for glob, samples in matched.items() if not samples]
 
 
 def _matches(line: DraftRow, glob: str) -> bool:
     pattern = glob.replace("\\", "/").removeprefix("./").rstrip("/").lower()
-    path = f"/{line.guess.file.lower()}/"
+    guess = line.guess
     if "/" in pattern:
-        return fnmatchcase(path, f"*/{pattern}/*")
+        return fnmatchcase(f"/{guess.file.lower()}/", f"*/{pattern}/*")
+    *folders, name = guess.file.split("/")
     # The folders inside a Bruker spot are named 1 and 1SLin, whatever the sample.
-    names = [*line.guess.folders, line.guess.sample, line.cells["sample"], *path.split("/")[-2:-1]]
-    return any(fnmatchcase(name.lower(), pattern) for name in names)
+    folders = folders[:-2] if name == "fid" and len(folders) > 2 else folders
+    names = [*folders, *guess.folders, name, guess.sample, line.cells["sample"]]
+    return any(fnmatchcase(each.lower(), pattern) for each in names)
 
 
 def _settle_sets(lines: Sequence[DraftRow], without_group: str) -> None:
     """An empty set follows the group that the analyst fills in, so it is left empty if in doubt."""
     typed = {line.cells["group"] for line in lines}
     no_label = placeholders(typed, Settings()) | set(filter(SPREADSHEET_ERROR.fullmatch, typed))
-    controls = {group: control_set(group) for group in typed - no_label - {""}}
-    has_groups = None in controls.values()
     for line in lines:
         cells = line.cells
         cells["group"] = "" if cells["group"] in no_label else cells["group"]
         if cells["set"] in ("", "train"):
-            control = controls.get(cells["group"]) if has_groups else None
-            cells["set"] = control or ("train" if cells["group"] else without_group)
-
-
-def _describe(lines: Sequence[DraftRow], account: Account, *, has_groups: bool = False) -> None:
-    if not (lines := [line for line in lines if not line.is_calibrant]):
-        return
-    replicates = Counter(line.cells["sample"] for line in lines)
-    fewest, most = min(replicates.values()), max(replicates.values())
-    each = count(most, "replicate") if fewest == most else f"{fewest} to {most} replicates"
-    account.say(
-        f"Listed {count(len(lines), 'spectrum', 'spectra')}: "
-        f"{count(len(replicates), 'sample')} of {each}."
-    )
-    samples = {line.cells["sample"]: line.cells for line in lines}
-    sizes = Counter(
-        c["group"] for c in samples.values() if c["group"] and c["set"] in ("", "train")
-    )
-    if sizes:
-        groups = in_order(sizes, usual_reference(sizes))
-        named = [f"{group} ({count(sizes[group], 'sample')})" for group in groups]
-        account.say(f"Groups: {listing(named, 20)}.")
-    account.name("Batches", in_order({line.cells["batch"] for line in lines} - {""}, None))
-    by_kind = defaultdict(list)
-    for sample, cells in sorted(samples.items()):
-        if not cells.get("exclude"):
-            by_kind[cells["set"], bool(cells["group"])].append(sample)
-    for name in ("qc", "blank", "unlabelled"):
-        if own := by_kind[name, True] + by_kind[name, False]:
-            account.say(f"Set {name}: {count(len(own), 'sample')} ({listing(own)}).")
-    if own := by_kind["test", False]:
-        account.say(f"Set test, with no group: {count(len(own), 'sample')} ({listing(own)}).")
-    if own := by_kind["test", True]:
-        account.say(
-            f"Set test: {count(len(own), 'sample')} ({listing(own)}). Their groups came with the "
-            "paperwork, so the test is held out, but it is not blind."
-        )
-    if sizes or has_groups:
-        advice = "They are test samples until you give them a group."
-        account.name("Samples without a group", by_kind["", False], advice)
-    elif by_kind["", False]:
-        account.say(
-            "No groups were found: fill in the group column, or use --patients and --group."
-        )
+            cells["set"] = "train" if cells["group"] else without_group

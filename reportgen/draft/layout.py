@@ -24,11 +24,14 @@ ORDERS_TRIED = 200
 @dataclass(frozen=True)
 class Tube:
     name: str
-    subject: str
+    unit: str
+    """Its subject, or that subject's cage or litter."""
     group: str
-    age: float | None = None
+    """For a number or survival, the band in which it lies."""
+    numbers: Mapping[str, float] = field(default_factory=dict)
+    """The outcome and the age, by header, where they are known."""
     categories: Mapping[str, str] = field(default_factory=dict)
-    """Sex and site, by header."""
+    """Sex, site and visit, by header."""
 
 
 Plate = list[str]
@@ -40,20 +43,38 @@ def well_at(index: int, wells: int) -> str:
     return f"{ascii_uppercase[row]}{column + 1}"
 
 
+def whole_units(memberships: Sequence[Sequence[str]]) -> list[str]:
+    """Name the unit of each sample, given the names of its subject, its cage and so on.
+
+    Samples that share any of these are one unit, as are two cages that one mouse has lived in.
+    """
+    leader: dict[str, str] = {}
+
+    def top(name: str) -> str:
+        while leader.setdefault(name, name) != name:
+            name = leader[name]
+        return name
+
+    for names in memberships:
+        tops = set(map(top, names))
+        leader |= dict.fromkeys(tops, min(tops))
+    return [top(names[0]) for names in memberships]
+
+
 def lay_out(specimens: Sequence[Tube], replicates: int, wells: int, seed: int) -> list[Plate]:
-    """Fill as few plates as will do, evenly. All of a subject's spots lie on one plate."""
+    """Fill as few plates as will do, evenly. All spots of a subject or cage share one."""
     rng = np.random.default_rng(seed)
     room = (wells - BLANKS - _qc_wells(wells)) // replicates
-    by_subject = defaultdict(list)
+    by_unit = defaultdict(list)
     for specimen in sorted(specimens, key=lambda specimen: specimen.name):
-        by_subject[specimen.subject].append(specimen)
-    subjects = list(by_subject.values())
-    if (most := max(map(len, subjects))) > room:
+        by_unit[specimen.unit].append(specimen)
+    units = list(by_unit.values())
+    if len(largest := max(units, key=len)) > room:
         raise InputError(
-            f"One subject would need {most * replicates} wells, and its samples must share a "
-            f"plate of {wells} with QC and blanks. Use fewer --replicates, or more --wells."
+            f"{largest[0].unit} would need {len(largest) * replicates} wells, and its samples must "
+            f"share a plate of {wells} with QC and blanks. Use fewer --replicates, or more --wells."
         )
-    deals = (_deal(subjects, n, rng) for n in count(math.ceil(len(specimens) / room)))
+    deals = (_deal(units, n, rng) for n in count(math.ceil(len(specimens) / room)))
     plates = next(deal for deal in deals if max(map(len, deal)) <= room)
     # Each round holds every sample once, so replicates lie apart and drift averages out.
     return [
@@ -62,16 +83,14 @@ def lay_out(specimens: Sequence[Tube], replicates: int, wells: int, seed: int) -
     ]
 
 
-def _deal(
-    subjects: Sequence[list[Tube]], n_plates: int, rng: np.random.Generator
-) -> list[list[Tube]]:
+def _deal(units: Sequence[list[Tube]], n_plates: int, rng: np.random.Generator) -> list[list[Tube]]:
     """Sort by group, sex, site and age, and deal like cards: each plate gets its share of all."""
 
     def stratum(own: list[Tube]) -> tuple[list[str], list[str]]:
-        return sorted(specimen.group for specimen in own), list(own[0].categories.values())
+        return sorted({specimen.group for specimen in own}), list(own[0].categories.values())
 
-    shuffled = [subjects[i] for i in rng.permutation(len(subjects))]
-    shuffled.sort(key=lambda own: (stratum(own), own[0].age or 0))
+    shuffled = [units[i] for i in rng.permutation(len(units))]
+    shuffled.sort(key=lambda own: (stratum(own), list(own[0].numbers.values())))
     plates: list[list[Tube]] = [[] for _ in range(n_plates)]
     for _, alike in groupby(shuffled, stratum):
         members = list(alike)
@@ -98,12 +117,12 @@ def _ordered(specimens: Sequence[Tube], rng: np.random.Generator) -> list[Tube]:
 
 
 def _traits(specimens: Sequence[Tube]) -> Floats:
-    """Return a column of mean 0 and length 1 for age, and for each group, sex and site."""
+    """Return a column of mean 0 and length 1 for each number, and for each group or category."""
     labels = [{("", s.group), *s.categories.items()} for s in specimens]
     columns = [[float(label in own) for own in labels] for label in sorted(set().union(*labels))]
-    if ages := [specimen.age for specimen in specimens if specimen.age is not None]:
-        usual = sum(ages) / len(ages)
-        columns.append([usual if s.age is None else s.age for s in specimens])
+    for header in sorted({header for s in specimens for header in s.numbers}):
+        usual = np.median([s.numbers[header] for s in specimens if header in s.numbers])
+        columns.append([s.numbers.get(header, float(usual)) for s in specimens])
     centred = np.array(columns).T - np.mean(columns, axis=1)
     return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-9))
 

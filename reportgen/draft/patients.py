@@ -1,38 +1,79 @@
 """The client's list of patients or samples, read as it came."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from reportgen.cells.words import SPREADSHEET_ERROR, folded, is_missing, whole_numbers
 from reportgen.draft.account import Account
 from reportgen.draft.ids import parts
-from reportgen.draft.lines import chosen_column, group_column
+from reportgen.draft.paper import Choices, Paper, Record, distinct_headers, record_of
 from reportgen.errors import InputError
 from reportgen.findings import listing
-from reportgen.study.columns import candidates, column_key, covariate_of, is_label, role_of
+from reportgen.study.columns import (
+    column_key,
+    covariate_of,
+    is_header,
+    is_label,
+    role_of,
+)
 from reportgen.study.remarks import Remarks
 from reportgen.study.sheet import Sheet, only_table, read_tables
 
 
 @dataclass(frozen=True)
 class PatientList:
-    name: str
+    paper: Paper
     ids: str
     """The header of the ID column."""
-    records: dict[str, dict[str, str]]
-    """By ID, the other cells. Where the rows of one ID disagree, the cell is empty."""
     group: str | None
     """The header of the group column."""
-    undecided: frozenset[str]
-    """The IDs whose rows give different groups."""
+    rows: dict[str, list[Record]]
+    """By ID, the other cells of each of its rows."""
+
+    @cached_property
+    def visit(self) -> str | None:
+        return self.paper.column("visit")
+
+    def visits(self, patient: str) -> list[str]:
+        cells = (row.get(self.visit or "", "") for row in self.rows[patient])
+        return list(dict.fromkeys(cell for cell in cells if not is_missing(cell)))
+
+    def record(self, patient: str, visit: str | None = None) -> dict[str, str]:
+        """Return what the rows of an ID agree on, and above that what those of its visit do."""
+        rows = self.rows[patient]
+        own = _values([row for row in rows if visit and row.get(self.visit or "") == visit])
+        return {
+            header: cells[0] if len(cells) == 1 else ""
+            for header, shared in _values(rows).items()
+            for cells in [own.get(header) or shared]
+        }
+
+    def is_undecided(self, patient: str, visit: str | None = None) -> bool:
+        """Tell whether its rows give different groups or outcomes."""
+        record, values = self.record(patient, visit), _values(self.rows[patient])
+        asked = (self.group, *self.paper.outcome_headers)
+        return any(h in asked and len(values[h]) > 1 and not record[h] for h in record)
 
 
-def read_patients(
-    path: Path, id_column: str | None, group: str | None, account: Account
-) -> PatientList:
-    wanted = [column_key(name) for name in (id_column, group) if name]
+def _values(rows: Sequence[Record]) -> dict[str, list[str]]:
+    """Return each column's different values. An empty cell, as REDCap leaves many, is none."""
+    if len(rows) == 1:
+        return {header: [cell] if cell else [] for header, cell in rows[0].items()}
+    return {
+        header: list(
+            {folded(r[header]): r[header] for r in rows if not is_missing(r[header])}.values()
+        )
+        for header in next(iter(rows), ())
+    }
+
+
+def read_patients(path: Path, choices: Choices, account: Account) -> PatientList:
+    named = (choices.id, choices.group, *choices.outcome.headers)
+    wanted = [column_key(name) for name in named if name]
 
     def score(cells: Sequence[str]) -> int:
         named = sum(key in map(column_key, cells) for key in wanted)
@@ -50,15 +91,10 @@ def read_patients(
     sheets = [each for each in sheets if any(map(is_label, each.header))] or sheets
     if len({tuple(map(column_key, each.header)) for each in sheets}) > 1:
         only_table(sheets)
-    headers = _headers(sheets)
-    ids = _id_column(id_column, headers, path.name)
-    others = [header for header in headers if header != ids]
-    group = group_column(group, others, path.name)
-    if not group and (labels := [repr(header) for header in others if is_label(header)]):
-        raise InputError(
-            f"{path.name}: {listing(labels)} could each hold the groups. Name one with --group."
-        )
-    rows: dict[str, list[dict[str, str]]] = {}
+    headers = distinct_headers(sheets)
+    typed = [record_of(headers, cells) for sheet in sheets for _, cells in sheet.rows()]
+    ids = _id_column(Paper(path.name, typed or [record_of(headers, headers)], choices))
+    rows: dict[str, list[Record]] = {}
     for sheet in sheets:
         own = _rows_by_id(sheet, headers, ids, remarks, account)
         # Cases and controls may have a worksheet each, but so may an old and a new version.
@@ -73,24 +109,21 @@ def read_patients(
         )
     account.repeat(remarks)
     _name_lookalikes(rows, path.name, account)
-    return _merged(path.name, ids, rows, group, account)
-
-
-def _headers(sheets: Sequence[Sheet]) -> list[str]:
-    """Return a header of its own, on one line, for each column that holds anything."""
-    typed = [" ".join(header.split()) for header in sheets[0].header]
-    filled = {i for s in sheets for _, cells in s.rows() for i, cell in enumerate(cells) if cell}
-    return [
-        f"{header} (column {i + 1})"
-        if header and header in typed[:i]
-        else header or (f"column {i + 1}" if i in filled else "")
-        for i, header in enumerate(typed)
-    ]
+    paper = Paper(path.name, [{ids: i, **row} for i, own in rows.items() for row in own], choices)
+    group = paper.group()
+    labels = [repr(header) for header in paper.headers if is_label(header) and header != ids]
+    if labels and not (group or choices.outcome.headers):
+        raise InputError(
+            f"{path.name}: {listing(labels)} could each hold the groups. Name one with --group."
+        )
+    patients = PatientList(paper, ids, None if group == ids else group, rows)
+    _name_repeats(patients, account)
+    return patients
 
 
 def _rows_by_id(
     sheet: Sheet, headers: Sequence[str], ids: str, remarks: Remarks, account: Account
-) -> dict[str, list[dict[str, str]]]:
+) -> dict[str, list[Record]]:
     source, column = sheet.path.name, headers.index(ids)
     typed = sheet.data_rows(column, remarks)
     names = whole_numbers(cells[column] for cells in typed.values())
@@ -98,7 +131,7 @@ def _rows_by_id(
         (len(cells[column].split()) for cells in typed.values() if sum(map(bool, cells)) > 1),
         default=len(max(names, key=len, default="")),
     )
-    rows: dict[str, list[dict[str, str]]] = defaultdict(list)
+    rows: dict[str, list[Record]] = defaultdict(list)
     nameless = []
     for number, cells in typed.items():
         if any(cells[len(headers) :]):
@@ -106,7 +139,7 @@ def _rows_by_id(
                 f"{source}, row {number}: has more cells than the header. Name every column, "
                 "or put quotes around a cell that holds the separator."
             )
-        record = {header: cell for header, cell in zip(headers, cells, strict=False) if header}
+        record = record_of(headers, cells)
         name = names[record.pop(ids)]
         is_footnote = not any(record.values()) and len(name.split()) > most_words + 1
         if is_missing(name) or SPREADSHEET_ERROR.fullmatch(name) or is_footnote:
@@ -128,37 +161,44 @@ def _name_lookalikes(ids: Iterable[str], source: str, account: Account) -> None:
     )
 
 
-def _id_column(name: str | None, headers: Sequence[str], source: str) -> str:
-    if name:
-        return chosen_column("--id", name, headers, source)
-    found = candidates(headers)
-    usual = [headers[i] for i in found.get("sample") or found.get("subject", [])]
-    usual = usual or [header for header in headers if column_key(header) == "id"]
+def _id_column(paper: Paper) -> str:
+    if paper.choices.id:
+        return paper.named("--id", paper.choices.id)
+    samples, subjects = paper.usual("sample"), paper.usual("subject")
+    plain = [header for header in paper.headers if column_key(header) == "id"]
+    coded = [header for header in paper.headers if _holds_codes(paper, header)]
+    usual = samples or subjects or plain or [h for h in paper.headers[:1] if h in coded]
+    if len(usual) == 1 and paper.counts_rows(usual[0]):
+        # A row's number is no ID, unless the list has nothing else that could be.
+        usual = list(dict.fromkeys([*usual, *subjects, *plain, *coded]))
     if len(usual) != 1:
+        headers = usual or paper.headers
         raise InputError(
-            f"{source}: which column holds the IDs? Name it with --id. There are "
-            f"{listing([repr(header) for header in headers if header], 12)}."
+            f"{paper.name}: which column holds the IDs? Name it, as in --id "
+            f'"{headers[-1 if usual else 0]}". It could be {listing([*map(repr, headers)], 12)}.'
         )
     return usual[0]
 
 
-def _merged(
-    name: str, ids: str, rows: dict[str, list[dict[str, str]]], group: str | None, account: Account
-) -> PatientList:
-    """Keep, of an ID that stands twice, only what its rows agree on."""
-    records, differing = {}, {}
-    for patient, (first, *others) in rows.items():
-        unequal = [h for h in first if any(folded(o[h]) != folded(first[h]) for o in others)]
-        records[patient] = first | dict.fromkeys(unequal, "")
-        if others:
-            differing[patient] = unequal
-    headers = list(dict.fromkeys(header for own in differing.values() for header in own))
+def _holds_codes(paper: Paper, header: str) -> bool:
+    """Tell whether nearly every row has a cell of its own that is like P17."""
+    cells = paper.cells(header)
+    codes = {cell for cell in cells if re.fullmatch(r"[^\W\d]\S*\d\S*", cell)}
+    return len(codes) >= 0.9 * len(cells) and not is_header(header, "well")
+
+
+def _name_repeats(patients: PatientList, account: Account) -> None:
+    """Several rows of one ID are expected only where each is of another visit."""
+    repeated = {
+        patient: _values(rows)
+        for patient, rows in patients.rows.items()
+        if len(rows) > max(1, len(patients.visits(patient)))
+    }
+    unequal = {h: None for own in repeated.values() for h, cells in own.items() if len(cells) > 1}
     account.name(
-        f"IDs that stand more than once in {name}",
-        differing,
-        f"Where their rows disagree ({listing(headers, 5)}), the value was left empty."
-        if headers
+        f"IDs that stand more than once in {patients.paper.name}",
+        repeated,
+        f"Where their rows disagree ({listing(list(unequal), 5)}), the value was left empty."
+        if unequal
         else "Their rows agree.",
     )
-    undecided = frozenset(patient for patient, own in differing.items() if group in own)
-    return PatientList(name, ids, records, group, undecided)

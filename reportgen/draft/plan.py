@@ -1,5 +1,6 @@
 """`reportgen plan`: from a patient list to a plate map, and a picture of each plate to print."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from importlib.resources import files
@@ -11,27 +12,31 @@ from jinja2 import Environment
 
 from reportgen.cells.words import folded, is_missing
 from reportgen.draft.account import Account
-from reportgen.draft.layout import BLANK, QC, SHAPES, Plate, Tube, lay_out, well_at
+from reportgen.draft.layout import BLANK, QC, SHAPES, Plate, Tube, lay_out, well_at, whole_units
+from reportgen.draft.outcome import outcome_columns
+from reportgen.draft.paper import Choices, Paper, Record
 from reportgen.draft.patients import PatientList, read_patients
 from reportgen.draft.plate_map import is_empty_well
 from reportgen.draft.words import control_set
-from reportgen.draft.write import write_all
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.storage.csv_file import csv_bytes
-from reportgen.study.columns import covariate_of, standard_columns
-from reportgen.study.covariates import ages_in, categories_in
+from reportgen.storage.disk import write_whole
+from reportgen.study.columns import covariate_of
+from reportgen.study.covariates import ages_in, categories_in, numbers_in
 from reportgen.study.group_order import in_order, usual_reference
 from reportgen.study.groups import placeholders
 from reportgen.study.settings import Settings
 
-NO_GROUP = "no group"
+NOT_KNOWN = "not known"
+OUTCOME = ""
+"""Its key among the numbers of a tube, which no header can be."""
+MOST_STAGES = 6
 
 
 def plan_plates(
     patient_list: Path,
-    id_column: str | None,
-    group_column: str | None,
+    choices: Choices,
     out: Path,
     *,
     replicates: int,
@@ -44,7 +49,7 @@ def plan_plates(
     if out.suffix.lower() != ".csv" or not out.absolute().parent.is_dir():
         raise InputError(f"--out is {out}. Name a .csv file, in a folder that exists.")
     account = Account()
-    patients = read_patients(patient_list, id_column, group_column, account)
+    patients = read_patients(patient_list, choices, account)
     specimens = _specimens(patients, account)
     plates = lay_out(specimens, replicates, wells, seed)
     named = {f"plate{number}": plate for number, plate in enumerate(plates, 1)}
@@ -56,7 +61,7 @@ def plan_plates(
                 f"{path} is there already, and plates may have been spotted from it. Name another "
                 "file with --out, or move it away."
             )
-    write_all(contents)
+    write_whole(contents)
     account.say(
         f"Laid out {count(len(specimens), 'sample')} of {count(replicates, 'replicate')} on "
         f"{count(len(plates), 'plate')} of {wells} wells, with seed {seed}.",
@@ -67,49 +72,89 @@ def plan_plates(
 
 
 def _specimens(patients: PatientList, account: Account) -> list[Tube]:
+    paper, records = patients.paper, _records(patients)
+    for name in filter(None, paper.choices.roles.values()):
+        paper.named("--column", name)
+    own = Paper(paper.name, list(records.values()), paper.choices)
+    outcome = outcome_columns(own)
+    asked = [patients.group] if patients.group else list(outcome.values())
+    numbers: dict[str, Sequence[float | None]] = {}
+    groups = _groups(own.cells(asked[-1]))
     if not patients.group:
-        raise InputError(f"{patients.name}: which column holds the groups? Name it with --group.")
-    if patients.undecided:
-        raise InputError(
-            f"{patients.name} gives different groups to one ID, in "
-            f"{listing(sorted(patients.undecided), 12)}. Give each sample an ID of its own."
-        )
-    if taken := [repr(n) for n in patients.records if control_set(n) or is_empty_well(n)]:
-        raise InputError(
-            f"{patients.name} has {listing(taken, 12)} among its IDs. In a plate map, such a name "
-            "means a QC, blank or empty well. If it is a sample, give it another ID. If not, "
-            "remove it: QC and blanks are added for you."
-        )
-    headers = list(next(iter(patients.records.values())))
-    covariates = {h: kind for h in headers if h != patients.group and (kind := covariate_of(h))}
-    age = next((header for header, kind in covariates.items() if kind == "age"), None)
-    cells = {h: [record[h] for record in patients.records.values()] for h in covariates}
-    ages = ages_in(age, cells[age]) if age else []
-    if all(each is None for each in ages):
-        age = None  # Bands such as 50-59 are balanced like sites.
-    categories = {h: categories_in(h, cells[h]) for h in covariates if h != age}
-    subject = standard_columns(headers).get("subject")
-    subjects = {
-        name: cell
-        for name, record in patients.records.items()
-        if subject is not None and not is_missing(cell := record[headers[subject]])
-    }
-    typed = [record[patients.group] for record in patients.records.values()]
-    no_label = placeholders(set(typed), Settings()) | {""}
-    spelling = {folded(cell): cell for cell in sorted(set(typed), reverse=True)}
-    account.say(f"Balanced for {listing([patients.group, *covariates], 8)}.")
+        numbers[OUTCOME] = values = numbers_in(asked[0], own.cells(asked[0]))
+        # Stages and events are dealt out as groups are, and a number by its thirds.
+        if "column" in outcome and len(set(values)) > MOST_STAGES:
+            groups = _thirds(values)
+    covariates = [header for header in own.headers if header not in asked and covariate_of(header)]
+    categories = {}
+    for header in (*covariates, *filter(None, [patients.visit])):
+        ages = ages_in(header, own.cells(header)) if covariate_of(header) == "age" else []
+        if any(age is not None for age in ages):
+            numbers[header] = ages
+        else:  # Bands such as 50-59 are balanced like sites.
+            categories[header] = categories_in(header, own.cells(header))
+    account.say(f"Balanced for {listing([*asked, *covariates], 8)}.")
+    together = [h for role in ("experimental_unit", "subject") if (h := paper.column(role))]
+    if kept := [header for header in together if header != patients.ids]:
+        account.say(f"Samples of one {' or '.join(map(repr, kept))} share a plate.")
+    units = whole_units(
+        [
+            [f"{h} {row[h]}" for h in (*together, patients.ids) if not is_missing(row[h])]
+            for row in own.rows
+        ]
+    )
     return [
         Tube(
             name,
-            subject=subjects.get(name, name),
-            group=NO_GROUP if cell in no_label else spelling[folded(cell)],
-            age=ages[i] if age else None,
-            categories={header: folded(own[i] or "") for header, own in categories.items()},
+            units[i],
+            groups[i],
+            {header: n for header, cells in numbers.items() if (n := cells[i]) is not None},
+            {header: folded(cells[i] or "") for header, cells in categories.items()},
         )
-        for i, ((name, record), cell) in enumerate(
-            zip(patients.records.items(), typed, strict=True)
-        )
+        for i, name in enumerate(records)
     ]
+
+
+def _records(patients: PatientList) -> dict[str, Record]:
+    """Return the cells of each sample by its name. An ID has a sample for each of its visits."""
+    name, records, undecided = patients.paper.name, {}, []
+    if not (patients.group or patients.paper.choices.outcome.headers):
+        raise InputError(
+            f"{name}: which column holds the groups? Name it with --group, or give --outcome, or "
+            "--time and --event."
+        )
+    for patient in patients.rows:
+        visits = patients.visits(patient)
+        for visit in visits if len(visits) > 1 else [None]:
+            record = {patients.ids: patient, **patients.record(patient, visit)}
+            records[f"{patient}_{visit}" if visit else patient] = record
+            if patients.is_undecided(patient, visit):
+                undecided.append(patient)
+    if undecided:
+        raise InputError(
+            f"{name} gives different {'groups' if patients.group else 'outcomes'} to one ID, in "
+            f"{listing(sorted(undecided), 12)}. Give each sample an ID of its own."
+        )
+    if taken := [repr(n) for n in patients.rows if control_set(n) or is_empty_well(n)]:
+        raise InputError(
+            f"{name} has {listing(taken, 12)} among its IDs. In a plate map, such a name "
+            "means a QC, blank or empty well. If it is a sample, give it another ID. If not, "
+            "remove it: QC and blanks are added for you."
+        )
+    return dict(records)
+
+
+def _groups(cells: Sequence[str]) -> list[str]:
+    no_label = placeholders(set(cells), Settings()) | {""}
+    spelling = {folded(cell): cell for cell in sorted(set(cells), reverse=True)}
+    return [NOT_KNOWN if cell in no_label else spelling[folded(cell)] for cell in cells]
+
+
+def _thirds(values: Sequence[float | None]) -> list[str]:
+    known = sorted(value for value in values if value is not None)
+    edges = [known[len(known) * third // 3] for third in (1, 2)]
+    names = ("low", "medium", "high")
+    return [NOT_KNOWN if value is None else names[bisect_right(edges, value)] for value in values]
 
 
 def _map(plates: dict[str, Plate], wells: int) -> bytes:
@@ -146,15 +191,15 @@ def _balance(plates: dict[str, Plate], specimens: Sequence[Tube]) -> list[list[s
     present = {specimen.group for specimen in specimens}
     groups = in_order(present, usual_reference(present))
     sexes = [header for header in specimens[0].categories if covariate_of(header) == "sex"]
-    has_ages = any(specimen.age is not None for specimen in specimens)
-    table = [["", *groups, *(["median age"] if has_ages else []), *sexes, QC, BLANK]]
+    ages = sorted({header for specimen in specimens for header in specimen.numbers} - {OUTCOME})
+    table = [["", *groups, *(f"median {header}" for header in ages), *sexes, QC, BLANK]]
     for name, plate in plates.items():
         own = [by_name[sample] for sample in set(plate) - {QC, BLANK}]
         sizes = Counter(specimen.group for specimen in own)
-        ages = [specimen.age for specimen in own if specimen.age is not None]
         row = [name, *(str(sizes[group]) for group in groups)]
-        if has_ages:
-            row.append(f"{median(ages):g}" if ages else "")
+        for header in ages:
+            known = [specimen.numbers[header] for specimen in own if header in specimen.numbers]
+            row.append(f"{median(known):g}" if known else "")
         for header in sexes:
             values = Counter(specimen.categories[header].upper() for specimen in own)
             row.append(", ".join(f"{n} {value}" for value, n in sorted(values.items()) if value))

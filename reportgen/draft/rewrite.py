@@ -8,6 +8,7 @@ import tempfile
 import zipfile
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from lxml import etree
@@ -18,12 +19,17 @@ from reportgen.cells.workbook import numbered_rows, placed_cells, worksheet_part
 from reportgen.cells.xml_stream import Element
 from reportgen.errors import InputError, RunError
 from reportgen.storage.csv_file import as_text
-from reportgen.storage.disk import writing_to
+from reportgen.storage.disk import locked, writing_to
 from reportgen.study.settings import ColumnSettings
 from reportgen.study.sheet import Sheet, read_sheet
 
 Cells = Mapping[tuple[int, int], str]
 """Text by row number, from 1, and column, from 0."""
+
+
+def sheet_lock(folder: Path) -> AbstractContextManager[object]:
+    """Held from reading the sheet to writing it, so that no command loses another's edit."""
+    return locked(folder / ".sheet.lock")
 
 
 def write_cells(sheet: Sheet, cells: Cells, chosen: ColumnSettings | None) -> None:

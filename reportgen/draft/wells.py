@@ -5,13 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from reportgen.draft.account import Account
-from reportgen.draft.ids import find_ids, parts
+from reportgen.draft.ids import Parts, find_ids, parts
 from reportgen.draft.lines import DraftRow, bring_columns, rename_batches
-from reportgen.draft.plate_map import Placement, well_name
+from reportgen.draft.plate_map import Placement, PlateMap, well_name
 from reportgen.draft.words import control_set
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
-from reportgen.study.columns import is_label
 
 _WELL = re.compile(r"(?<![a-z])[a-z][0-9]{1,3}(?![a-z0-9])", re.IGNORECASE)
 _PLATE_WORDS = ("plate", "platte", "target", "pl", "p")
@@ -21,16 +20,13 @@ Spot = tuple[str, str]
 
 
 def apply_plate_map(
-    lines: Sequence[DraftRow],
-    placements: Sequence[Placement],
-    group: str | None,
-    name: str,
-    account: Account,
+    lines: Sequence[DraftRow], plate_map: PlateMap, group: str | None, account: Account
 ) -> None:
     """Fill in sample and batch, and the group from that column. Name what does not fit."""
+    name = plate_map.paper.name
     at: dict[Spot, dict[str, Placement]] = defaultdict(dict)
     spots_of: dict[str, list[Spot]] = defaultdict(list)
-    for each in placements:
+    for each in plate_map.placements:
         at[each.plate, each.well].setdefault(each.sample, each)
         spots_of[each.sample].append((each.plate, each.well))
     found = _by_wells(lines, at)
@@ -45,17 +41,22 @@ def apply_plate_map(
             "sample, leave out --plate-map. If by well, begin their names with 0_, as in 0_A1."
         )
     batches = {line: line.cells["batch"] for line in lines}
-    if len(by_name) > len(by_well):
+    if is_by_name := len(by_name) > len(by_well):
         _by_sample_names(lines, by_name, spots_of, name, account)
         records = {n: _agreed([at[spot][s] for spot in spots_of[s]]) for n, s in by_name.items()}
     else:
         records = _place(lines, found, at, name, account)
-    bring_columns(lines, records, group, "map", ("sample", "batch"))
+    n_fresh = sum(not line.is_listed or line in records for line in lines)
+    n_used = len({by_name[n] for n in records} if is_by_name else {found[n][0] for n in records})
+    if 2 * len(records) < n_fresh and 2 * n_used < len(spots_of if is_by_name else at):
+        strays = [line.guess.file for line in lines if line not in records and not line.is_listed]
+        raise InputError(
+            f"Only {len(records):,} of {count(n_fresh, 'spectrum', 'spectra')} are found in "
+            f"{name}, and most of its wells get none, so it may be the wrong map. It does not "
+            f"settle {listing(strays)}. A path must hold the well, and the map's name of the plate."
+        )
+    bring_columns(lines, records, plate_map.paper, group, "map", ("sample", "batch"))
     rename_batches(batches, records)
-    for line, record in records.items():
-        kinds = (control_set(cell) for header, cell in record.items() if is_label(header))
-        if not group and (control := next(filter(None, kinds), None)):
-            line.cells["set"] = control
 
 
 def _agreed(placements: Sequence[Placement]) -> dict[str, str]:
@@ -88,7 +89,8 @@ def _place(
         raise InputError(
             f"No spectrum can be told from {name} alone: {line.guess.file} is one of several that "
             f"could be {' or '.join(held)}. Give each plate a name in the map, and the same name "
-            "to the folder with its spectra."
+            "to the folder with its spectra. If its grids are layers of one plate, head the one "
+            "that has the samples with the word Sample."
         )
     n_wells = Counter(sample for own in at.values() for sample in own)
     account.say(f"Found {count(len(placed), 'spectrum', 'spectra')} in the wells of {name}.")
@@ -101,14 +103,14 @@ def _place(
         if control := control_set(each.sample):
             line.cells |= {"set": control, "group": "QC" if control == "qc" else "blank"}
             line.cells["sample"] += line.well_suffix
-        elif line.cells["set"] in ("qc", "blank") and control_set(line.guess.sample):
+        elif line.is_control and control_set(line.guess.sample):
             line.cells["set"] = ""
     for line in lines:
         # The well B1 is not the sample B1, which lies elsewhere.
         if line not in placed:
             line.unmapped_wells = _wells(line, line.guess.file)
             if well_name(line.cells["sample"]) and line.cells["sample"] in n_wells:
-                line.cells["sample"] = line.guess.file
+                line.cells["sample"] = f"well {line.cells['sample']}"
     return {line: each.columns for line, each in placed.items()}
 
 
@@ -193,18 +195,23 @@ def _by_wells(lines: Sequence[DraftRow], mapped: Collection[Spot]) -> dict[Draft
     }
     places = defaultdict(set)
     for line, spots in found.items():
-        places[tuple(spots)].add(line.guess.folders if line.guess.spot is None else line.guess.path)
+        guess = line.guess
+        places[tuple(spots)].add((line.cells["batch"], guess.path if guess.spot else guess.folders))
     return {
         line: spots * len(places[tuple(spots)]) for line in named for spots in [found.get(line, [])]
     }
 
 
+def _plate_key(plate: str) -> Parts:
+    """Return what `Plate 1`, `P01` and `1` share."""
+    own = parts(plate)
+    return own[-1:] if "".join(own[:-1]) in _PLATE_WORDS else own
+
+
 def _plate_patterns(plate: str) -> list[re.Pattern[str]]:
     """Return the ways in which a path may name the plate, the surest first."""
-    own = parts(plate)
-    number = (
-        own[-1] if own and own[-1].isdecimal() and "".join(own[:-1]) in ("", *_PLATE_WORDS) else ""
-    )
+    own, key = parts(plate), _plate_key(plate)
+    number = key[0] if len(key) == 1 and key[0].isdecimal() else ""
     spelled = r"[\W_]*".join(("0*" if run.isdecimal() else "") + re.escape(run) for run in own)
     ways = [spelled] if own and own != (number,) else []
     if number:
@@ -223,6 +230,10 @@ def _plates_named(
     guess = line.guess
     # Bruker's own folders, and the names of worksheets, hold wells and shots but no plate.
     texts = [guess.file]
+    if "batch" in guess.cells:
+        batch = guess.cells["batch"]
+        rest = guess.file.replace(batch, "_", 1)
+        return [(plate, rest) for plate in patterns if _plate_key(plate) == _plate_key(batch)]
     if guess.well:
         above = "/".join((*guess.folders, guess.path.name))
         texts = [above, guess.columns.get("path", "").replace("\\", "/").rpartition("/0_")[0]]

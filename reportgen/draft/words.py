@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
+from reportgen.cells.words import folded
 from reportgen.study.study import SetName
 
 _SETS: dict[SetName, str] = {
@@ -35,7 +36,7 @@ def _says(letters: str, words: str, beside: str) -> bool:
 
 def set_of(folders: Sequence[str]) -> SetName | None:
     """Return the set that one of these folders is named for: `Test set 2`, but not `testis`."""
-    names = [re.sub(r"[\W\d_]", "", folder.lower()) for folder in folders]
+    names = [re.sub(r"[\W\d_]", "", folded(folder)) for folder in folders]
     return next((s for s in _SETS if any(_names_set(name, s) for name in names)), None)
 
 
@@ -51,7 +52,7 @@ def control_set(sample: str) -> SetName | None:
 
 def letters_of(name: str) -> str:
     """Numbers and single letters do not count, so `Cal_A1` is a calibrant, but not `Calf 1`."""
-    return "".join(re.findall(r"[^\W\d_]{2,}", name.lower()))
+    return "".join(re.findall(r"[^\W\d_]{2,}", folded(name)))
 
 
 @lru_cache(maxsize=1024)

@@ -1,8 +1,8 @@
 """Writing a draft, whole or not at all."""
 
 import json
-import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Container, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 
@@ -13,18 +13,23 @@ from reportgen.draft.lines import DraftRow
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.storage.csv_file import csv_bytes
-from reportgen.storage.disk import writing_to
-from reportgen.study.columns import COLUMNS, covariate_of
-from reportgen.study.config import SETTINGS_FILE
-from reportgen.study.sheet import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, TOO_LARGE
+from reportgen.storage.disk import write_whole
+from reportgen.study.columns import COLUMNS, column_key, covariate_of
+from reportgen.study.config import SETTINGS_FILE, load_settings, own_tables
+from reportgen.study.remarks import Remarks
+from reportgen.study.sheet import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, TOO_LARGE, read_text
 
 SHEET_FILE = "samples.csv"
 NOTES_FILE = "notes-from-init.txt"
-_ALWAYS = ("file", "sample", "group", "set")
+NewSettings = Mapping[str, Mapping[str, object]]
+"""Values for study.toml, by table and key."""
 
 
-def write_draft(folder: Path, lines: Sequence[DraftRow], account: Account) -> None:
-    headers = filled_headers(lines)
+def write_draft(
+    folder: Path, lines: Sequence[DraftRow], settings: NewSettings, account: Account
+) -> None:
+    outcome = [str(value) for key, value in settings["outcome"].items() if key != "levels"]
+    headers = filled_headers(lines, ("set",) if outcome else ("group", "set"))
     if (
         len(lines) >= MAX_ROWS
         or len(headers) > MAX_COLUMNS
@@ -34,23 +39,28 @@ def write_draft(folder: Path, lines: Sequence[DraftRow], account: Account) -> No
     table = pd.DataFrame(
         [[sheet_cell(line, h) for h in headers] for line in lines], columns=headers
     )
-    covariates = [header for header in headers if covariate_of(header)]
+    covariates = [header for header in headers if covariate_of(header) and header not in outcome]
     contents = notes_file(folder, account)
     if (folder / SETTINGS_FILE).exists():
-        account.say(f"Wrote {SHEET_FILE}, and left {SETTINGS_FILE} as it is.")
+        contents |= (amended := amended_settings(folder, settings))
+        fate = "added what the options say to" if amended else "changed nothing in"
+        account.say(f"Wrote {SHEET_FILE}, and {fate} {SETTINGS_FILE}.")
     else:
-        contents[folder / SETTINGS_FILE] = _settings(covariates)
+        adjusted = {"study": {"adjust_for": covariates}} if covariates else {}
+        contents |= amended_settings(folder, {**settings, **adjusted}) or {
+            folder / SETTINGS_FILE: _template().encode()
+        }
         account.say(f"Wrote {SHEET_FILE} and {SETTINGS_FILE}.")
         if covariates:
             account.say(f"The tests will allow for {listing(covariates, 8)}: see adjust_for there.")
     # The sheet comes last: once it is there, the draft is not made again.
-    write_all(contents | {folder / SHEET_FILE: csv_bytes(table)})
+    write_whole(contents | {folder / SHEET_FILE: csv_bytes(table)})
 
 
-def filled_headers(lines: Sequence[DraftRow]) -> list[str]:
+def filled_headers(lines: Sequence[DraftRow], always: Container[str] = ()) -> list[str]:
     """Return the standard columns that are in use, and then the others."""
     headers = dict.fromkeys(header for line in lines for header in line.cells)
-    filled = [h for h in headers if h in _ALWAYS or any(line.cells.get(h) for line in lines)]
+    filled = [h for h in headers if h in always or any(line.cells.get(h) for line in lines)]
     return sorted(filled, key=lambda header: header not in COLUMNS)
 
 
@@ -70,28 +80,28 @@ def notes_file(folder: Path, account: Account) -> dict[Path, bytes]:
     return {folder / NOTES_FILE: ("\n\n".join(account.in_full) + "\n").encode(errors="replace")}
 
 
-def _settings(covariates: Sequence[str]) -> bytes:
-    text = (files("reportgen_templates") / "study" / SETTINGS_FILE).read_text(encoding="utf-8")
-    if covariates:
-        line = f"adjust_for = {json.dumps(covariates, ensure_ascii=False)}"
-        head, _, rest = text.partition("# adjust_for = ")
-        text = f"{head}{line:<39} #{rest.partition('#')[2]}"
-    return text.encode()
+def _template() -> str:
+    return (files("reportgen_templates") / "study" / SETTINGS_FILE).read_text(encoding="utf-8")
 
 
-def write_all(contents: Mapping[Path, bytes]) -> None:
-    """Write every file under a hidden name, and give them their names only when all are whole."""
-    hidden = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in contents}
-    new: list[Path] = []
-    with writing_to(next(iter(contents)).parent):
-        try:
-            for path, content in contents.items():
-                hidden[path].write_bytes(content)
-            for path in contents:
-                new += [] if path.exists() else [path]
-                hidden[path].replace(path)
-        except BaseException:
-            for path in (*hidden.values(), *new):
-                if path.exists():
-                    path.unlink()
-            raise
+def amended_settings(folder: Path, wanted: NewSettings) -> dict[Path, bytes]:
+    """Return study.toml with a line for each setting that it lacks, if it lacks any."""
+    path, own, present = folder / SETTINGS_FILE, own_tables(folder), load_settings(folder)
+    text = old = read_text(path, Remarks()) if path.exists() else _template()
+    for table, values in wanted.items():
+        lines = ""
+        for key, value in values.items():
+            line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
+            if key not in own.get(table, {}):
+                lines += f"\n{line}"
+            elif column_key(str(getattr(getattr(present, table), key))) != column_key(str(value)):
+                raise InputError(
+                    f"{SETTINGS_FILE} has another {key} under [{table}] than the options give. "
+                    f"Remove that line, or write: {line}"
+                )
+        if lines:
+            heading = re.search(rf"(?m)^[ \t]*\[[ \t]*{table}[ \t]*\][^\r\n]*", text)
+            text = text if heading else f"{text}\n[{table}]\n"
+            end = heading.end() if heading else len(text) - 1
+            text = text[:end] + lines + text[end:]
+    return {path: text.encode()} if text != old else {}

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reportgen.study.study import NOT_IN_LIST
 from tests.commands import reportgen
 from tests.draft.test_paperwork import joined, sheet
 from tests.readers.spectrum_files import write
@@ -59,7 +60,14 @@ def test_a_calibrant_does_not_take_a_patients_number(tmp_path):
 def test_what_the_list_knows_is_left_alone(tmp_path):
     files = ["pool_01.csv", "Standard_7.csv", "Standard_9.csv", "BTS/P2.csv", "Calibrant.csv"]
     joined(tmp_path, files, "id,dx\nPool1,x\n7,Standard\nP2,x\n")
-    assert [fates(tmp_path)[name] for name in files] == ["x", "Standard", "test", "x", "excluded"]
+    assert ("Standard_9.csv", NOT_IN_LIST) in sheet(tmp_path, "file", "exclude")
+    assert [fates(tmp_path)[name] for name in files] == [
+        "x",
+        "Standard",
+        "excluded",
+        "x",
+        "excluded",
+    ]
 
 
 @pytest.mark.parametrize("name", ["Standard/a{}.csv", "other/Pool{}.csv", "other/CAL{}.csv"])

@@ -1,7 +1,7 @@
 import errno
 import re
 from collections import Counter
-from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -49,8 +49,8 @@ def test_groups_and_sets_come_from_folders(tmp_path):
         (["patient_1.csv", "patient_2.csv"], ["patient_1", "patient_2"]),
         ([f"P{i}_{r}.csv" for i in range(5) for r in "12"], [f"P{i // 2}" for i in range(10)]),
         ([f"cancer ({i}).csv" for i in range(6)], [f"cancer ({i})" for i in range(6)]),
-        (["x/a(1).csv", "x/a(2).csv", "y/a(1).csv"], ["x/a", "x/a", "y/a"]),
-        (["a.csv", "a.txt", "b(1).csv"], ["a.csv", "a.txt", "b"]),
+        (["x/a(1).csv", "x/a(2).csv", "y/a(1).csv"], ["a [1]", "a [1]", "a [2]"]),
+        (["a.csv", "a.txt", "b(1).csv"], ["a [1]", "a [2]", "b"]),
         (["# 1.csv", "-80.csv", "007.csv", "=1+1(1).csv"], ["-80", "# 1", "007", "=1+1"]),
     ],
 )
@@ -116,6 +116,15 @@ def test_a_peak_table_brings_its_columns_and_its_test_is_not_blind(tmp_path):
     ]
 
 
+def test_a_table_that_needs_answers_is_named_and_the_answers_are_kept(tmp_path):
+    rows = (f"{i},{900.25 + 70 * i},{i + 5},{i + 6},{i + 7},{i + 8}\n" for i in range(9))
+    write(tmp_path / "t.csv", "no,ion,a:area,a:height,b:area,b:height\n" + "".join(rows))
+    assert "t.csv: " in reportgen("init", tmp_path, expect=2)
+    study = drafted(tmp_path, "--across", "samples", "--values", "*:area", "--mz", "ion")
+    assert len(study.rows) == 2
+    assert dict(study.settings.table) == {"across": "samples", "values": ("*:area",), "mz": "ion"}
+
+
 def test_a_list_of_a_tables_rows_gains_the_file_column(tmp_path):
     write(tmp_path / "t.csv", TABLE)
     sheet = write(tmp_path / "samples.csv", "group,spectrum\nx,b\ny,a\n")
@@ -145,15 +154,9 @@ def test_scans_of_one_spot_are_one_sample_with_or_without_init(tmp_path):
 
 
 def test_a_full_disk_leaves_nothing(tmp_path, monkeypatch):
-    write_bytes = Path.write_bytes
-
-    def fill_up(path, content):
-        write_bytes(path, content[:9])
-        if "samples" in path.name:
-            raise OSError(errno.ENOSPC, "No space left on device")
-
+    full = OSError(errno.ENOSPC, "No space left on device")
     add_spectra(tmp_path, "a.csv")
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
+    monkeypatch.setattr("os.fsync", mock.Mock(side_effect=[None, full]))
     assert "the disk is full" in reportgen("init", tmp_path, expect=1)
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
 
@@ -168,7 +171,7 @@ def test_globs_name_more_test_spectra(tmp_path):
 def test_nothing_is_overwritten(tmp_path):
     settings = write(add_spectra(tmp_path, "a.csv") / "study.toml", "# mine")
     write(tmp_path / "ages.xlsx", bytes(9))
-    assert "do not look like spectra: ages.xlsx" in reportgen("init", tmp_path)
+    assert "Left out ages.xlsx: holds no columns of m/z" in reportgen("init", tmp_path)
     sheet = write(tmp_path / "samples.csv", "mine too")
     assert "never overwritten" in reportgen("init", tmp_path, expect=2)
     assert (settings.read_text(), sheet.read_text()) == ("# mine", "mine too")

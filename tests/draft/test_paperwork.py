@@ -47,11 +47,15 @@ Total;3;;;;
     [
         (["x_C1", "x_C12", "x_AC1", "x_C1b", "x_C123"], ["C1", "C12"], ["C1", "C12", "", "", ""]),
         (["P1-2_a", "P1_a"], ["P1", "P1-2"], ["P1-2", "P1"]),
-        (["A1_B2"], ["A1", "B2"], [""]),
+        (["A1_B2", "A1"], ["A1", "B2"], ["", "A1"]),
         (["007", "7", "07"], ["007", "7"], ["007", "7", ""]),
         (["C12", "H12", "C13"], ["12", "13"], ["", "", "13"]),
         (["s1_1", "s2_1", "s3_1", "s99_1"], ["1", "2", "3"], ["1", "2", "3", ""]),
-        (["1_2", "2_3", "3_1"], ["1", "2", "3"], ["", "", ""]),
+        (
+            ["1_2", "2_3", "3_1", "xa", "xb", "xc"],
+            ["1", "2", "3", "xa", "xb", "xc"],
+            ["", "", "", "xa", "xb", "xc"],
+        ),
         (["P4/a", "plate1/b"], ["P4", "1"], ["P4", ""]),
     ],
 )
@@ -71,7 +75,7 @@ def test_what_does_not_fit_is_named_on_both_sides(tmp_path):
         ("A3", "y", "70", "M"),
         ("A5", "", "", ""),
     ]
-    assert [bool(reason) for reason in column(loaded(tmp_path), "exclude")] == [0, 1, 0, 0]
+    assert [bool(reason) for reason in column(loaded(tmp_path), "exclude")] == [0, 1, 0, 1]
     for part in ("once in list.csv: A1 and A2.", "not in list.csv: A5.", "spectrum: A4.", "row 8"):
         assert part in output
 
@@ -93,8 +97,8 @@ def test_long_lists_are_cut_on_the_screen_and_kept_in_a_file(tmp_path):
 def test_several_samples_of_one_id_share_a_subject(tmp_path):
     joined(tmp_path, ["P1_pre.csv", "P1_post.csv", "P2_pre.csv"], "id,dx\nP1,x\nP2,y\n")
     assert sheet(tmp_path, "sample", "subject") == [
-        ("P1_post", "P1"),
-        ("P1_pre", "P1"),
+        ("P1 [1]", "P1"),
+        ("P1 [2]", "P1"),
         ("P2", "P2"),
     ]
 
@@ -109,7 +113,10 @@ def test_a_list_with_the_test_samples_groups_makes_a_test_that_is_not_blind(tmp_
     ("patients", "message"),
     [
         ("idd,dx\nP1,x\n", "--id names 'id', and list.csv has no such column. Did you mean 'idd'?"),
-        ("id,dx\nQ1,x\n", "No ID in list.csv (Q1) is found in the names of the spectra (P1)"),
+        (
+            "id,dx\nQ1,x\n",
+            "No ID in list.csv (Q1) is clearly found in the names of the spectra (P1)",
+        ),
         ("id,dx\nP1,x,y\n", "row 2: has more cells than the header"),
     ],
 )
@@ -171,16 +178,16 @@ def test_the_plate_p1_is_not_the_well_p1(tmp_path):
 
 
 def test_wells_in_doubt_get_no_sample(tmp_path):
-    rows = "x,A1,a\ny,A1,b\nx,A2,c\nx,A2,d\nx,A3,e\nx,A4,f\n"
-    output = mapped(tmp_path, ["s_A1.csv", "s_A2.csv", "s_A3.csv", "s_A9.csv"], rows)
-    assert sheet(tmp_path, "sample") == [("s_A1",), ("s_A2",), ("e",), ("s_A9",)]
+    rows = "x,A1,a\ny,A1,b\nx,A2,c\nx,A2,d\nx,A3,e\nx,A4,f\nx,B1,g\nx,B2,h\n"
+    output = mapped(tmp_path, [f"s_{w}.csv" for w in ("A1", "A2", "A3", "A9", "B1", "B2")], rows)
+    assert sheet(tmp_path, "sample")[:4] == [("s_A1",), ("s_A2",), ("e",), ("s_A9",)]
     for part in ("s_A1.csv (x A1 or y A1)", "x A2 (c or d)", "map.csv: s_A9.csv", "x A4 (f)"):
         assert part in output
 
 
 def test_another_plates_well_is_not_this_plates(tmp_path):
     mapped(tmp_path, ["plate1/A1.csv", "plate2/A1.csv"], "plate1,A1,a\n")
-    assert sheet(tmp_path, "sample", "batch") == [("a", "plate1"), ("plate2/A1", "plate2")]
+    assert sheet(tmp_path, "sample", "batch") == [("a", "plate1"), ("A1 [2]", "plate2")]
 
 
 def test_spots_of_an_mzml_file_are_wells(tmp_path):
@@ -208,8 +215,7 @@ def test_hcc_glycome_from_its_own_paperwork(public_data):
     folder = public_data("hcc-glycome")
     truth = {file: rest for file, *rest in sheet(folder, "file", "group", "batch")}
     (folder / "samples.csv").unlink()
-    options = ("--patients", "patients.csv", "--id", "raw_sample", "--group", "diagnosis")
-    output = reportgen("init", folder, *options, "--plate-map", "plate_map.csv")
+    output = reportgen("init", folder, "--patients", "patients.csv", "--plate-map", "plate_map.csv")
     drafted = sheet(folder, "file", "sample", "group", "batch")
     assert len(drafted) == len(truth) == 384
     # The list has no row for these two, so their group cannot be known from it.
@@ -284,7 +290,7 @@ def test_a_well_that_the_map_lacks_is_not_the_patient_of_that_name(tmp_path):
     assert sheet(tmp_path, "sample", "group", "batch") == [
         ("B1", "x", "1"),
         ("B2", "y", "1"),
-        ("plate1/B1.csv", "", "1"),
+        ("well B1", "", "1"),
     ]
 
 

@@ -103,3 +103,29 @@ def test_odd_ids_come_back_as_they_were_planned(tmp_path, patients):
     reportgen("init", tmp_path, *options)
     rows = [row for row in loaded(tmp_path).rows if row.set == "train" and not row.exclude]
     assert sorted(row.sample for row in rows) == sorted(ids * 2)
+
+
+def test_a_cage_and_its_visits_share_a_plate_and_come_back(tmp_path):
+    rows = [(f"M{i}", "xy"[i // 24], f"c{i // 4}", day) for i in range(48) for day in (2, 4, 7)]
+    plan = planned(tmp_path, pd.DataFrame(rows, columns=["id", "dx", "Cage", "Visit"]))
+    add_spectra(tmp_path, *plan["plate"] + "/" + plan["position"] + ".csv")
+    reportgen("init", tmp_path, "--patients", "list.csv", "--plate-map", "map.csv")
+    back = pd.DataFrame(vars(row) for row in loaded(tmp_path).rows if row.set == "train")
+    found = back[["subject", "group", "experimental_unit", "visit"]].astype({"visit": int})
+    assert sorted(found.itertuples(index=False, name=None)) == sorted(rows)
+    assert set(back.groupby("experimental_unit")["batch"].nunique()) == {1}
+    assert pd.crosstab(back["batch"], back["group"]).to_numpy().tolist() == [[36, 36]] * 2
+
+
+@pytest.mark.parametrize("options", ["--outcome x", "--time x --event died", "--outcome stage"])
+def test_an_outcome_goes_with_neither_plate_nor_order(tmp_path, options):
+    x = np.sort(np.random.default_rng(0).uniform(0, 100, 160)).round(1)
+    table = pd.DataFrame({"id": [f"P{i}" for i in range(160)], "x": x, "died": x < 30})
+    table["stage"] = np.array(["I", "II", "III", "IV"])[(x // 25).astype(int)]
+    table.to_csv(tmp_path / "list.csv", index=False)
+    reportgen("plan", tmp_path / "list.csv", "--out", tmp_path / "map.csv", *options.split())
+    plan = pd.read_csv(tmp_path / "map.csv").merge(table, left_on="sample", right_on="id")
+    value = plan["x"] // 25 * 25 if "stage" in options else plan["x"]
+    # A plain shuffle gives differences of about 4.6, and correlations of about 0.08.
+    assert np.ptp(value.groupby(plan["plate"]).mean()) < 1.5
+    assert abs(value.corr(plan.groupby("plate")["order"].rank(pct=True))) < 0.03

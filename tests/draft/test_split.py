@@ -64,7 +64,7 @@ def test_a_csv_loses_nothing(tmp_path):
         lines[number] += ";" * (1 + (number == 6)) + name
     assert sheet.read_bytes().decode("utf-8-sig").split("\r\n") == [*lines, ""]
     assert Counter(sets) == {"train": 2, "test": 2, "qc": 1}
-    assert len(list(tmp_path.iterdir())) == 6
+    assert {path.name for path in tmp_path.iterdir()} == {*"12345", "samples.csv", ".sheet.lock"}
 
 
 @pytest.mark.parametrize("third_column", ["set", "note"])
@@ -100,3 +100,39 @@ def test_a_workbook_keeps_its_formats_formulas_charts_and_worksheets(tmp_path, t
         61,
     )
     assert [cell.value for cell in plate["C" if third_column == "set" else "E"]].count("test") == 2
+
+
+def test_a_cage_and_the_visits_of_its_mice_stay_on_one_side(tmp_path):
+    rows = [f"m{i}_{v},{'ab'[i // 30]},m{i},c{i // 3},{v}\n" for i in range(60) for v in "12"]
+    make_study(tmp_path, "file,group,subject,cage,visit\n" + "".join(rows))
+    assert "18 subjects (6 whole cages)" in reportgen("split", tmp_path)
+    sides = {(row.experimental_unit, row.set) for row in loaded(tmp_path).rows}
+    assert Counter(side for _, side in sides) == {"train": 14, "test": 6}
+
+
+def split_by(folder, outcome, header, cells):
+    rows = "".join(f"s{i},{cell}\n" for i, cell in enumerate(cells))
+    make_study(folder, f"file,{header}\n{rows}", toml=f"[outcome]\n{outcome}")
+    reportgen("split", folder, "--test", 0.25)
+    study = loaded(folder)
+    assert {row.observed for row in study.rows if row.set == "test"} == {None}
+    return study.test_observed.values()
+
+
+def test_a_number_is_drawn_evenly_over_its_range(tmp_path):
+    found = split_by(tmp_path, 'column = "dose"', "dose", range(40))
+    assert sorted(each.value // 4 for each in found) == list(range(10))
+
+
+def test_stages_are_drawn_in_their_shares(tmp_path):
+    outcome = 'column = "stage"\nlevels = ["I", "II", "III"]'
+    found = split_by(tmp_path, outcome, "stage", ["I", "I", "II", "III"] * 8)
+    assert Counter(each.value for each in found) == {0: 4, 1: 2, 2: 2}
+
+
+def test_events_are_drawn_in_their_share_and_evenly_in_time(tmp_path):
+    cells = [f"{time},{int(time < 12)}" for time in range(40)]
+    found = split_by(tmp_path, 'time = "months"\nevent = "died"', "months,died", cells)
+    assert sorted((each.value // 4, each.event) for each in found) == [
+        (i, i < 3) for i in range(10)
+    ]

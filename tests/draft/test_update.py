@@ -1,6 +1,10 @@
+from threading import Thread
+
 import openpyxl
 import pytest
 
+from reportgen.draft.init import Paperwork, draft_study
+from reportgen.draft.rewrite import sheet_lock
 from tests.commands import reportgen
 from tests.readers.spectrum_files import INTENSITY, mzml, write
 from tests.study.sheets import add_spectra, loaded, write_workbook
@@ -74,3 +78,46 @@ def test_the_map_of_a_later_plate_need_not_have_the_earlier_ones(tmp_path):
         output = reportgen("init", tmp_path, "--plate-map", "map.csv", "--update")
     assert "plate1" not in output
     assert [row.sample for row in loaded(tmp_path).rows] == ["on plate1", "on plate2"]
+
+
+@pytest.mark.parametrize("options", [(), ("--patients", "list.csv")])
+@pytest.mark.parametrize("new", ["P1_rep2.csv", "later/P1 again.csv"])
+@pytest.mark.parametrize(("header", "cell"), [("Consent", "withdrawn"), ("exclude", "withdrew")])
+def test_who_withdrew_stays_out(tmp_path, header, cell, new, options):
+    add_spectra(tmp_path, "P1_rep1.csv", "P2_rep1.csv", new)
+    rows = f"file,sample,group,{header}\nP1_rep1.csv,P1,x,{cell}\nP2_rep1.csv,P2,y,\n"
+    write(tmp_path / "samples.csv", rows)
+    write(tmp_path / "list.csv", "id,group,Consent\nP1,x,yes\nP2,y,yes\n")
+    if header == "Consent":
+        write(tmp_path / "study.toml", '[study]\nexclude_where = { Consent = "withdrawn" }')
+    assert "Left out, as all other" in reportgen("init", tmp_path, "--update", *options)
+    assert {row.subject for row in loaded(tmp_path).rows if not row.exclude} == {"P2"}
+
+
+def test_a_later_visit_takes_what_is_its_subjects(tmp_path):
+    add_spectra(tmp_path, "1/a.csv", "2/a.csv", "1/b.csv", "2/b.csv", "3/b.csv")
+    write(
+        tmp_path / "samples.csv",
+        "file,sample,subject,group,set,visit,Cage,weight\n1/a.csv,a1,A,x,,1,c,20\n"
+        "2/a.csv,a2,A,x,,2,c,22\n1/b.csv,b1,B,y,test,1,d,30\n2/b.csv,b2,B,y,test,2,d,30\n",
+    )
+    reportgen("init", tmp_path, "--update", "--pattern", "{visit}/{subject}")
+    assert (tmp_path / "samples.csv").read_text().endswith("\n3/b.csv,b_3,B,y,test,3,d,\n")
+
+
+def test_a_further_sample_gets_a_name_that_is_free(tmp_path):
+    write(add_spectra(tmp_path, "P1 b.csv", "P1 c.csv") / "list.csv", "id,group\nP1,x\n")
+    reportgen("init", tmp_path, "--patients", "list.csv")
+    found = updated(add_spectra(tmp_path, "P1 a.csv"), "--patients", "list.csv")
+    assert [sample for sample, *_ in found] == ["P1 [3]", "P1 [1]", "P1 [2]"]
+
+
+def test_an_update_waits_for_a_command_that_has_read_the_sheet(tmp_path):
+    sheet = write(add_spectra(tmp_path, "a.csv", "b.csv") / "samples.csv", "file\na.csv\n")
+    update = Thread(target=draft_study, args=(tmp_path, Paperwork()), kwargs={"update": True})
+    with sheet_lock(tmp_path):
+        update.start()
+        update.join(0.2)
+        sheet.write_text("file,note\na.csv,mine\n")
+    update.join()
+    assert sheet.read_text() == "file,note\na.csv,mine\nb.csv,\n"
