@@ -11,25 +11,20 @@ import pandas as pd
 
 from reportgen.arrays import Floats
 from reportgen.blinding.scoring import calls_table, judged
-from reportgen.cells.words import folded
-from reportgen.draft.paths import rows_for_paths
 from reportgen.errors import InputError
 from reportgen.extract.extractor import Extractor
 from reportgen.extract.peak_tables.extractor import PeakTableExtractor
 from reportgen.extract.reading import content_hash, read_their_file, rows_by_file
-from reportgen.findings import count, listing
+from reportgen.findings import listing
 from reportgen.model.drift import Drift, measure_drift
 from reportgen.model.model import Model
-from reportgen.readers import describe
 from reportgen.spectra.measurement import Exclusion, Measurement, average, for_call
 from reportgen.spectra.spectrum import Spectrum
+from reportgen.stages.new_samples import new_samples
 from reportgen.stats.scaling import signed_root
 from reportgen.study.checks import rows_by
-from reportgen.study.config import usable_settings
-from reportgen.study.load import OTHER_GROUP, sheet_rows
-from reportgen.study.sheet import find_table, read_sheet
-from reportgen.study.study import NOT_IN_LIST, Row
-from reportgen.study.unlisted import unlisted_spectra
+from reportgen.study.settings import TableSettings
+from reportgen.study.study import Row
 from reportgen.work import Work
 
 TRAINING = "training"
@@ -55,63 +50,11 @@ class Predictions:
     """Spectra that were listed but not called."""
 
 
-def _sheet(path: Path) -> Path | None:
-    if path.is_dir():
-        return find_table(path, "samples")
-    try:
-        sheet = read_sheet(path).path
-    except InputError:
-        # A workbook that holds no spectra was meant as a sheet, and will be told what it lacks.
-        is_workbook = path.suffix.lower() in (".xlsx", ".xls", ".ods")
-        return path if is_workbook and not describe(path).kind else None
-    # A peak table may have a column `file` too.
-    return None if describe(path).kind == "peak_table" else sheet
-
-
-def _reason_to_skip(row: Row, model: Model, groups: Sequence[str]) -> str | None:
-    if groups and row.group and folded(row.group) not in map(folded, groups):
-        return OTHER_GROUP
-    if row.exclude:
-        return NOT_IN_LIST if row.exclude == NOT_IN_LIST else f"excluded: {row.exclude}"
-    if row.set in ("qc", "blank"):
-        return f"its set is {row.set}"
-    if row.condition and model.condition and folded(row.condition) != folded(model.condition):
-        return f"the model is for the condition {model.condition}"
-    return None
-
-
-def _rows(paths: Sequence[Path], model: Model, notes: list[str]) -> tuple[list[Row], int]:
-    """Return the rows to call, and how many others are the client's."""
-    sheet = _sheet(paths[0]) if len(paths) == 1 else None
-    rows = sheet_rows(sheet) if sheet else rows_for_paths(paths, model.extractor.kind, notes)
-    if sheet and paths[0].is_dir():
-        notes += [finding.message for finding in unlisted_spectra(paths[0], rows)]
-    groups = usable_settings(sheet.parent, []).study.groups if sheet else ()
-    by_reason = rows_by(lambda row: _reason_to_skip(row, model, groups), rows)
-    kept = by_reason.pop(None, [])
-    for reason, own in by_reason.items():
-        files = [row.file for row in own]
-        notes.append(
-            f"Left out {count(len(own), 'spectrum', 'spectra')} ({reason}): {listing(files)}."
-        )
-    if not kept:
-        raise InputError("There is no spectrum to call.", *notes)
-    if len(conditions := sorted({row.condition for row in kept})) > 1 and not model.condition:
-        raise InputError(
-            f"The sheet has several conditions ({listing(conditions)}), and the model names none. "
-            "List only the spectra that were measured like its training spectra."
-        )
-    if model.condition and not all(row.condition for row in kept):
-        notes.append(f"The model holds only for spectra of the condition {model.condition}.")
-    others = (OTHER_GROUP, NOT_IN_LIST)
-    return kept, sum(len(own) for reason, own in by_reason.items() if reason not in others)
-
-
 def _measure_file(
-    extractor: Extractor, rows: Sequence[Row]
+    extractor: Extractor, rows: Sequence[Row], table: TableSettings
 ) -> tuple[list[tuple[str, Measurement | Exclusion] | InputError], list[str]]:
     """Measure rows that share a file, and say which way it was read if it is a table."""
-    name, reading = rows[0].file_name, read_their_file(rows)
+    name, reading = rows[0].file_name, read_their_file(rows, table)
     spectra = [s for s in reading.spectra if isinstance(s, Spectrum)]
     if isinstance(extractor, PeakTableExtractor) and (how := extractor.other_scale(spectra)):
         problem = f"{name}: its values {how}. Export it as the training table was exported."
@@ -133,9 +76,10 @@ def _was_trained_on(model: Model, hashes: Iterable[str], values: Floats | None) 
 
 def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions:
     notes = [_WARNINGS[model.verdict]] if model.verdict in _WARNINGS else []
-    rows, left_out = _rows(paths, model, notes)
+    new = new_samples(paths, model)
+    rows, notes = new.rows, [*notes, *new.notes]
     files = rows_by_file(rows)
-    tasks = ((model.extractor, own) for own in files)
+    tasks = ((model.extractor, own, new.table) for own in files)
     problems: list[str] = []
     unusable = defaultdict(list)
     replicates: dict[str, dict[str, Measurement | Exclusion]] = defaultdict(dict)
@@ -184,7 +128,7 @@ def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions
     drift = measure_drift(model.novelty, np.array([*usable.values()]), batches)
     notes += [drift.sentence()] if drift and drift.drifted else []
     names = {name: own[0].sample_name for name, own in samples.items()}
-    return Predictions(table, tuple(notes), drift, names, left_out)
+    return Predictions(table, tuple(notes), drift, names, new.left_out)
 
 
 def predict(model: Model, *paths: str | os.PathLike[str], jobs: int | None = None) -> Predictions:

@@ -213,7 +213,8 @@ def test_one_row_on_another_scale_gets_no_call_by_any_way(tmp_path, is_logged):
     (study := tmp_path / "study").mkdir()
     table.assign(group=["a", "b"] * 10 + [""] * 8).to_csv(study / "table.csv")
     reportgen("init", study)
-    (study / "study.toml").write_text(LDA)
+    scale = "log2" if is_logged else "linear"
+    (study / "study.toml").write_text(f'{LDA}[preprocessing]\ntable_scale = "{scale}"')
     run_without_report(study)
     model = load_model(latest(study) / "model.json")
     table[20:].to_csv(new := tmp_path / "new.csv")
@@ -254,3 +255,30 @@ def test_a_full_disk_leaves_the_earlier_calls_whole(model, new_sheet, tmp_path):
     assert [path.read_bytes() for path in out.parent.iterdir()] == [before[0]]
     reportgen("predict", model, new_sheet, "--out", out)
     assert out.stat().st_mode == before[1]
+
+
+def test_a_new_table_is_read_as_the_training_table_was(tmp_path):
+    rng, names = np.random.default_rng(0), [f"S{i}" for i in range(24)]
+    values = rng.lognormal(7, 1, 12) * rng.lognormal(0, 0.3, (24, 12))
+    values[::2, :3] *= 4
+    table = pd.DataFrame(values, names, [f"glycan {c}:area" for c in "abcdefghijkl"])
+    table = table.assign(weight=rng.normal(70, 9, 24)).rename_axis("sample")
+    (study := tmp_path / "study").mkdir()
+    table.to_csv(study / "t.csv")
+    groups = ["a", "b"] * 10 + [""] * 4
+    rows = [
+        {"file": f"t.csv#{n}", "sample": n, "group": g} for n, g in zip(names, groups, strict=True)
+    ]
+    write_sheet(study / "samples.csv", rows)
+    (study / "study.toml").write_text(LDA + '[table]\nacross = "features"\nvalues = ["*:area"]\n')
+    run_without_report(study)
+    model, expected = latest(study) / "model.json", list(read_table(study, "test")["p_a"])
+
+    (new := tmp_path / "new").mkdir()
+    table.iloc[20:, ::-1].to_csv(new / "t.csv")
+    for path in (new / "t.csv", new, new / "samples.csv"):
+        if path.name == "samples.csv":
+            write_sheet(path, rows[20:])
+        assert list(predict(model, path, out=tmp_path / "calls.csv")["p_a"]) == expected
+    (new / "study.toml").write_text('[preprocessing]\ntable_scale = "log2"')
+    assert 'trained on "linear"' in reportgen("predict", model, new, expect=2)
