@@ -195,5 +195,5 @@ def demo(
 
     with exit_on_failure():
         write_demo(folder)
-    say(f"{folder} holds a simulated study of 15 + 15 training and 50 test spectra.")
+    say(f"{folder} holds a simulated study.")
     run([folder], no_pdf)

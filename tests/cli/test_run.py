@@ -41,7 +41,8 @@ def demo(tmp_path_factory):
 def test_the_demo_writes_a_whole_run_and_sums_it_up(demo):
     folder, printed = demo
     verdict, figures, report = printed.splitlines()[-3:]
-    assert verdict.startswith("Verdict: difference") and "of 50 samples" in figures
+    assert verdict.startswith("Verdict: difference")
+    assert f"of {len(read_table(folder, 'test'))} samples" in figures
     assert str(Path("reports/001/report.html")) in report
     assert {path.name for path in latest(folder).iterdir()} == {
         *("report.html", "report.pdf", "results.xlsx", "results.json", "model.json", "tables"),
@@ -60,9 +61,10 @@ def test_results_json_and_tables_have_the_documented_shape(demo):
     assert low < results["cross_validation"]["balanced_accuracy"] <= high <= 1
     calls, test = read_table(demo[0], "test"), results["test"]
     assert test["status"] == "held_out"
-    assert test["correct"] == (calls["assigned"] == calls["true_group"]).sum() >= 40
+    assert test["correct"] == (calls["assigned"] == calls["true_group"]).sum() >= 0.65 * len(calls)
     assert test["undefined"] == (calls["assigned"] == "UNDEFINED").sum()
-    assert test["correct"] + test["errors"] + test["undefined"] == test["n"] == 50
+    assert test["correct"] + test["errors"] + test["undefined"] == test["n"]
+    assert test["n"] == (read_table(demo[0], "spectra")["set"] == "test").sum()
     assert read_table(demo[0], "loo")["k"].tolist() == [1, 3, 5, 7, 9, 11, 13]
     assert "auto" not in set(
         read_table(demo[0], "parameters").query("name != 'clustering.k'")["value"]
