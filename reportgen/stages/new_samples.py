@@ -8,6 +8,7 @@ from reportgen.cells.words import folded
 from reportgen.draft.paths import rows_for_paths
 from reportgen.errors import InputError
 from reportgen.extract.peak_tables.extractor import PeakTableExtractor, table_settings
+from reportgen.extract.peak_tables.scale import BASES
 from reportgen.findings import count, listing
 from reportgen.model.model import Model
 from reportgen.readers import describe
@@ -57,7 +58,9 @@ def _reason_to_skip(row: Row, model: Model, groups: Sequence[str]) -> str | None
 
 def _check_scale(stated: str, model: Model) -> None:
     extractor = model.extractor
-    if isinstance(extractor, PeakTableExtractor) and stated not in ("auto", extractor.scale):
+    if not isinstance(extractor, PeakTableExtractor):
+        return
+    if stated != extractor.scale and {stated, extractor.scale} <= {"linear", *BASES}:
         raise InputError(
             f'study.toml gives the new table the scale "{stated}", but the model was trained on '
             f'"{extractor.scale}". Export it as the training table was exported.'
@@ -70,7 +73,7 @@ def new_samples(paths: Sequence[Path], model: Model) -> NewSamples:
     table, groups = table_settings(model.extractor), tuple[str, ...]()
     if sheet := _sheet(paths[0], table) if len(paths) == 1 else None:
         settings = usable_settings(sheet.parent, [])
-        _check_scale(settings.preprocessing.table_scale, model)
+        _check_scale(settings.for_condition(model.condition).preprocessing.table_scale, model)
         table = settings.table if settings.table.model_fields_set else table
         rows, groups = sheet_rows(sheet, table=table), settings.study.groups
         if paths[0].is_dir():
