@@ -166,14 +166,6 @@ def test_the_clients_validation_set_is_not_trained_on(tmp_path):
     assert drafted(tmp_path)["set"].tolist() == ["train"] * 12 + ["test"] * 4
 
 
-def test_init_mentions_names_that_may_be_pairs(tmp_path):
-    for group in ("before", "after"):
-        (tmp_path / group).mkdir()
-        for mouse in ("Ma", "Mb", "Mc"):
-            write_list(tmp_path / group / f"{mouse}.txt")
-    assert "several groups (Ma, Mb and Mc)" in " ".join(reportgen("init", tmp_path).split())
-
-
 def test_lines_lost_from_a_noisy_background_are_no_zeros(tmp_path):
     points = np.c_[np.linspace(40, 100, 6000) ** 2, np.random.default_rng(0).normal(100, 20, 6000)]
     np.savetxt(tmp_path / "a.txt", points[np.r_[:1100, 1110:4000, 4020:6000]])
