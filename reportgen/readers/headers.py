@@ -59,6 +59,7 @@ _OF_A_PEAK = _whole(
 _RELATIVE, _NOT_THE_MZ = _within("relative"), _within("not_the_mz")
 _ID_NAME, _SAMPLE_NAME, _LABEL_NAME = _within("id"), _within("sample"), _within("label")
 OF_A_SAMPLE, BINS = _whole(_any_of("of_a_sample")), _within("bins")
+OF_A_MOLECULE = _within("of_a_molecule")
 _MEAN, _SPREAD = _within("mean"), _within("spread")
 _BROKEN_MASS = _pattern(r"\d{3}[.,．]\d|^(#.+[!?]|#?n/?a|nan|-?inf(inity)?)$")
 _MASS = _pattern(

@@ -115,10 +115,14 @@ def _ask_if_mixed(header: list[str], places: list[int], others: set[int]) -> Non
         and (len(blocks) > 1 or 2 * len(blocks[0]) > len(names))
     ):
         raise ask_about_sorts(blocks[0], next(name for name in names if name not in blocks[0]))
-    # Means may stand between the samples. Before a column that describes the peaks, it is unclear.
-    means = {i for i in others if not header[i] or measures_a_group(header[i])}
-    last = max((i for i in others - means if places and i < places[-1]), default=-1)
-    if doubtful := [header[i] for i in places if i < last]:
-        listed = listing([*map(repr, doubtful)])
-        found = f"has {listed} apart from its samples, before the column {header[last]!r}."
-        raise ask_for_values(found, [f"!{name}" for name in doubtful[:20]])
+    # The samples stand together, with nothing but means between them.
+    breaks = sorted(i for i in others if header[i] and not measures_a_group(header[i]))
+    parts = np.searchsorted(breaks, places)
+    main = np.bincount(parts, minlength=1).argmax()
+    if apart := [
+        name
+        for name, part in zip(names, parts, strict=True)
+        if part < main or (part > main and not re.search(r"\d", name))
+    ]:
+        found = f"has numbers under {listing([*map(repr, apart)])}, apart from its samples."
+        raise ask_for_values(found, [f"!{name}" for name in apart[:20]])
