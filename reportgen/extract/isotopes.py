@@ -1,6 +1,6 @@
 """Resolved isotopes, as in reflector spectra: many peaks of one molecule."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,6 +19,8 @@ SPACING_SLACK_DA = 0.12
 DALTONS_PER_HEAVY_ATOM = 1300
 """A peptide has one in about 1,800 Da; this leaves room for what is richer in carbon."""
 RATIO_SLACK = 0.25
+LEAST_BY_CHANCE = 2.5
+"""Two peaks must be expected together in so many lists for their absence to mean anything."""
 TALLEST_PEAKS, MOST_SPECTRA = 20, 48
 
 
@@ -56,6 +58,12 @@ def lightest_only(peaks: PeakList) -> PeakList:
     return PeakList(peaks.mz[kept], peaks.height[kept], peaks.snr[kept])
 
 
+def _a_dalton_apart(windows: Features) -> Iterator[tuple[int, int]]:
+    """Yield each window that has one a dalton below it, with that one."""
+    before, follows = _partners(windows.mz, -SPACING_DA, np.clip(windows.width_da / 3, 0.03, 0.25))
+    return zip(np.flatnonzero(follows).tolist(), before[follows].tolist(), strict=True)
+
+
 @dataclass(frozen=True, eq=False)
 class Molecules:
     """The windows that are measured, and which of them are summed into one feature."""
@@ -63,6 +71,8 @@ class Molecules:
     windows: Features
     owners: Ints
     """For each window, the number of its feature."""
+    anchors: Ints | None = None
+    """For each feature, the window that gives its m/z. Without them, the lightest does."""
 
     @classmethod
     def one_per_window(cls, windows: Features) -> "Molecules":
@@ -72,22 +82,36 @@ class Molecules:
     def fit(cls, windows: Features, training: Sequence[Measurement]) -> "Molecules":
         """Join a window to the one a dalton below, unless it is too tall to be its isotope."""
         mean_values = np.nan_to_num([measured.values for measured in training]).mean(axis=0)
-        slack_da = np.clip(windows.width_da / 3, 0.03, 0.25)
-        before, follows = _partners(windows.mz, -SPACING_DA, slack_da)
         first, step = np.arange(len(windows)), np.zeros(len(windows), dtype=int)
-        for i, j in zip(np.flatnonzero(follows), before[follows], strict=True):
+        for i, j in _a_dalton_apart(windows):
             if mean_values[i] <= _highest_ratio(windows.mz[i], step[j] + 1) * mean_values[j]:
                 first[i], step[i] = first[j], step[j] + 1
         return cls(windows, np.unique(first, return_inverse=True)[1])
 
+    @classmethod
+    def of_one_peak_each(cls, windows: Features, training: Sequence[Measurement]) -> "Molecules":
+        """Software that lists one peak for a molecule sometimes picks the next isotope.
+
+        The two then hardly ever occur in one list, and are joined under the commoner.
+        """
+        found = np.array([measured.detected for measured in training])
+        lists, first = found.sum(axis=0), np.arange(len(windows))
+        for i, j in _a_dalton_apart(windows):
+            by_chance = lists[i] * lists[j] / len(found)
+            if by_chance >= LEAST_BY_CHANCE and (found[:, i] & found[:, j]).sum() < by_chance / 4:
+                first[i] = first[j]
+        commonest = {first[i]: i for i in np.argsort(lists, kind="stable")}
+        anchors, owners = np.unique([commonest[own] for own in first], return_inverse=True)
+        return cls(windows, owners, anchors if len(anchors) < len(windows) else None)
+
     @cached_property
     def features(self) -> Features:
-        """Each lies at its molecule's lightest peak."""
-        lightest = self.windows.where(np.unique(self.owners, return_index=True)[1])
-        names = [""] * len(lightest)
+        lightest = np.unique(self.owners, return_index=True)[1]
+        features = self.windows.where(lightest if self.anchors is None else self.anchors)
+        names = [""] * len(features)
         for owner, name in zip(self.owners, self.windows.targets, strict=True):
             names[owner] = joined_names(names[owner], name)
-        return replace(lightest, targets=tuple(names))
+        return replace(features, targets=tuple(names))
 
     @property
     def have_isotopes(self) -> bool:

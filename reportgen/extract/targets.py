@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
+from reportgen.extract.offset import find_offset, widths_ppm
 from reportgen.spectra.features import Features
 
 CALIBRATION_PPM = 200
@@ -41,10 +42,17 @@ def check_targets(targets: Mapping[str, float], low_mz: float, high_mz: float) -
         raise InputError(*outside)
 
 
+def on_own_scale(features: Features, targets: Mapping[str, float]) -> dict[str, float]:
+    """Return where the targets read, if enough of them agree on an offset of the mass scale."""
+    found = find_offset(features.mz, np.array([*targets.values()]), widths_ppm(features) / 2)
+    return {name: mz * (1 + 1e-6 * found[0]) if found else mz for name, mz in targets.items()}
+
+
 def with_targets(
     features: Features, targets: Mapping[str, float], width_da: Callable[[Floats], Floats]
 ) -> Features:
     """Name the feature at each target, and add one where there is none or it has a name."""
+    targets = on_own_scale(features, targets)
 
     def distance_da(name: str) -> float:
         return float(np.abs(features.mz - targets[name]).min(initial=np.inf))

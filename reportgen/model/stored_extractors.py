@@ -82,6 +82,7 @@ class StoredMolecules(Part):
     stores = Molecules
     windows: StoredFeatures
     owners: Indices
+    anchors: Indices | None = None
 
 
 class StoredNormalisation(Part):

@@ -64,3 +64,26 @@ def test_an_empty_list_is_excluded_and_a_strange_one_gets_no_call():
     found = fitted([*two_groups("peak_list", n=3), peak_list([], [])])
     assert len(found.table) == 6 and found.fit.measured["S006"].code == "no_signal"
     assert found.fit.extractor.measure(peak_list([2500, 2600], [1, 2])).no_call
+
+
+@pytest.mark.parametrize("are_two_molecules", [False, True])
+def test_peaks_a_dalton_apart_are_one_if_they_never_share_a_list(are_two_molecules):
+    rng, mz = np.random.default_rng(0), np.append(PEAKS_MZ, [2500, 2501.003])
+    there = [(i % 3 == 0, i % 2 == 0 if are_two_molecules else i % 3 > 0) for i in range(30)]
+    spectra = [
+        measured(
+            "peak_list",
+            rng,
+            np.append(HEIGHTS, np.multiply(own, 700)),
+            mz,
+            resolution=5000,
+            error_ppm=5,
+        )
+        for own in there
+    ]
+    found = fitted(spectra)
+    near = np.abs(found.table.features.mz - 2500.5) < 1
+    assert found.table.features.mz[near].round().tolist() == [2500, 2501][not are_two_molecules :]
+    if not are_two_molecules:
+        assert np.ptp(np.log(found.table.values[:, near])) < 0.01
+        assert "m/z 2501.0" in found.fit.findings[0].message

@@ -22,7 +22,7 @@ from reportgen.extract.peak_pictures import PeakDetails
 from reportgen.extract.profiles.cliques import PUBLISHED_TOLERANCE
 from reportgen.extract.reading import Reading, polarity_of
 from reportgen.extract.targets import check_targets, with_targets
-from reportgen.findings import Finding
+from reportgen.findings import Finding, count, listing
 from reportgen.spectra.measurement import Exclusion, Measurement
 from reportgen.spectra.spectrum import PeakList
 from reportgen.study.settings import Settings
@@ -64,6 +64,16 @@ def _range(training: Sequence[Reading], settings: Settings) -> tuple[float, floa
     return low, high if np.isfinite(high) else None
 
 
+def _joined(molecules: Molecules) -> Finding:
+    joined = np.flatnonzero(np.bincount(molecules.owners) > 1).tolist()
+    return Finding(
+        "isotope_picks_joined",
+        f"{count(len(joined), 'peak')} took in a peak 1\u00a0Da away that hardly ever occurs in "
+        "the same list, and so seems to be the same molecule with another isotope picked: "
+        f"{listing([*map(molecules.features.label, joined)], 8)}.",
+    )
+
+
 def fit_peak_lists(
     training: Sequence[Reading], others: Sequence[Reading], settings: Settings, work: Work
 ) -> Fit:
@@ -103,7 +113,9 @@ def fit_peak_lists(
         polarity=polarity_of(training),
     )
     by_window = [extractor.measure_windows(*pair) for pair in zip(lists, shifts, strict=True)]
-    molecules = Molecules.fit(windows, by_window) if isotopes else extractor.molecules
+    molecules = (Molecules.fit if isotopes else Molecules.of_one_peak_each)(windows, by_window)
+    if molecules.anchors is not None:
+        findings.append(_joined(molecules))
     summed = [molecules.summed(measured) for measured in by_window]
     normalisation = fit_normalisation(summed, molecules.features, settings.preprocessing, findings)
     extractor = replace(extractor, molecules=molecules, normalisation=normalisation)
@@ -126,7 +138,7 @@ def fit_peak_lists(
     parameters = WITHOUT_RAW_SPECTRA | {
         "input": extractor.kind,
         "references": len(alignment.references_mz),
-        "isotopes": molecules.have_isotopes,
+        "isotopes": isotopes and molecules.have_isotopes,
         "missing_values": int((~found).sum()),
         "min_share": MIN_SHARE,
         "rare_features": int(extractor.is_rare.sum()),

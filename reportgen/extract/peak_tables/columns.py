@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.extract.peak_tables.extractor import match_columns
 from reportgen.extract.reading import Reading
-from reportgen.extract.targets import feature_at, joined_names
+from reportgen.extract.targets import feature_at, joined_names, on_own_scale
 from reportgen.findings import Finding, count, listing
 from reportgen.spectra.features import Features
 from reportgen.spectra.spectrum import Spectrum
@@ -61,7 +61,7 @@ def with_target_names(columns: Features, targets: Mapping[str, float]) -> Featur
     if targets and not columns.has_mz:
         raise InputError("features.targets: the table has names and no m/z. Take the targets out.")
     names, problems = list(columns.targets), []
-    for name, mz in sorted(targets.items()):
+    for name, mz in sorted(on_own_scale(columns, targets).items()):
         if (at := feature_at(columns, mz)) is None:
             problems.append(
                 f"features.targets: the table has no column for {name} (m/z {mz:g}). Its range is "
