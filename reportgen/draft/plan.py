@@ -85,6 +85,8 @@ def _specimens(patients: PatientList, account: Account) -> list[Tube]:
         # Stages and events are dealt out as groups are, and a number by its thirds.
         if "column" in outcome and len(set(values)) > MOST_STAGES:
             groups = _thirds(values)
+        elif "event" in outcome:
+            groups = [f"{asked[-1]}: {cell}" for cell in groups]
     covariates = [header for header in own.headers if header not in asked and covariate_of(header)]
     categories = {}
     for header in (*covariates, *filter(None, [patients.visit])):

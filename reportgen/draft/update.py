@@ -83,7 +83,9 @@ def add_new_rows(existing: Existing, lines: Sequence[DraftRow], account: Account
     if existing.problems:
         raise InputError(*existing.problems)
     sheet, rows, folder = existing.sheet, existing.rows, existing.sheet.path.parent
-    unlisted = set(unlisted_names(folder, rows, unlisted_files(folder, {r.path for r in rows})))
+    table = existing.settings.table
+    files = unlisted_files(folder, {row.path for row in rows}, table)
+    unlisted = set(unlisted_names(folder, rows, files, table))
     new = [
         line
         for line in lines

@@ -1,6 +1,5 @@
 """Writing a draft, whole or not at all."""
 
-import json
 import re
 from collections.abc import Container, Mapping, Sequence
 from importlib.resources import files
@@ -16,7 +15,7 @@ from reportgen.storage.csv_file import csv_bytes
 from reportgen.storage.disk import write_whole
 from reportgen.study.columns import COLUMNS, column_key, covariate_of
 from reportgen.study.config import SETTINGS_FILE, load_settings, own_tables
-from reportgen.study.remarks import Remarks
+from reportgen.study.remarks import Remarks, toml
 from reportgen.study.sheet import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, TOO_LARGE, read_text
 
 SHEET_FILE = "samples.csv"
@@ -89,19 +88,24 @@ def amended_settings(folder: Path, wanted: NewSettings) -> dict[Path, bytes]:
     path, own, present = folder / SETTINGS_FILE, own_tables(folder), load_settings(folder)
     text = old = read_text(path, Remarks()) if path.exists() else _template()
     for table, values in wanted.items():
-        lines = ""
-        for key, value in values.items():
-            line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
+        for key, value in reversed(list(values.items())):
+            line = f"{key} = {toml(value)}"
             if key not in own.get(table, {}):
-                lines += f"\n{line}"
+                text = _with_line(text, table, key, line)
             elif column_key(str(getattr(getattr(present, table), key))) != column_key(str(value)):
                 raise InputError(
                     f"{SETTINGS_FILE} has another {key} under [{table}] than the options give. "
                     f"Remove that line, or write: {line}"
                 )
-        if lines:
-            heading = re.search(rf"(?m)^[ \t]*\[[ \t]*{table}[ \t]*\][^\r\n]*", text)
-            text = text if heading else f"{text}\n[{table}]\n"
-            end = heading.end() if heading else len(text) - 1
-            text = text[:end] + lines + text[end:]
     return {path: text.encode()} if text != old else {}
+
+
+def _with_line(text: str, table: str, key: str, line: str) -> str:
+    """Put the line first in its table, and drop the commented example that it replaces."""
+    if not (heading := re.search(rf"(?m)^[ \t]*\[[ \t]*{table}[ \t]*\][^\r\n]*", text)):
+        return f"{text}\n[{table}]\n{line}\n"
+    head, rest = text[: heading.end()], text[heading.end() :]
+    if example := re.search(rf"\n# {key} = [^#\n]*(#.*)?", _template()):
+        line = f"{line:<39} {example[1]}" if example[1] else line
+        rest = rest.replace(example[0], "", 1)
+    return f"{head}\n{line}{rest}"

@@ -1,3 +1,4 @@
+import re
 import zipfile
 from collections import Counter
 
@@ -136,3 +137,12 @@ def test_events_are_drawn_in_their_share_and_evenly_in_time(tmp_path):
     assert sorted((each.value // 4, each.event) for each in found) == [
         (i, i < 3) for i in range(10)
     ]
+
+
+@pytest.mark.parametrize(("header", "outcome"), [("group", ""), ("dose", 'column = "dose"')])
+def test_samples_that_only_lack_their_truth_can_be_left_out(tmp_path, header, outcome):
+    rows = "".join(f"s{i},{i % 2 if i else ''}\n" for i in range(9))
+    make_study(tmp_path, f"file,{header}\n{rows}", toml=f"[outcome]\n{outcome}")
+    (line,) = re.findall("exclude_where = {.*}", reportgen("split", tmp_path, expect=2))
+    (tmp_path / "study.toml").write_text(f"[study]\n{line}\n[outcome]\n{outcome}")
+    assert "Set aside 2 subjects" in reportgen("split", tmp_path)

@@ -121,3 +121,11 @@ def test_an_update_waits_for_a_command_that_has_read_the_sheet(tmp_path):
         sheet.write_text("file,note\na.csv,mine\n")
     update.join()
     assert sheet.read_text() == "file,note\na.csv,mine\nb.csv,\n"
+
+
+def test_new_rows_of_a_table_of_names_follow_the_settings(tmp_path):
+    rows = ["sample,H5N4,H5N4S1,H5N4S2", "a,100,220,300", "b,200,310,100", "c,330,100,200"]
+    write(tmp_path / "t.csv", "\n".join(rows[:3]))
+    reportgen("init", tmp_path, "--across", "features")
+    write(tmp_path / "t.csv", "\n".join(rows))
+    assert [sample for sample, *_ in updated(tmp_path)] == ["a", "b", "c"]
