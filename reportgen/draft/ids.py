@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -12,10 +12,7 @@ from reportgen.draft.lines import DraftRow
 from reportgen.draft.words import batch_of
 
 _RUN = re.compile(r"[0-9]+|[^\W\d_]+")
-_NAMED_BY_WELL = (
-    *(NameSource.FILE, NameSource.SPOT_ID, NameSource.SCANS),
-    *(NameSource.SPOT_FOLDER, NameSource.WELL),
-)
+_NAMED_BY_WELL = (NameSource.FILE, NameSource.SPOT_ID, NameSource.SCANS, NameSource.SPOT_FOLDER)
 Parts = tuple[str, ...]
 
 
@@ -71,19 +68,23 @@ class IdFinder:
                     yield Hit(tuple(ids), start, end, place, "".join(own[:start][-1:]))
 
 
-def find_ids(lines: Sequence[DraftRow], ids: Collection[str]) -> dict[DraftRow, list[str]]:
+def find_ids(
+    lines: Sequence[DraftRow], ids: Collection[str], plates: Container[str] = ()
+) -> dict[DraftRow, list[str]]:
     """Return the IDs that each line may mean, by its own name and by its folders.
 
     A study has its IDs at one level of the paths. Where two levels disagree, as the plate P1 does
-    with the spectrum P007 on it, the one that holds far more IDs is believed.
+    with the spectrum P007 on it, the one that holds far more IDs is believed. `plates` are the
+    folders that are known to be no ID.
     """
     finder = IdFinder(ids)
-    levels = [*_in_folders(lines, finder), _in_names(lines, finder, ids)]
+    levels = [*_in_folders(lines, finder, plates), _in_names(lines, finder, ids)]
     sizes = [len({name for own in level.values() for name in own}) for level in levels]
     outvoted = set()
     for upper, lower in combinations(range(len(levels)), 2):
         shared = levels[upper].keys() & levels[lower].keys()
-        if any(set(levels[upper][line]).isdisjoint(levels[lower][line]) for line in shared):
+        pairs = ((levels[upper][line], levels[lower][line]) for line in shared)
+        if any(below and set(above).isdisjoint(below) for above, below in pairs):
             if sizes[lower] > sizes[upper]:
                 outvoted.add(upper)
             elif sizes[upper] >= 2 * sizes[lower]:
@@ -92,7 +93,7 @@ def find_ids(lines: Sequence[DraftRow], ids: Collection[str]) -> dict[DraftRow, 
     found = {}
     for line in lines:
         wells = {parts(well)[start:] for well in line.unmapped_wells for start in (0, 1)}
-        meant = [level[line] for level in believed if line in level]
+        meant = [level[line] for level in believed if level.get(line)]
         agreed = set(meant[0]).intersection(*meant) if meant else set()
         names = dict.fromkeys(name for own in meant for name in own if name in agreed or not agreed)
         found[line] = [name for name in names if parts(name) not in wells]
@@ -111,7 +112,9 @@ def _in_names(
         stems = () if is_told or guess.well or guess.is_numbered else (guess.stem,)
         if exact := next((name for name in (*files, *stems) if name in ids), None):
             found[line] = [exact]
-        elif guess.is_numbered and not (line.is_named or is_told):
+        elif (guess.is_numbered or guess.basis == NameSource.WELL) and not (
+            line.is_named or is_told
+        ):
             continue  # The third row of a table is not the patient 3.
         elif whole := finder.whole(*stems, sample):
             found[line] = whole
@@ -135,26 +138,37 @@ def _in_names(
     return found
 
 
-def _in_folders(lines: Sequence[DraftRow], finder: IdFinder) -> list[dict[DraftRow, list[str]]]:
+def _in_folders(
+    lines: Sequence[DraftRow], finder: IdFinder, plates: Container[str]
+) -> list[dict[DraftRow, list[str]]]:
     """Return the IDs at each depth of the folders. A file of many spectra counts as a folder."""
     inside = defaultdict(list)
     for line in lines:
         guess, path = line.guess, line.guess.folders
         if guess.basis in (NameSource.SPOT_ID, NameSource.SCANS) and guess.kind != "peak_table":
             path = (*path, guess.path.stem)
-        for depth in range(0 if line.is_mapped or guess.basis == NameSource.PATTERN else len(path)):
-            inside[path[: depth + 1]].append(line)
+        if not (line.is_mapped or line.unmapped_wells or guess.basis == NameSource.PATTERN):
+            for depth, name in enumerate(path):
+                if not (batch_of([name]) or name in plates):
+                    inside[path[: depth + 1]].append(line)
     n_folders = Counter(map(len, inside))
-    levels: list[dict[DraftRow, list[str]]] = [{} for _ in n_folders]
-    for (*above, name), own in inside.items():
+    ids = {}
+    for path, own in inside.items():
         # Patients are many and have few samples each. With plates it is the other way round.
-        n_samples = len({line.cells["sample"] for line in own})
-        if batch_of([name]) or n_samples > max(USUAL_REPLICATES, n_folders[len(above) + 1]):
-            continue
-        hits = [hit for hit in finder.within(name) if hit.place is None or len(parts(name)) == 1]
-        if ids := [each for hit in hits for each in hit.ids]:
-            levels[len(above)] |= dict.fromkeys(own, ids)
-    return levels
+        if len({n.cells["sample"] for n in own}) <= max(USUAL_REPLICATES, n_folders[len(path)]):
+            hits = [h for h in finder.within(path[-1]) if h.place is None or path[-1].isdecimal()]
+            ids[path] = [name for hit in hits for name in hit.ids]
+
+    def form(path: tuple[str, ...]) -> tuple[int, str]:
+        return len(path), re.sub(r"\d+", "0", path[-1])
+
+    # The folder P1 says what P2 is, even where the list has no such ID.
+    forms = {form(path) for path, own in ids.items() if own}
+    levels: dict[int, dict[DraftRow, list[str]]] = defaultdict(dict)
+    for path in sorted((path for path in inside if form(path) in forms), key=len):
+        for line in inside[path]:
+            levels[len(path)][line] = ids.get(path, [])
+    return list(levels.values())
 
 
 def _drop_other_numbers(hits: dict[DraftRow, list[Hit]]) -> None:

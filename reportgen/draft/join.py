@@ -128,6 +128,13 @@ def _find_visits(
             folders = (folder for folder in line.guess.folders if not batch_of([folder]))
             names = [f"visit {line.visit}"] if line.visit else [line.own_name, *folders]
             own = [v for v in listed if any(_names_visit(name, patient, v) for name in names)]
+            is_guessed = line.guess.basis == NameSource.SUFFIX and not (own or line.is_mapped)
+            if is_guessed and any(_names_visit(line.guess.stem, patient, v) for v in listed):
+                raise InputError(
+                    f"{line.guess.file}: the end of its name could number a replicate, or a visit "
+                    f'of {patients.paper.name}. Say which, as in --pattern "{{subject}}_{{visit}}" '
+                    'or --pattern "{subject}_{replicate}".'
+                )
             visits[line] = own[0] if len(own) == 1 else None
             line.visit = visits[line] or line.visit
             if len(own) != 1 and not line.is_listed:

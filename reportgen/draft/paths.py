@@ -18,7 +18,7 @@ from reportgen.readers import (
     split_spot,
     survey_folder,
 )
-from reportgen.readers.tabular.answers import NO_ANSWERS, Answers
+from reportgen.readers.tabular.answers import IF_A_TABLE, NO_ANSWERS, Answers
 from reportgen.spectra.spectrum import Kind
 from reportgen.study.locate import relative_name
 from reportgen.study.names import with_names
@@ -92,7 +92,8 @@ def find_files(
         raise InputError(*(f"{listing(names, MOST_NAMES)}: {why}" for why, names in problems))
     account.say(*left_out)
     for why, names in others.items():
-        account.say(f"Left out {account.shortened('Left out', names)}: {why}")
+        reason = why if files[0].kind == "peak_table" else why.removesuffix(f" {IF_A_TABLE}")
+        account.say(f"Left out {account.shortened('Left out', names)}: {reason}")
     remarks = _by_remark({c.path: c.problem or c.how_read for c in files}, folder)
     account.say(*(f"{listing(names, 3)}: {text}" for text, names in list(remarks.items())[:6]))
     return files

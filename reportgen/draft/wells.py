@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from reportgen.draft.account import Account
+from reportgen.draft.guess import NameSource
 from reportgen.draft.ids import Parts, find_ids, parts
 from reportgen.draft.lines import DraftRow, bring_columns, rename_batches
 from reportgen.draft.plate_map import Placement, PlateMap, well_name
@@ -30,15 +31,21 @@ def apply_plate_map(
         at[each.plate, each.well].setdefault(each.sample, each)
         spots_of[each.sample].append((each.plate, each.well))
     found = _by_wells(lines, at)
-    by_name = {line: ids[0] for line, ids in find_ids(lines, spots_of).items() if len(ids) == 1}
+    keys = {_plate_key(plate) for plate, _ in at}
+    plates = {
+        f for n in lines for f in (*n.guess.folders, n.guess.path.stem) if _plate_key(f) in keys
+    }
+    named = find_ids(lines, spots_of, plates)
+    by_name = {line: ids[0] for line, ids in named.items() if len(ids) == 1}
     by_well = {line: at[spots[0]] for line, spots in found.items() if len(spots) == 1}
-    if by_name.keys() == by_well.keys() and (
-        line := next((n for n in by_name if by_name[n] not in by_well[n]), None)
-    ):
+    both = [line for line in by_name if line in by_well]
+    differing = [line for line in both if by_name[line] not in by_well[line]]
+    if differing and 2 * len(both) > max(len(by_name), len(by_well)):
+        line = differing[0]
         raise InputError(
             f"{line.guess.file} could be the sample {by_name[line]} or the well "
-            f"{found[line][0][1]} of {name}, and so could the others. If the spectra are named by "
-            "sample, leave out --plate-map. If by well, begin their names with 0_, as in 0_A1."
+            f"{found[line][0][1]} of {name}, and so could others. Say which, as in "
+            '--pattern "{sample}" or --pattern "{batch}/{well}".'
         )
     batches = {line: line.cells["batch"] for line in lines}
     if is_by_name := len(by_name) > len(by_well):
@@ -264,5 +271,7 @@ def _wells(line: DraftRow, path: str) -> list[str]:
     """Return the wells that the spectrum's own name holds."""
     if line.guess.well:
         return [well for well in [well_name(line.guess.well)] if well]
+    if line.guess.basis == NameSource.PATTERN:
+        return []
     name = path.rpartition("#" if line.guess.spot else "/")[2]
     return list(dict.fromkeys(filter(None, map(well_name, _WELL.findall(name)))))

@@ -73,6 +73,7 @@ def test_two_columns_of_a_list_for_one_role_are_a_question(tmp_path, patients, r
     ("files", "ids", "found"),
     [
         ("P1/P001 P1/P002 P2/P003 P2/P041", "P001 P002 P003", "P001 P002 P003 -"),
+        ("P1/P011 P1/P012 P1/P013 P2/P041", "P002 P011 P012 P013", "P011 P012 P013 -"),
         ("a/P1/P2 a/P1/P3 a/P1/P4 a/P2/P9", "P1 P2 P3 P4", "P2 P3 P4 -"),
         ("7/1 7/2 8/1 8/2 9/1 6/1", "1 2 6 7 8 9", "7 7 8 8 9 6"),
         ("P1/P1 P1/P2 P2/P2", "P1 P2", "P1 - P2"),
@@ -89,6 +90,23 @@ def test_the_ids_stand_at_one_level_of_the_paths(tmp_path, files, ids, found):
 def test_plates_full_of_wells_are_no_patients(tmp_path):
     files = [f"P{plate}/A{well}.csv" for plate in (1, 2) for well in range(1, 7)]
     assert "--plate-map" in joined(tmp_path, files, "id,dx\nP001,x\nP002,y\n", expect=2)
+
+
+def test_a_plate_of_the_map_is_neither_its_sample_nor_a_patient(tmp_path):
+    files = ["P1/A1.csv", "P1/A2.csv", "P2/A1.csv", "P2/A2.csv"]
+    plate_map = "plate,well,sample\nP1,A1,P2\nP1,A2,P3\nP2,A1,P1\n"
+    with_both(tmp_path, files, plate_map, "id,dx\nP1,P1\nP2,P2\nP3,P3\n")
+    assert sheet(tmp_path, "group") == [("P2",), ("P3",), ("P1",), ("",)]
+
+
+@pytest.mark.parametrize(("role", "samples"), [("visit", 10), ("replicate", 5)])
+def test_a_number_that_could_be_a_replicate_or_a_visit_is_a_question(tmp_path, role, samples):
+    pairs = [(mouse, visit) for mouse in range(5) for visit in (1, 2)]
+    patients = "id,dx,visit\n" + "".join(f"M{mouse},x,{visit}\n" for mouse, visit in pairs)
+    files, pattern = [f"M{mouse}_{visit}.csv" for mouse, visit in pairs], f"{{subject}}_{{{role}}}"
+    assert pattern in joined(tmp_path, files, patients, expect=2)
+    reportgen("init", tmp_path, "--patients", "list.csv", "--pattern", pattern)
+    assert len(set(sheet(tmp_path, "sample"))) == samples
 
 
 def test_the_number_of_a_tables_row_is_no_id(tmp_path):

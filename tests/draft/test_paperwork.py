@@ -209,6 +209,10 @@ def test_spectra_named_by_sample_get_their_plate_unless_that_could_be_a_well(
         assert sheet(tmp_path, "sample", "batch") == [("C1", "x"), ("C2", "y")]
     else:
         assert "C1.csv could be the sample C1 or the well C1" in output
+        for pattern, plates in {"{well}": ["y", "x"], "{sample}": ["x", "y"]}.items():
+            reportgen("init", tmp_path, "--plate-map", "map.csv", "--pattern", pattern)
+            assert column(loaded(tmp_path), "batch") == plates
+            (tmp_path / "samples.csv").unlink()
 
 
 def test_hcc_glycome_from_its_own_paperwork(public_data):
