@@ -13,6 +13,7 @@ from reportgen.study.config import SETTINGS_FILE, own_tables, read_settings
 from reportgen.study.further_columns import check_values, columns_in_use
 from reportgen.study.groups import choose_groups, merge_findings, merge_problems, merged_groups
 from reportgen.study.labels import read_labels
+from reportgen.study.library import read_library
 from reportgen.study.names import with_names
 from reportgen.study.outcomes import outcome_headers, outcome_name, settings_for
 from reportgen.study.records import Records, read_records
@@ -61,8 +62,9 @@ def load_study(folder: Path, problems: list[str], called_blind: Container[str] =
     if outcome:
         problems += _outcome_problems(settings, listed, outcome.name, is_sound=not problems)
     groups, reference = ((), None) if outcome else choose_groups(settings, listed, remarks)
-    library = [folder / settings.features.library] if settings.features.library else []
-    unlisted = unlisted_files(folder, {*library, *(row.path for row in listed)}, settings.table)
+    library = read_library(folder, settings.features.library, remarks)
+    no_spectra = [folder / settings.features.library] if settings.features.library else []
+    unlisted = unlisted_files(folder, {*no_spectra, *(row.path for row in listed)}, settings.table)
     labels, key_groups = read_labels(
         sheet.path, listed, groups, _with_sheet_outcome(settings, records), unlisted, remarks
     )
@@ -83,6 +85,7 @@ def load_study(folder: Path, problems: list[str], called_blind: Container[str] =
         outcome=outcome,
         unit_name=unit if any(row.experimental_unit for row in rows) else "",
         visits=visits,
+        library=library,
         columns=frozenset(
             role for role in records.headers if any(r[role] for r in records.standard.values())
         ),

@@ -8,6 +8,7 @@ from typing import Literal
 
 from reportgen.cells.words import folded
 from reportgen.findings import Finding
+from reportgen.study.library import Library
 from reportgen.study.settings import Settings
 
 SetName = Literal["train", "test", "unlabelled", "qc", "blank"]
@@ -133,6 +134,7 @@ class Study:
     """What one `Row.experimental_unit` is called, such as "cage"."""
     visits: tuple[str, ...] = ()
     """In the order of time."""
+    library: Library | None = None
     merged_groups: Mapping[str, str] = field(default_factory=dict)
     """The new name of each group that `[groups]` takes in, by its folded old name."""
 
