@@ -36,12 +36,13 @@ NoPdf = Annotated[bool, typer.Option("--no-pdf", help="Write the HTML report onl
 
 
 def _check_mail(is_correction: bool, study: "Study") -> None:
-    from reportgen.mail.checks import check_mail_settings, check_recipients_are_not_inherited
+    from reportgen.mail.checks import check_mail_settings
+    from reportgen.mail.copied_folders import check_recipients_are_confirmed
     from reportgen.runs.earlier import find_earlier_runs
 
     check_mail_settings(study.settings)
     earlier = find_earlier_runs(study.folder, [])
-    check_recipients_are_not_inherited(study.folder, study.settings, earlier, is_correction)
+    check_recipients_are_confirmed(study.folder, study.settings, earlier, is_correction)
 
 
 def _check_archive(study: "Study") -> None:

@@ -1,6 +1,6 @@
 """All that must hold before a report may leave, checked without a connection."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from email.headerregistry import Address
 from functools import partial
 from pathlib import Path
@@ -8,18 +8,12 @@ from pathlib import Path
 from reportgen.archive.clearance import objections
 from reportgen.errors import InputError
 from reportgen.mail import smtp_settings
-from reportgen.mail.addresses import parse_address, parse_recipients
+from reportgen.mail.addresses import parse_recipients
 from reportgen.mail.message import check_templates
-from reportgen.runs.earlier import EarlierRuns, differ
-from reportgen.runs.other_clients import other_clients_runs
+from reportgen.runs.earlier import EarlierRuns
 from reportgen.runs.record import Run
-from reportgen.storage.hashing import hash_bytes, hash_place
+from reportgen.storage.hashing import hash_bytes
 from reportgen.study.settings import Settings
-
-_CONFIRM = (
-    "make the run without --send, and name each address once with "
-    "`reportgen send STUDY --to ADDRESS`."
-)
 
 
 def recipients(settings: Settings, to: Sequence[str]) -> list[Address]:
@@ -47,86 +41,6 @@ def check_mail_settings(
             problems += error.problems
     if problems:
         raise InputError(*problems)
-
-
-def _addresses_of(run: Run) -> Iterator[str]:
-    for entry in run.results.provenance.settings.get("email", {}).get("to", ()):
-        try:
-            yield parse_address(entry, "").addr_spec.lower()
-        except InputError:
-            continue
-
-
-def check_recipients_are_not_inherited(
-    study_folder: Path, settings: Settings, earlier: EarlierRuns, is_correction: bool
-) -> None:
-    """In a folder copied from another client's study, `[email] to` is easily forgotten."""
-    client = settings.study.client
-    # Where no client is named, another study may well have been another client's.
-    theirs = other_clients_runs(earlier, client) + [
-        run for run in earlier.of_other_studies if not (client and run.results.run.client)
-    ]
-    confirmed = {a for run in earlier.own if run not in theirs for a in earlier.recipients_of(run)}
-    named = {a.addr_spec.lower() for a in recipients(settings, ())}
-    present = named - confirmed
-    for run in reversed(theirs):
-        # The client's name may be the very thing that is corrected.
-        if is_correction and run in earlier.own:
-            continue
-        if inherited := present & {*_addresses_of(run), *earlier.recipients_of(run)}:
-            about = run.results.run
-            whose = (
-                f"client ({about.client}" if client and about.client else f"study ({about.title}"
-            )
-            raise InputError(
-                f"study.toml, [email] to still names {', '.join(sorted(inherited))}, as it "
-                f"did for another {whose}, run {run.number:03}). Put the new client's addresses "
-                f"there. If they are right, {_CONFIRM}"
-            )
-    if client and not confirmed:
-        _check_client_is_not_inherited(client, present, earlier)
-    here = hash_place(study_folder)
-    own = [run for run in earlier.own if run not in theirs]
-    for run in (run for run in own if run.results.provenance.folder_sha256 != here):
-        before = {*_addresses_of(run), *earlier.recipients_of(run)}
-        _check_report_is_not_inherited(run, before, named, present)
-
-
-def _check_report_is_not_inherited(
-    run: Run, before: set[str], named: set[str], unconfirmed: set[str]
-) -> None:
-    """In a copy, the recipients may be all that was changed for the next client."""
-    # Before format 3 a run did not record its folder, which may well be this one.
-    is_copy = bool(run.results.provenance.folder_sha256)
-    replaced = before - named if is_copy else before and before.isdisjoint(named)
-    if replaced and (new := unconfirmed - before):
-        raise InputError(
-            f"study.toml, [email] to now names {', '.join(sorted(new))}, but this folder may be a "
-            f"copy: its run {run.number:03} was meant for {', '.join(sorted(before))}. "
-            "For another client, change [study] client and the spectra, and run the study again. "
-            f"If the addresses are right, {_CONFIRM}"
-        )
-
-
-def _domains(addresses: Iterable[str]) -> set[str]:
-    return {address.rpartition("@")[2] for address in addresses}
-
-
-def _check_client_is_not_inherited(client: str, present: set[str], earlier: EarlierRuns) -> None:
-    """New spectra that go to another institution are seldom the old client's."""
-    theirs = [run for run in earlier.of_other_studies if run.results.run.client]
-    before = _domains(
-        address
-        for run in theirs
-        if not differ(run.results.run.client, client)
-        for address in (*_addresses_of(run), *earlier.recipients_of(run))
-    )
-    if before and before.isdisjoint(_domains(present)):
-        raise InputError(
-            f"study.toml, [study] client still names {client}, as it did for another study in this "
-            f"folder, whose reports went to {', '.join(sorted(before))}. Name the new client "
-            f"there. If the client and the addresses are right, {_CONFIRM}"
-        )
 
 
 def read_pdf(run: Run) -> bytes:

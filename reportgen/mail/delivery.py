@@ -33,7 +33,7 @@ class Delivery:
     """Somebody who should have got the report did not."""
 
 
-def describe(attempt: Attempt, notes: Sequence[str]) -> Delivery:
+def delivery_of(attempt: Attempt, notes: Sequence[str]) -> Delivery:
     alike: dict[tuple[Status, str], list[str]] = {}
     for receipt in attempt.recipients:
         alike.setdefault((receipt.status, receipt.answer), []).append(receipt.address)

@@ -8,7 +8,8 @@ from pathlib import Path
 from reportgen.archive.sealing import add_bundle
 from reportgen.errors import InputError, RunError
 from reportgen.mail import checks, smtp_settings
-from reportgen.mail.delivery import Delivery, describe
+from reportgen.mail.copied_folders import check_recipients_are_confirmed
+from reportgen.mail.delivery import Delivery, delivery_of
 from reportgen.mail.logbook import Logbook, Standing
 from reportgen.mail.message import compose, stamp
 from reportgen.mail.smtp import transmit
@@ -34,7 +35,7 @@ def _archive(study_folder: Path, logbook: Logbook, settings: Settings) -> list[s
 
 
 def _conclude(attempt: Attempt, logbook: Logbook, notes: Sequence[str]) -> Delivery:
-    delivery = describe(attempt, notes)
+    delivery = delivery_of(attempt, notes)
     try:
         logbook.add(attempt)
     except RunError as error:
@@ -101,7 +102,7 @@ def send_report(
     checks.check_is_current(study_folder, run, settings, runs)
     if not to:
         is_correction = bool(run.results.run.supersedes)
-        checks.check_recipients_are_not_inherited(study_folder, settings, runs, is_correction)
+        check_recipients_are_confirmed(study_folder, settings, runs, is_correction)
     recipients = checks.recipients(settings, to)
     with locked(study_folder / _LOCK):
         logbook = Logbook(study_folder, run, settings, runs.own)
