@@ -104,6 +104,11 @@ WITH_MZ = {
     "notame": (NOTAME, {}),
     "notame, answered": (NOTAME, {"across": "samples", "mz": "Mass"}),
     "names and m/z": (down([], ["glycan", "m/z", *SAMPLES], lambda i: [NAMES[i], MZ[i]]), {}),
+    "from right to left": ([row[::-1] for row in METABOSCAPE], {"mz": "PEPMASS"}),
+    "a total of the m/z": (
+        [*down([], ["No.", "m/z", *SAMPLES], lambda i: [i, MZ[i]]), ["Total", sum(MZ), 1, 2, 3, 4]],
+        {},
+    ),
     "areas beside heights": (
         [
             ["sample", *(f"{what}_{mz}" for what in ("Area", "Height") for mz in MZ)],
@@ -123,6 +128,8 @@ NAMED = {
         ],
         {"across": "samples"},
     ),
+    "a note below": ([*ANALYST, ["Exported on Monday"]], {"across": "samples"}),
+    "names last": ([row[::-1] for row in turned(ANALYST)], {"across": "features"}),
     "with labels": (
         turned(
             [*ANALYST, ["sex", *"mfmf"], ["years ill", 3, 12, 7, 1], ["BMI", 20.5, 31, 25.1, 22]]
@@ -152,6 +159,7 @@ def read(path, **answers):
 def test_every_export_gives_the_same_values(tmp_path, form, save):
     rows, answers = (WITH_MZ | NAMED)[form]
     contents, spectra = read(path := write(tmp_path / "t.csv", save(rows)), **answers)
+    spectra.sort(key=lambda spectrum: spectrum.id)
     assert all(name in s.id for name, s in zip(SAMPLES, spectra, strict=True))
     if form in NAMED:
         by_name = dict(zip(spectra[0].names, turned([s.intensity for s in spectra]), strict=True))

@@ -68,17 +68,7 @@ def find_layout(grid: Grid, answers: Answers) -> Layout | None:
     column = next(iter(called), first if top else mz_column(header) or first)
     side = None if top and column in top.places else _masses_down(header[column], rows, column, top)
     if answers.across:
-        own, other = (top, side) if answers.across == "features" else (side, top)
-        if not own and other and other.are_precise and (called or _is_in_order(other)):
-            where = "across the top" if other is top else "down the side"
-            raise QuestionError(
-                f'has m/z {where}, but table.across is "{answers.across}". {WHICH_WAY}'
-            )
-        are_ids = side and not side.are_precise and names_an_id(header[column])
-        are_ids = are_ids and not OF_A_SPECTRUM.fullmatch(header[column])
-        return Layout(
-            answers.across, number, header, column if side and not are_ids else None, first
-        )
+        return _as_answered(Layout(answers.across, number, header, column, first), top, side)
     if top and side:
         is_down = side.are_precise > top.are_precise or _has_label_row(rows, column)
         if is_down == (top.are_precise > side.are_precise):
@@ -89,6 +79,27 @@ def find_layout(grid: Grid, answers: Answers) -> Layout | None:
     if side and _is_table(header, rows, column, side, answers):
         return Layout("samples", number, header, column, first)
     return None
+
+
+def _as_answered(layout: Layout, top: Masses | None, side: Masses | None) -> Layout:
+    """Numbers down the side may also be IDs, or the intensities of a table that lacks its names."""
+    corner = layout.header[layout.mz_column or 0]
+    if side and mz_column([corner]) is None:
+        is_corner = PEAK_CORNER.fullmatch(corner) or OF_A_SPECTRUM.fullmatch(corner)
+        is_long = len(side.mz) > 2 * FEWEST_PEAKS
+        is_corner = is_corner and (side.are_precise or not corner.lower().endswith("id"))
+        if not (is_corner or (side.are_precise and is_long and _is_in_order(side))):
+            side = None
+    own, other = (top, side) if layout.across == "features" else (side, top)
+    if (
+        not own
+        and other
+        and other.are_precise
+        and (_is_in_order(other) or PLAIN_MZ.fullmatch(corner))
+    ):
+        where = "across the top" if other is top else "down the side"
+        raise QuestionError(f'has m/z {where}, but table.across is "{layout.across}". {WHICH_WAY}')
+    return layout if side else layout._replace(mz_column=None)
 
 
 def refuse_results(header: Sequence[str]) -> None:
@@ -179,9 +190,10 @@ def _is_table(header: list[str], rows: Rows, column: int, masses: Masses, answer
     # A row that begins with a file's name says something of a spectrum, and is no peak.
     if is_list or any(map(OF_A_SPECTRUM.fullmatch, header[:column])):
         return False
-    beside = range(column + 1, len(header)) if any(header[column + 1 :]) else range(column)
     descriptions = peak_descriptions(header)
-    named = [i for i in beside if header[i] and header[i] not in descriptions]
+    named = [
+        i for i, name in enumerate(header) if name and name not in descriptions and i != column
+    ]
     samples = [i for i in named if not are_words([rows[n][i] for n in masses.places])]
     if is_called_mz and not samples and (named or descriptions):
         raise NotSpectraError("describes peaks, and holds no sample's intensities.")

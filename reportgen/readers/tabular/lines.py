@@ -34,6 +34,12 @@ def are_words(cells: Sequence[str]) -> bool:
     return 2 * sum(not NUMERIC.fullmatch(cell) for cell in filled) > len(filled)
 
 
+def are_measured(cells: Sequence[str]) -> bool:
+    """Are these numbers with all sorts of decimals, and so no names?"""
+    values = lenient_numbers([cells], range(len(cells)))
+    return not are_words(cells) and len(set(np.round(values[values % 1 > 0.45] % 1, 6))) > 1
+
+
 def _are_codes(cells_of: CellsOf, place: int, others: Sequence[int]) -> bool:
     """Are these small whole numbers, such as ages or 0 and 1, among lines of measured values?"""
 
@@ -82,7 +88,7 @@ def named_features(names: Sequence[str], cells_of: CellsOf, first: int = 0) -> l
 def sample_columns(
     header: list[str], side: int, above: list[list[str]], cells_of: CellsOf, patterns: Sequence[str]
 ) -> list[int]:
-    """Return the columns of the samples: those after the `side`, unless it comes last."""
+    """Return the columns of the samples: those after the `side`, unless more are before it."""
     descriptions = peak_descriptions(header)
     descriptions |= {name for name in header if names_a_measure(name) or STATISTIC.fullmatch(name)}
 
@@ -97,9 +103,10 @@ def sample_columns(
     # Rows of labels above the header have their names just before the first sample.
     corners = [next(i for i, cell in enumerate(row) if cell) for row in above]
     start = max([side, *corners]) + 1
-    beside = range(start, len(header)) if any(header[start:]) else range(side)
+    after, before = range(start, len(header)), range(0 if corners else side)
+    beside = max(after, before, key=lambda part: sum(map(is_possible, part)))
     if patterns:
-        others = range(1, len(header)) if not corners else beside
+        others = after if corners else range(0 if beside is before else 1, len(header))
         return chosen(header, [i for i in others if i != side and is_possible(i)], patterns)
     places = list(filter(is_possible, beside))
     _ask_if_mixed(header, places, set(beside) - set(places))

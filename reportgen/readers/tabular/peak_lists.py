@@ -14,6 +14,7 @@ from reportgen.errors import InputError
 from reportgen.readers.headers import (
     INTENSITY_OR_AREA,
     PEAK_PROPERTY,
+    SUMMARY,
     intensity_column,
     mz_column,
     names_a_measure,
@@ -98,6 +99,9 @@ def point_rows(grid: Grid, header: ListHeader) -> list[tuple[int, Cells]]:
             rows.append((number, cells))
         if len(rows) > MAX_POINTS:
             check_points(len(rows))
+    last = text_of(rows[-1][1][0]) if rows else ""
+    if SUMMARY.fullmatch(last) and all(cells[0] != last for _, cells in rows[:-1]):
+        raise InputError(f"row {rows[-1][0]} is headed {last!r}, and so is no peak. Delete it.")
     return rows
 
 

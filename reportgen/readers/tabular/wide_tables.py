@@ -23,16 +23,24 @@ from reportgen.readers.headers import (
     measures_by_sample,
     mz_column,
     names_a_label,
+    names_an_id,
     summary_rows,
 )
 from reportgen.readers.limits import check_table
 from reportgen.readers.points import in_daltons
-from reportgen.readers.tabular.answers import Answers, NotSpectraError, ask_about_sorts, chosen
+from reportgen.readers.tabular.answers import (
+    Answers,
+    NotSpectraError,
+    QuestionError,
+    ask_about_sorts,
+    chosen,
+)
 from reportgen.readers.tabular.layout import Layout
 from reportgen.readers.tabular.lines import (
     FEWEST_PEAKS,
     NUMERIC,
     CellsOf,
+    are_measured,
     are_words,
     named_features,
     sample_columns,
@@ -91,7 +99,10 @@ def _features_across(
 ) -> tuple[list[int], Floats | None]:
     """Return the columns of the features, and their m/z if the headers are such."""
     header, cells_of = layout.header, _columns(grid, layout)
-    places, first = list(range(len(header))), layout.first_column + 1
+    places, first = list(range(len(header))), layout.first_column
+    top = [row[first] for row in _top(grid, layout)]
+    if not header[first] or names_an_id(header[first]) or not are_measured(top):
+        first += 1
     if patterns:
         places = chosen(header, named_features(header, cells_of, first), patterns)
     elif len(blocks := measures_by_sample(header)) > 1:
@@ -204,6 +215,11 @@ def _down(grid: Grid, layout: Layout, patterns: Sequence[str]) -> PeakTable:
     side = layout.first_column if side is None else side
     top = _top(grid, layout)
     if layout.mz_column is None:
+        if are_measured([row[side] for row in top]):
+            raise QuestionError(
+                f"has numbers under {header[side]!r}, where the features' names were expected. Put "
+                'the names first or, if these are m/z, write mz = "its header" under [table].'
+            )
         top = [
             row
             for row in top
@@ -218,10 +234,14 @@ def _down(grid: Grid, layout: Layout, patterns: Sequence[str]) -> PeakTable:
     if not (places := [i for i in places if i not in columns]):
         raise NotSpectraError("has no column of intensities.")
     some = _some(places)
-    lines = {
-        n: _texts(cells, [layout.first_column, side, *some])
-        for n, cells in _rows(grid, layout, columns)
-    }
+    lines = {}
+    for number, cells in _rows(grid, layout, columns):
+        lines[number] = line = _texts(cells, [layout.first_column, side, *some])
+        # A note is no feature without values, and a total of the m/z is no m/z.
+        if layout.mz_column is None and not any(text_of(cells[i]) for i in places):
+            line[1] = ""
+        elif layout.mz_column is not None and SUMMARY.fullmatch(line[0]):
+            line[1] = line[0]
     row_numbers, rows = list(lines), list(lines.values())
     titles, cells_of = [row[1] for row in rows], lambda i: rows[i][2:]
     if layout.mz_column is None:
