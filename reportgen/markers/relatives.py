@@ -46,7 +46,7 @@ def note_relatives(features: Features, values: Floats, labels: Ints) -> list[str
     height = values.mean(axis=0) / (features.width_da if features.method == "integral" else 1)
 
     notes = [""] * len(features)
-    if len(values) - len(np.unique(labels)) < 5:
+    if not features.has_mz or len(values) - len(np.unique(labels)) < 5:
         return notes
     for i, (mz, width_da) in enumerate(zip(features.mz, features.width_da, strict=True)):
         # In blocks: one feature at a time would read the whole table for each.

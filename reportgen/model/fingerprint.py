@@ -44,7 +44,7 @@ def fingerprint(
         condition: settings.for_condition(condition).model_dump(
             mode="json",
             include=set(PER_CONDITION),
-            exclude={"classifier": {"permutations"}},
+            exclude={"classifier": {"permutations"}, "features": {"library"}},
             exclude_defaults=True,
         )
         for condition in conditions

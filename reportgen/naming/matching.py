@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from reportgen.arrays import Floats
 from reportgen.extract.offset import decoys, find_offset, pairs_within, widths_ppm
@@ -46,13 +47,16 @@ class Naming:
     def matched(self) -> int:
         return len(self.candidates)
 
-    def columns(self, features: Features) -> dict[str, list[str]]:
-        """Return `candidates` and `ppm_error`, as features.csv has them."""
-        found = [self.candidates.get(feature, ()) for feature in features.ids]
-        return {
-            "candidates": ["; ".join(c.name for c in own) for own in found],
-            "ppm_error": ["; ".join(str(round(c.error_ppm)) for c in own) for own in found],
-        }
+
+def name_columns(features: Features, naming: Naming | None) -> pd.DataFrame:
+    """Return `name`, `candidates` and `ppm_error` by feature id, as features.csv has them."""
+    found = [naming.candidates.get(feature, ()) if naming else () for feature in features.ids]
+    columns = {
+        "name": features.names,
+        "candidates": ["; ".join(c.name for c in own) for own in found],
+        "ppm_error": ["; ".join(str(round(c.error_ppm)) for c in own) for own in found],
+    }
+    return pd.DataFrame(columns, features.ids)
 
 
 def name_peaks(

@@ -19,6 +19,7 @@ from reportgen.findings import Finding
 from reportgen.markers.table import Markers
 from reportgen.model.classification import Classification
 from reportgen.model.drift import Drift
+from reportgen.naming.matching import Naming
 from reportgen.quality.confounding import Confounding
 from reportgen.quality.measurements import Quality
 from reportgen.runs.correction import Correction
@@ -66,8 +67,9 @@ class Results:
     """What the extractor's settings came to, by name, such as "features.tolerance"."""
     table: FeatureTable
     example: Example | None
-    gel: Gel
-    profiles: Profiles
+    gel: Gel | None
+    profiles: Profiles | None
+    """Both are None where the features have no m/z."""
     quality: Quality
     confounding: Confounding | None
     """None with fewer than two groups."""
@@ -94,6 +96,8 @@ class Results:
     blinding_record: list[RecordedSample]
     provenance: Mapping[str, Any]
     """The fields of `runs.results_file.Provenance`. Its settings are not for the report."""
+    naming: Naming | None = None
+    """With a list of known masses, or targets."""
     previous_run: int | None = None
     changes: tuple[str, ...] = ()
     """How the results changed since `previous_run`, in sentences that a client may read."""

@@ -1,7 +1,7 @@
 """Gathering what the stages found into one Results."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from reportgen.blinding.caveats import caveat_findings
@@ -17,12 +17,14 @@ from reportgen.markers.table import Markers, marker_findings
 from reportgen.model.classification import classifier_findings
 from reportgen.model.drift import drift_findings
 from reportgen.model.training import Validation
+from reportgen.naming.matching import Naming, name_columns, name_peaks
 from reportgen.quality.columns import column_findings
 from reportgen.quality.confounding import confounding_findings
 from reportgen.results import Results
 from reportgen.results.parameters import parameters_table
 from reportgen.results.provenance import provenance
 from reportgen.runs.record import run_folder
+from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Exclusion
 from reportgen.stages.answer import Answer
 from reportgen.stages.conditions import (
@@ -77,6 +79,12 @@ def _findings(stages: Stages, excluded: Mapping[str, Exclusion]) -> Iterator[Fin
     yield from best.fit.findings
 
 
+def _with_names(markers: Markers, features: Features, naming: Naming | None) -> Markers:
+    names = name_columns(features, naming)
+    table, leading = (own.join(names, on="id") for own in (markers.table, markers.leading))
+    return replace(markers, table=table, leading=leading)
+
+
 def collect_results(stages: Stages) -> Results:
     intake, setup, best = stages.intake, stages.setup, stages.best
     study, found, shown = intake.study, stages.answer, stages.description
@@ -89,6 +97,8 @@ def collect_results(stages: Stages) -> Results:
         "semi_supervised": shown.semi_supervised,
     }
     spectra = spectra_table(study, intake.readings, stages.extractions, excluded)
+    naming = name_peaks(table, study.library, best.settings.features)
+    findings = [*_findings(stages, excluded), *(naming.findings if naming else ())]
     return Results(
         number=intake.number,
         created=datetime.now().astimezone(),
@@ -102,9 +112,7 @@ def collect_results(stages: Stages) -> Results:
         reference_group=reference,
         counts=counts_table(table, (*groups, *setup.set_aside)),
         verdict=found.verdict,
-        findings=tuple(
-            sorted(_findings(stages, excluded), key=lambda finding: not finding.serious)
-        ),
+        findings=tuple(sorted(findings, key=lambda finding: not finding.serious)),
         parameters=parameters_table(
             best,
             groups,
@@ -130,7 +138,8 @@ def collect_results(stages: Stages) -> Results:
         next_study=found.next_study,
         most_replicates=setup.fair.most_replicates[best.condition],
         twin_sets=len(setup.fair.twins),
-        markers=stages.markers,
+        markers=_with_names(stages.markers, table.features, naming),
+        naming=naming,
         classification=classified,
         test=found.tested.scoring,
         test_drift=found.drift,

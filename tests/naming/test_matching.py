@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from reportgen.naming.matching import name_peaks
+from reportgen.naming.matching import name_columns, name_peaks
 from reportgen.study.library import Library, read_library
 from reportgen.study.remarks import Remarks
 from tests.extract.fitted import fitted, measured
@@ -34,7 +34,7 @@ def test_the_offset_is_found_and_each_peak_gets_its_own_name(kind, offset_ppm):
     found = study(kind, offset_ppm)
     naming = named(found)
     assert naming.offset_ppm == pytest.approx(offset_ppm, abs=8)
-    assert naming.columns(found.table.features)["candidates"] == [*NAMES, *[""] * 20]
+    assert name_columns(found.table.features, naming)["candidates"].tolist() == [*NAMES, *[""] * 20]
     assert naming.tolerance_ppm < 100 and naming.by_chance < 4
 
 
