@@ -66,6 +66,6 @@ def _is_mere_upgrade(now: Basis, earlier: Basis) -> bool:
         and all(
             earlier.settings.get(name) == value
             for name, value in now.given.items()
-            if name.startswith(_SHAPES_THE_MODEL)
+            if name.startswith(_SHAPES_THE_MODEL) and name != "features.library"
         )
     )

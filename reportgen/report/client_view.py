@@ -29,7 +29,7 @@ ClientResults = NewType("ClientResults", Results)
 _AS_THEY_ARE = (
     *("number", "created", "title", "commentary", "previous_run", "changes", "supersedes"),
     *("condition", "conditions", "groups", "set_aside", "reference_group", "report_columns"),
-    *("extractor", "resolved", "profiles", "most_replicates", "twin_sets"),
+    *("extractor", "resolved", "profiles", "naming", "most_replicates", "twin_sets"),
     *("verdict", "comparison", "next_study", "markers", "classification", "test_drift"),
 )
 """The fields of `Results` from which no file, sample or subject is shown."""
