@@ -94,7 +94,7 @@ function showValues(data, { isSkewed }, values, [first, second]) {
   return showPlot(part(".values"), [...traces, bars], { xaxis, yaxis });
 }
 
-function showCloseUp(data, { mz, width, reach }, heights, [first, second]) {
+function showCloseUp(data, [mz, width, reach], heights, [first, second]) {
   const x = Array.from({ length: CLOSE_UP_POINTS }, (_, i) => mz + reach * ((2 * i) / (CLOSE_UP_POINTS - 1) - 1));
   const row = (n) => heights.subarray(n * CLOSE_UP_POINTS, (n + 1) * CLOSE_UP_POINTS);
   const [behind, inFront, key] = [[], [], []];
@@ -143,7 +143,7 @@ async function showFeature(data, index) {
   const statistics = feature.statistics[Math.max(0, comparisonChoice.selectedIndex)];
   part(".found").textContent = feature.label + (statistics ? `${sides.length ? `, ${sides[1]} against ${sides[0]}` : ""}: ${statistics}.` : "");
   listValues(data, values);
-  await Promise.all([showValues(data, feature, values, sides), heights && showCloseUp(data, feature, heights, sides)]);
+  await Promise.all([showValues(data, feature, values, sides), heights && showCloseUp(data, data.places[index], heights, sides)]);
 }
 
 async function showSpectrum(data, index) {

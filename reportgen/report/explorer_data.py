@@ -1,7 +1,7 @@
 """What the page carries so that a reader can look at any feature and any spectrum."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from reportgen.report.sections.feature_columns import as_tested, peak_name, rank
 from reportgen.report.sections.preprocessing import not_averaged
 from reportgen.report.sections.quality import spectrum_notes
 from reportgen.report.tables import Table
+from reportgen.spectra.features import Features
 from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
 Json = dict[str, Any]
@@ -38,7 +39,7 @@ def explorer_data(view: ClientResults, tables: Sequence[Table], gel_shown: bool)
     kinds = {json.loads(cell)[0] for cell in cells if cell}
     return {
         "feature": _features(view) if "feature" in kinds else None,
-        "spectrum": _spectra(view.gel) | _remarks(view) if gel_shown else None,
+        "spectrum": _spectra(view.gel) | _remarks(view) if view.gel and gel_shown else None,
     }
 
 
@@ -46,21 +47,13 @@ def _features(view: ClientResults) -> Json:
     samples, features, styles = view.table.samples, view.features, group_styles(view.groups)
     comparisons = [(c.group_1, c.group_2) for c in view.markers.contrasts]
     in_pairs = len(view.groups) <= MOST_GROUPS_IN_PAIRS
+    quartiles = view.profiles.quartiles if view.profiles else {}
     # With many groups, a median for each; else the three quartiles.
-    curves = {
-        name: rows if in_pairs else rows[1:2] for name, rows in view.profiles.quartiles.items()
-    }
+    curves = {name: rows if in_pairs else rows[1:2] for name, rows in quartiles.items()}
     each = len(samples) + _NUMBERS_PER_COMPARISON * len(comparisons)
     each += _CLOSE_UP_POINTS * sum(map(len, curves.values()))
     columns = _leading_columns(view, max(1, MOST_NUMBERS // each))
-    ids, mz, width = (
-        [features.ids[c] for c in columns],
-        features.mz[columns],
-        features.width_da[columns],
-    )
-    reach = _reach(view.profiles.mz, mz, width)
-    at = mz[:, None] + reach[:, None] * np.linspace(-1, 1, _CLOSE_UP_POINTS)
-    close_ups = [np.interp(at, view.profiles.mz, row) for rows in curves.values() for row in rows]
+    ids = [features.ids[column] for column in columns]
 
     lanes = [(sample.group or "", sample.set) for sample in samples]
     order = [*((group, "train") for group in view.groups), *sorted(set(lanes), key=_training_first)]
@@ -76,18 +69,13 @@ def _features(view: ClientResults) -> Json:
                 "key": id_,
                 "label": names[id_],
                 "isSkewed": bool((own > 0).all() and log_knee(own)),
-                "mz": centre,
-                "width": own_width,
-                "reach": own_reach,
                 "statistics": [found.get((id_, *pair), "") for pair in comparisons],
             }
-            for id_, centre, own_width, own_reach, own in zip(
-                ids, mz.tolist(), width.tolist(), reach.tolist(), values, strict=True
-            )
+            for id_, own in zip(ids, values, strict=True)
         ],
         "comparisons": comparisons,
         "inPairs": in_pairs,
-        "fromPeaks": view.gel.traces.mz is None,
+        "fromPeaks": view.resolved["input"] != "profile",
         "samples": [sample.name for sample in samples],
         "lanes": [
             {"name": group or _SETS.get(set_name, set_name), "isGroup": group in styles}
@@ -97,8 +85,11 @@ def _features(view: ClientResults) -> Json:
         "laneOfSample": [place[lane] for lane in lanes],
         "values": pack_numbers(values, exact=True),
         "curves": [{"name": name} | vars(styles.get(name, Style(INK))) for name in curves],
-        "closeUps": pack_numbers(np.stack(close_ups, axis=1)),
-    }
+    } | (
+        _close_ups(view.profiles.mz, curves, features.where(np.array(columns)))
+        if view.profiles
+        else {}
+    )
 
 
 def _training_first(lane: tuple[str, str]) -> tuple[bool, str, str]:
@@ -106,7 +97,7 @@ def _training_first(lane: tuple[str, str]) -> tuple[bool, str, str]:
 
 
 def _leading_columns(view: ClientResults, most: int) -> list[int]:
-    """Return, by rising m/z, the features that the report names and then those of smallest q."""
+    """Return, in the table's order, the targets and then the leading features."""
     rows = view.markers.table
     named = rows.loc[rows["target"] != "", "id"]
     chosen = set(
@@ -115,10 +106,17 @@ def _leading_columns(view: ClientResults, most: int) -> list[int]:
     return [column for column, id_ in enumerate(view.features.ids) if id_ in chosen]
 
 
-def _reach(grid_mz: Floats, mz: Floats, width_da: Floats) -> Floats:
-    """How far a close-up goes to either side: past the feature, and over a whole peak."""
+def _close_ups(grid_mz: Floats, curves: Mapping[str, Floats], features: Features) -> Json:
+    mz, width = features.mz, features.width_da
+    # A close-up goes past the feature to either side, and over a whole peak.
     step = np.interp(mz, grid_mz[1:], np.diff(grid_mz))
-    return np.maximum(1.5 * width_da, np.minimum(12 * step, 4 * width_da))
+    reach = np.maximum(1.5 * width, np.minimum(12 * step, 4 * width))
+    at = mz[:, None] + reach[:, None] * np.linspace(-1, 1, _CLOSE_UP_POINTS)
+    heights = [np.interp(at, grid_mz, row) for rows in curves.values() for row in rows]
+    return {
+        "places": np.column_stack([mz, width, reach]).tolist(),
+        "closeUps": pack_numbers(np.stack(heights, axis=1)),
+    }
 
 
 def _statistics(rows: pd.DataFrame) -> dict[tuple[str, str, str], str]:

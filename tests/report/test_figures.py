@@ -1,6 +1,5 @@
 from io import BytesIO
 from itertools import combinations
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -147,7 +146,7 @@ def gel_of(groups):
     lanes = tuple(f"g{n // 2}" for n in range(2 * groups))
     intensity, peaks = np.zeros((len(lanes), 50), np.float32), (np.array([]),) * len(lanes)
     gel = Gel(np.linspace(1000, 2000, 50), intensity, lanes, lanes, peaks, len(lanes), Traces({}))
-    return gel_figures(SimpleNamespace(gel=gel, resolved={"input": "profile"}))[0]
+    return gel_figures(gel, peaks_vary=True)[0]
 
 
 @pytest.mark.parametrize(("groups", "named"), [(2, 2), (20, 20), (100, 25)])

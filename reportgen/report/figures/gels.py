@@ -5,10 +5,11 @@ from itertools import groupby
 
 import numpy as np
 
+from reportgen.extract.pictures import Gel
 from reportgen.report.colours import DIVIDER_RED
 from reportgen.report.figures.description import Axis, Figure, GelImage, Line, Panel
 from reportgen.report.figures.raster import encode_gel
-from reportgen.results import Results
+from reportgen.report.vocabulary import set_name
 
 _LANE_PX = 12
 """The height that a lane's name needs."""
@@ -17,13 +18,12 @@ _MOST_LINES = 30
 """More lines than this, right across the gel, would hide the spectra."""
 
 
-def gel_figures(results: Results) -> list[Figure]:
-    """Return the plain gel, and the one with the detected peaks."""
-    gel = results.gel
+def gel_figures(gel: Gel, peaks_vary: bool) -> list[Figure]:
+    """Return the plain gel and, unless every row has the same peaks, the one that marks them."""
     white, black = np.quantile(gel.intensity[:, ::7], [0.3, 0.998])
     darkness = np.sqrt(np.clip((gel.intensity - white) / (black - white or 1), 0, 1))
     pixels = encode_gel(gel.mz, darkness, gel.peaks_mz)
-    sizes = [(name, len(list(rows))) for name, rows in groupby(gel.lanes)]
+    sizes = [(set_name(name), len(list(rows))) for name, rows in groupby(gel.lanes)]
     height = min(max(_LOWEST_PX, 50 + (_LANE_PX + 2) * len(sizes)), _HIGHEST_PX)
     labels = _lane_labels(sizes, (height - 40) // _LANE_PX)
     borders = np.cumsum([size for _, size in sizes[:-1]]) - 0.5
@@ -53,8 +53,7 @@ def gel_figures(results: Results) -> list[Figure]:
         Figure("gel", "Gel plot", caption, plain, height=height),
         Figure("gel-peaks", "Gel plot with detected peaks", with_peaks, marked, height=height),
     ]
-    # In a table, every row has the same peaks.
-    return figures[:1] if results.resolved["input"] == "peak_table" else figures
+    return figures if peaks_vary else figures[:1]
 
 
 def _lane_labels(sizes: Sequence[tuple[str, int]], most: int) -> dict[float, str]:

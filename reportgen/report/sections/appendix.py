@@ -20,6 +20,7 @@ def build(results: ClientResults) -> dict[str, Any]:
         *columns.means_and_cvs(rows, results, cvs=not markers.contrasts),
         *([columns.fold_change(rows, results)] if markers.contrasts else []),
         *columns.tests(rows, results),
+        columns.candidates(rows, results),
     ]
     if 0 < markers.used < len(results.features):
         shown.append(

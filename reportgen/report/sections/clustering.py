@@ -31,6 +31,7 @@ from reportgen.report.figures.description import (
     Panel,
     symbol_key,
 )
+from reportgen.report.sections.feature_columns import peak_label
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name, yes_no
 
@@ -206,9 +207,10 @@ def _feature_clusters(found: Clustering, results: ClientResults) -> Table | None
     clusters = found.feature_clusters
     if not clusters:
         return None
-    features = results.features
-    mz = dict(zip(features.ids, features.mz, strict=True))
-    members = [listing([formats.mz(mz[id_]) for id_ in c.features], 12) for c in clusters]
+    label = {
+        row.id: peak_label(row) for row in results.markers.table.drop_duplicates("id").itertuples()
+    }
+    members = [listing([label[id_] for id_ in c.features], 12) for c in clusters]
     columns = [
         Column("Cluster", "", range(1, len(clusters) + 1), formats.whole),
         Column("Features", "", [len(c.features) for c in clusters], formats.whole),
@@ -218,7 +220,7 @@ def _feature_clusters(found: Clustering, results: ClientResults) -> Table | None
             [c.correlation for c in clusters],
             formats.score,
         ),
-        Column("Members", "their m/z", members),
+        Column("Members", "", members),
     ]
     title = "Features that rise and fall together"
     return Table("feature-clusters", title, columns, source="feature_clusters", print_rows=10)

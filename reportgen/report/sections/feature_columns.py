@@ -8,14 +8,43 @@ import pandas as pd
 from reportgen.findings import listing
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
-from reportgen.report.tables import Column, open_feature
+from reportgen.report.tables import Column, filled, open_feature
 
 _MEAN = "the feature’s mean value in the training samples"
 _CV = "the standard deviation divided by the mean; a dash where the mean is not positive"
 
 
 def peak_name(row: Any) -> str:
-    return f"{row.target}, m/z {formats.mz(row.mz)}".removeprefix(", ")
+    """A row of features.csv in words: "SAA, m/z 11683.0", or "m/z 1663.4 (tentatively H5N4)"."""
+    first, *others = _candidates(row) or [""]
+    rivals = f" or {others[0] if len(others) == 1 else f'{len(others)} others'}" if others else ""
+    return f"{_given_name(row)} (tentatively {first}{rivals})" if first else _given_name(row)
+
+
+def peak_title(row: Any) -> str:
+    """The same above a plot, where a question mark stands for "tentatively"."""
+    return ", ".join([_given_name(row), *(f"{name}?" for name in _candidates(row)[:1])])
+
+
+def peak_label(row: Any) -> str:
+    """The same beside a point."""
+    guess = [f"{name}?" for name in _candidates(row)[:1]]
+    return formats.shorten(row.target or row.name or " ".join([formats.mz(row.mz), *guess]), 22)
+
+
+def _given_name(row: Any) -> str:
+    mass = "" if pd.isna(row.mz) else f"m/z {formats.mz(row.mz)}"
+    return ", ".join(filter(None, [row.target or row.name, mass]))
+
+
+def _candidates(row: Any) -> list[str]:
+    return [name for name in row.candidates.split("; ") if name not in ("", row.target, row.name)]
+
+
+def tentative_note(rows: pd.DataFrame) -> str:
+    """For the caption of a figure that names these peaks."""
+    has_guesses = any(map(_candidates, rows.itertuples()))
+    return " A name with a question mark is the nearest tentative identity." if has_guesses else ""
 
 
 def as_tested(rows: pd.DataFrame) -> pd.DataFrame:
@@ -53,15 +82,39 @@ def _opens(rows: pd.DataFrame) -> list[str]:
     return list(map(open_feature, rows["id"], rows["group_1"], rows["group_2"]))
 
 
-def mz(rows: pd.DataFrame) -> Column:
-    return Column("m/z", "the peak’s mass over charge", rows["mz"], formats.mz, opens=_opens(rows))
+def _name(rows: pd.DataFrame, opens: Sequence[str] = ()) -> Column:
+    return Column("Name", "", rows["name"], opens=opens)
+
+
+def _mz(rows: pd.DataFrame, opens: Sequence[str] = ()) -> Column:
+    return Column("m/z", "the peak’s mass over charge", rows["mz"], formats.mz, opens=opens)
+
+
+def peak(rows: pd.DataFrame) -> list[Column]:
+    """The name, the m/z or both, whichever the study has."""
+    return filled(_name(rows, _opens(rows)), _mz(rows, _opens(rows)))
 
 
 def identity(rows: pd.DataFrame) -> list[Column]:
-    return [
-        Column("ID", "the feature’s name in the tables", rows["id"], opens=_opens(rows)),
-        Column("m/z", "the peak’s mass over charge", rows["mz"], formats.mz),
+    """The same, after the ID by which the full tables go, where that is not the name."""
+    if (rows["id"] == rows["name"]).all():
+        return peak(rows)
+    ids = Column("ID", "the feature’s name in the tables", rows["id"], opens=_opens(rows))
+    return filled(ids, _name(rows), _mz(rows))
+
+
+def candidates(rows: pd.DataFrame, results: ClientResults) -> Column:
+    found = results.naming.candidates if results.naming else {}
+    texts = [
+        "; ".join(f"{each.name} ({ppm(each.error_ppm)})" for each in found.get(id_, ()))
+        for id_ in rows["id"]
     ]
+    meaning = "each entry of the mass list that fits the m/z, with its error in ppm"
+    return Column("Tentative identity", meaning, texts)
+
+
+def ppm(error: float | None) -> str:
+    return f"+{formats.whole(error)}" if error and error > 0.5 else formats.whole(error)
 
 
 def comparison(rows: pd.DataFrame, results: ClientResults) -> list[Column]:

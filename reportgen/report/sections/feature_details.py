@@ -22,6 +22,7 @@ def build(results: ClientResults) -> dict[str, Any]:
         "leading": _leading(results),
         "by_group": _by_group(results) if 2 < len(results.groups) <= MOST_GROUPS_IN_PAIRS else None,
         "ranges": _ranges(results),
+        "identities": _identities(results),
         "profiles": close_ups("profiles", "The next leading features, close up", further, results),
     }
 
@@ -47,6 +48,7 @@ def _leading(results: ClientResults) -> Table:
                 formats.percent,
             ),
         ),
+        columns.candidates(rows, results),
     ]
     kind = "leading" if compared else "strongest"
     title = f"The {len(rows)} {kind} features" if len(rows) > 1 else f"The {kind} feature"
@@ -77,3 +79,26 @@ def _ranges(results: ClientResults) -> Table | None:
     ]
     note = "Features with q < 0.05 or in the model are merged where they overlap."
     return Table("ranges", "The features as m/z ranges", shown, note, "marker_ranges", 20)
+
+
+def _identities(results: ClientResults) -> Table | None:
+    found = results.naming.candidates if results.naming else {}
+    matches = [(id_, each) for id_ in results.features.ids for each in found.get(id_, ())]
+    if not matches:
+        return None
+    best = columns.ranked(results.markers.table).drop_duplicates("id").set_index("id", drop=False)
+    rows = best.loc[[id_ for id_, _ in matches]]
+    shown = filled(
+        *columns.peak(rows),
+        Column("Candidate", "", [each.name for _, each in matches]),
+        Column("Listed m/z", "", [each.mz for _, each in matches], "{:.3f}".format),
+        Column(
+            "Error",
+            "in ppm, of the peak from the listed m/z, after any offset",
+            [each.error_ppm for _, each in matches],
+            columns.ppm,
+        ),
+        columns.q_value(rows),
+    )
+    note = "A peak has a row for each candidate, the nearest first."
+    return Table("identities", "Tentative identities", shown, note, print_rows=100)

@@ -1,12 +1,13 @@
 """Pictures of features: close-ups, the values of single samples, and the volcano plot."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from reportgen.extract.pictures import Profiles
 from reportgen.markers.statistics import SIGNIFICANT
-from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import GREY, INK, PALE, Style, group_styles
 from reportgen.report.figures.common import dot_plot, level, points_by, upright
@@ -23,7 +24,13 @@ from reportgen.report.figures.description import (
     symbol_key,
 )
 from reportgen.report.figures.scales import Scale
-from reportgen.report.sections.feature_columns import as_tested, peak_name, ranked
+from reportgen.report.sections.feature_columns import (
+    as_tested,
+    peak_label,
+    peak_title,
+    ranked,
+    tentative_note,
+)
 from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
 _FEWEST_LABELS = 4
@@ -45,25 +52,25 @@ def sample_values(
             styles,
             names,
             Scale.of("Peak size", values[row.id], "a.u."),
-            peak_name(row),
+            peak_title(row),
         )
         for row in rows.itertuples()
     ]
     return Figure(
         figure_id,
         title,
-        f"Each point is a training sample, and a bar marks the median. {caption}".strip(),
+        f"Each point is a training sample, and a bar marks the median. {caption}".strip()
+        + tentative_note(rows),
         panels,
         columns=min(len(panels), 3),
         height=min(76 + 22 * len(styles), 340),
     )
 
 
-def _close_up(row: Any, results: ClientResults) -> Panel:
-    profiles, styles = results.profiles, group_styles(results.groups)
+def _close_up(row: Any, profiles: Profiles, styles: Mapping[str, Style]) -> Panel:
     first, stop = np.searchsorted(profiles.mz, [row.mz - row.width, row.mz + row.width])
     part = slice(max(first - 1, 0), stop + 1)
-    mz, title = profiles.mz[part], peak_name(row)
+    mz, title = profiles.mz[part], peak_title(row)
     shown = {name: quartiles[:, part] for name, quartiles in profiles.quartiles.items()}
     y = Axis.around("Intensity", [0], *shown.values())
     marks: list[Mark] = [upright(row.mz + side * row.width / 2, y) for side in (-1, 1)]
@@ -83,7 +90,7 @@ def close_ups(
     figure_id: str, title: str, rows: pd.DataFrame, results: ClientResults
 ) -> Figure | None:
     """Return None for peak lists and tables, which hold no peak's shape."""
-    if rows.empty or results.resolved["input"] != "profile":
+    if rows.empty or not results.profiles or results.resolved["input"] != "profile":
         return None
     caption = (
         "Each line is a group’s median spectrum, and its band holds the middle half of the "
@@ -93,8 +100,10 @@ def close_ups(
     if len(results.groups) > MOST_GROUPS_IN_PAIRS:
         key = [KeyEntry("the median of each other group", PALE)]
         caption += " The group that is named above a plot is in colour."
-    panels = [_close_up(row, results) for row in rows.itertuples()]
-    return Figure(figure_id, title, caption, panels, key, 3, 126)
+    panels = [
+        _close_up(row, results.profiles, group_styles(results.groups)) for row in rows.itertuples()
+    ]
+    return Figure(figure_id, title, caption + tentative_note(rows), panels, key, 3, 126)
 
 
 def volcano(results: ClientResults, leading: pd.DataFrame) -> Figure | None:
@@ -118,16 +127,17 @@ def volcano(results: ClientResults, leading: pd.DataFrame) -> Figure | None:
     to_label = (rows["target"] != "") | rows.set_index(sides).index.isin(
         leading.set_index(sides).index
     )
+    words = {row.id: peak_title(row) for row in rows.drop_duplicates("id").itertuples()}
     titles, panels = rows["group_2"] + " against " + rows["group_1"], []
     for title in [f"{c.group_2} against {c.group_1}" for c in contrasts] if in_pairs else [""]:
         own = titles == title if title else pd.Series(True, rows.index)
-        names = list(rows["id"][own] + ": " + titles[own])
+        names = [
+            f"{words[id_]}: {pair}" for id_, pair in zip(rows["id"][own], titles[own], strict=True)
+        ]
         marks = points_by(x[own], y[own], list(kinds[own]), styles, names)
         best = ranked(rows[own & (kinds != "")]).index[:_FEWEST_LABELS]
         top = list(dict.fromkeys([*ranked(rows[own & to_label]).index, *best]))
-        labels = PointLabels(
-            x[top], y[top], [r.target or formats.mz(r.mz) for r in rows.loc[top].itertuples()]
-        )
+        labels = PointLabels(x[top], y[top], [*map(peak_label, rows.loc[top].itertuples())])
         line = level(-np.log10(SIGNIFICANT), across)
         panels.append(Panel(across, up, [line, *marks, labels], title))
     caption = (
@@ -138,7 +148,7 @@ def volcano(results: ClientResults, leading: pd.DataFrame) -> Figure | None:
         "coloured points (q < 0.05) are shown to differ."
     )
     if results.markers.significant:
-        caption += " The leading ones are labelled."
+        caption += " The leading ones are labelled." + tentative_note(rows[kinds != ""])
     if missing := len(table) - len(rows):
         caption += f" Left out: {missing:,} for which no fold change or p could be worked out."
     columns = min(len(panels), 3)

@@ -84,7 +84,8 @@ def _markers(rows: pd.DataFrame, results: ClientResults) -> Table:
         for note, in_blanks in zip(rows["note"].fillna(""), rows["in_blanks"].eq(True), strict=True)
     ]
     shown = filled(
-        columns.mz(rows),
+        *columns.peak(rows),
+        columns.candidates(rows, results),
         *columns.comparison(rows, results),
         columns.fold_change(rows, results),
         columns.fold_change_interval(rows),

@@ -31,7 +31,7 @@ _BACKGROUND = "#e08a00"
 
 
 def build(results: ClientResults) -> dict[str, Any]:
-    peaks = used_spectra(results)["peaks"].dropna()
+    peaks = used_spectra(results)["peaks"]
     return {
         "n_spectra": len(peaks),
         "n_spare": not_averaged(used_spectra(results)).sum(),
@@ -39,7 +39,9 @@ def build(results: ClientResults) -> dict[str, Any]:
         "parameters": _parameters(results),
         "spectra": _spectra(results),
         "example": results.example and _example(results.example, results),
-        "gels": gel_figures(results),
+        "gels": gel_figures(results.gel, results.resolved["input"] != "peak_table")
+        if results.gel
+        else [],
         "medians": medians(results),
         "differences": _differences(results),
     }
@@ -58,10 +60,10 @@ def not_averaged(rows: pd.DataFrame) -> pd.Series:
     )
 
 
-def spectrum_column(names: Iterable[str]) -> Column:
+def spectrum_column(names: Iterable[str], results: ClientResults) -> Column:
     """On the screen, a click on a name shows the spectrum, or why it is not drawn."""
     names = list(names)
-    opens = [open_spectrum(name) for name in names]
+    opens = [open_spectrum(name) for name in names] if results.gel else []
     meaning = "the sample’s name, followed by a number where it has replicates"
     return Column("Spectrum", meaning, names, opens=opens)
 
@@ -76,13 +78,14 @@ def _mz_axis(mz: Floats) -> Axis:
 
 
 def _parameters(results: ClientResults) -> Table:
-    table = results.parameters
+    table, meaning = results.parameters, "the value that was really used"
+    if results.resolved["input"] == "profile":
+        meaning += ". A window is a list of (m/z, full width) pairs, and is linear between them"
     columns = [
         Column("Setting", "its name in the study’s settings", table["name"]),
         Column(
             "Value",
-            "the value that was really used. A window is a list of (m/z, full width) pairs, and "
-            "changes linearly between them",
+            meaning,
             table["value"],
         ),
         Column(
@@ -98,7 +101,7 @@ def _parameters(results: ClientResults) -> Table:
 def _spectra(results: ClientResults) -> Table:
     table = results.spectra
     columns = [
-        spectrum_column(table["name"]),
+        spectrum_column(table["name"], results),
         Column("Group", "", table["group"]),
         Column("Set", "only training samples shape the results", map(set_name, table["set"])),
         Column("Batch", "a plate, chip or day of measurement", table["batch"]),
@@ -182,8 +185,10 @@ def _left_out(n: int) -> str:
     return f" The first {_MOST_PANELS} of {n:,} are shown." if n > _MOST_PANELS else ""
 
 
-def medians(results: ClientResults) -> Figure:
+def medians(results: ClientResults) -> Figure | None:
     profiles, styles = results.profiles, group_styles(results.groups)
+    if profiles is None:
+        return None
     traces = {
         name: (quartiles[1], styles.get(name, Style(INK)).colour)
         for name, quartiles in profiles.quartiles.items()
@@ -204,22 +209,22 @@ def medians(results: ClientResults) -> Figure:
 
 
 def _differences(results: ClientResults) -> Figure | None:
-    styles = group_styles(results.groups)
+    profiles, styles = results.profiles, group_styles(results.groups)
+    if not (profiles and profiles.differences):
+        return None
     traces = {
         f"{second} minus {first if first in styles else 'the rest'}": (
             values,
             INK if first in styles else styles[second].colour,
         )
-        for (first, second), values in results.profiles.differences.items()
+        for (first, second), values in profiles.differences.items()
     }
-    if not traces:
-        return None
     return Figure(
         "differences",
         "Difference between the medians",
         "Above zero, the first-named group is higher. Tall peaks show the largest differences even "
         "by chance, so judge a peak by its q value and not by this plot." + _left_out(len(traces)),
-        _small_multiples(results.profiles.mz, traces, "Difference", zero_line=True),
+        _small_multiples(profiles.mz, traces, "Difference", zero_line=True),
         columns=_columns(len(traces)),
         height=_height(len(traces)),
     )

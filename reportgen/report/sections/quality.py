@@ -30,7 +30,7 @@ def build(results: ClientResults) -> dict[str, Any]:
         "n_saturated": int((used["saturated_points"] > 0).sum()),
         "exclusions": _exclusions(excluded, results) if len(excluded) else None,
         "per_spectrum": _per_spectrum(results, used),
-        "flagged": _flagged(spectrum_notes(results)),
+        "flagged": _flagged(results),
         "pca": pca(results),
         "pool": _pool(results.quality.qc),
     } | quality_confounding.build(results)
@@ -38,7 +38,7 @@ def build(results: ClientResults) -> dict[str, Any]:
 
 def _exclusions(excluded: pd.DataFrame, results: ClientResults) -> Table:
     columns = [
-        spectrum_column(excluded["name"]),
+        spectrum_column(excluded["name"], results),
         *filled(Column("Group", "", excluded["group"])),
         Column("Reason", "", excluded["excluded"]),
     ]
@@ -66,10 +66,10 @@ def spectrum_notes(results: ClientResults) -> dict[str, str]:
     return {name: "; ".join(each) for name, each in notes.items()}
 
 
-def _flagged(notes: Mapping[str, str]) -> Table | None:
-    if not notes:
+def _flagged(results: ClientResults) -> Table | None:
+    if not (notes := spectrum_notes(results)):
         return None
-    columns = [spectrum_column(notes), Column("Note", "", notes.values())]
+    columns = [spectrum_column(notes, results), Column("Note", "", notes.values())]
     return Table("flagged", "Spectra that were kept, but deserve a look", columns, print_rows=15)
 
 

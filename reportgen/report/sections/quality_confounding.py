@@ -68,6 +68,8 @@ def checks(audit: Confounding) -> list[TechnicalCheck]:
 def build(results: ClientResults) -> dict[str, Any]:
     audit = results.confounding
     found = checks(audit) if audit else []
+    if not results.features.has_mz:
+        found = [check for check in found if not check.needs_spectra]
     return {
         "checked": [check.what for check in found if check.p is not None],
         "unchecked": [check.what for check in found if check.p is None],

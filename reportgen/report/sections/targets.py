@@ -47,9 +47,16 @@ def build(results: ClientResults) -> dict[str, Any]:
 def _table(results: ClientResults) -> Table:
     table = results.markers.table
     rows = table[table["target"] != ""].sort_values("mz", kind="stable")
+    errors = results.naming.target_errors_ppm if results.naming else {}
     shown = [
-        Column("Name", "as it was given to the laboratory", rows["target"]),
-        columns.mz(rows),
+        Column("Asked about", "", rows["target"]),
+        *columns.peak(rows),
+        Column(
+            "Error",
+            "in ppm, of the peak that was found from the m/z that was named, after any offset",
+            [errors.get(target) for target in rows["target"]],
+            columns.ppm,
+        ),
         *columns.comparison(rows, results),
         *columns.means_and_cvs(rows, results, cvs=not results.markers.contrasts),
     ]
