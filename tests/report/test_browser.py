@@ -297,7 +297,8 @@ def test_a_feature_shows_every_sample_and_its_close_up_in_the_chosen_comparison(
             }
             assert close_up.evaluate(lines) == pytest.approx(medians, rel=1e-4)
 
-            explorer.get_by_label("Comparison").select_option(index=2)
+            other = explorer.locator("[name=comparison] option", has_text="benign").first
+            explorer.get_by_label("Comparison").select_option(other.inner_text())
             expect(explorer.locator(".key:visible")).to_contain_text("benign")
 
 
