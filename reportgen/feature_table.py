@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Floats, Ints, Mask, joined_by
 from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Measurement
 from reportgen.study.study import Observed, SetName
@@ -62,6 +62,8 @@ class FeatureTable:
     features: Features
     covariates: pd.DataFrame
     """The sheet's other columns, a row per sample: numbers with NaN, or text with None."""
+    detected: Mask | None = None
+    """Samples by features: did any replicate show the peak? None is as if all did."""
 
     def __post_init__(self) -> None:
         if self.values.shape != (len(self.covariates), len(self.features)) or len(
@@ -80,6 +82,7 @@ class FeatureTable:
             values=self.values[np.asarray(rows, dtype=np.intp)],
             samples=tuple(self.samples[row] for row in rows),
             covariates=self.covariates.iloc[rows].reset_index(drop=True),
+            detected=None if self.detected is None else self.detected[np.asarray(rows, np.intp)],
         )
 
     def in_sets(self, *sets: SetName) -> "FeatureTable":
@@ -101,6 +104,17 @@ class FeatureTable:
         return [sample.batch for sample in self.samples]
 
     @property
+    def experimental_units(self) -> list[str | None]:
+        return [sample.experimental_unit for sample in self.samples]
+
+    @property
+    def filled_in(self) -> Mask:
+        """Values that stand in for a missing peak. A profile is measured even without one."""
+        if self.detected is None or self.features.method in ("integral", "clique"):
+            return np.zeros(self.values.shape, bool)
+        return ~self.detected
+
+    @property
     def order(self) -> Floats:
         return np.array([sample.order for sample in self.samples], dtype=float)
 
@@ -118,12 +132,6 @@ class FeatureTable:
     def subjects_by_group(self, groups: Sequence[str]) -> dict[str, int]:
         counts = Counter(group for group, _ in {(s.group, s.subject) for s in self.samples})
         return {group: counts[group] for group in groups}
-
-    @property
-    def is_paired(self) -> bool:
-        """Is every subject in more than one group?"""
-        groups = Counter(subject for subject, _ in {(s.subject, s.group) for s in self.samples})
-        return min(groups.values()) > 1
 
     def one_per_subject(self) -> "FeatureTable":
         """Keep a sample of each subject in each of its groups; more would inflate significance."""
@@ -154,3 +162,12 @@ def number_subjects(samples: Sequence[Sample]) -> Ints:
     """Number the subjects as they come, so that their names decide nothing."""
     numbers: dict[str, int] = {}
     return np.array([numbers.setdefault(s.subject, len(numbers)) for s in samples], dtype=np.intp)
+
+
+def number_units(samples: Sequence[Sample]) -> Ints | None:
+    """Number the cages or the like; None without any. A subject that moved joins its cages."""
+    cages = pd.factorize(pd.Series([s.experimental_unit for s in samples], dtype=object))[0]
+    if (cages < 0).all():
+        return None
+    subjects = number_subjects(samples)
+    return joined_by(subjects, np.where(cages < 0, -1 - subjects, cages))

@@ -35,12 +35,10 @@ def _run_stages(intake: Intake, work: Work) -> Stages:
     study, readings = intake.study, intake.readings
     extractions, failed = extract_study(study, readings, work)
     setup = set_up(extractions, study)
-    ready, unready = classifiable(setup.conditions, setup.groups)
-    ask_about_columns(setup, study)
-    validation = validate(ready, setup.to_classify, setup.groups, study, work) if ready else None
-    ranked = rank_conditions(
-        study, setup.conditions, setup.to_test, setup.groups, validation, failed | unready
-    )
+    ready, unready = classifiable(setup)
+    ask_about_columns(setup)
+    validation = validate(ready, setup.to_classify, study, work) if ready else None
+    ranked = rank_conditions(setup, validation, failed | unready)
 
     # From here on, all is about the best condition.
     trained = validation.winner if validation else None
@@ -48,12 +46,12 @@ def _run_stages(intake: Intake, work: Work) -> Stages:
     groups, reference = setup.groups_in(best), setup.reference_in(best)
     fair = setup.fair.tables[best.condition]
     with work.meanwhile(lambda: (describe(setup, best), cluster(fair, best.settings))) as described:
+        markers = find_markers(best, setup.to_test[best.condition], groups, reference, trained)
         found = (
-            answer(intake, setup, validation, work)
+            answer(intake, setup, validation, markers, work)
             if validation
             else no_answer(intake, setup, best)
         )
-        markers = find_markers(best, setup.to_test[best.condition], groups, reference, trained)
         return Stages(
             intake,
             extractions,

@@ -1,13 +1,13 @@
 """Peak tables of the public data, and studies that are drawn from them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Floats
 from reportgen.pipeline import analyse
 from reportgen.results import Results
 from reportgen.work import Work
@@ -20,20 +20,6 @@ class PeakTable:
     mz: Floats
     sheet: pd.DataFrame
     """A row for each row of the values."""
-
-    def draw(self, rows: Ints, **columns: object) -> "PeakTable":
-        """Return these rows with a new sheet; by default each is a sample of its own."""
-        sheet = pd.DataFrame({"sample": [f"S{row:04d}" for row in rows]} | columns)
-        return PeakTable(self.values[rows], self.mz, sheet)
-
-    def where(self, query: str) -> Ints:
-        return self.sheet.query(query).index.to_numpy()
-
-    def scaled(self, columns: Ints, factors: Floats) -> "PeakTable":
-        """Multiply some features by a factor for each row."""
-        values = self.values.copy()
-        values[:, columns] *= np.asarray(factors)[:, None]
-        return replace(self, values=values)
 
     def analysed(self, folder: Path, settings: str = "") -> Results:
         """Write the table and its sheet as a user would have them, and analyse that study."""
@@ -51,20 +37,14 @@ class PeakTable:
 class PublicTables:
     scratch: Path
 
-    def _extracted(self, name: str, min_mz: float | None = None) -> PeakTable:
+    def _extracted(self, name: str) -> PeakTable:
         """Measure every spectrum as a sample of one group, so that no label shapes the table."""
         study = public.unpack(name, self.scratch)
         sheet = public.read_sheet(study)
         alike = pd.DataFrame({"file": sheet["file"], "sample": sheet["file"], "group": "all"})
-        table = analyse(public.restate(study, alike, min_mz)).table
+        table = analyse(public.restate(study, alike, None)).table
         sheet = sheet.set_index("file").loc[table.names].reset_index()
         return PeakTable(table.values, table.features.mz, sheet)
-
-    @cached_property
-    def pool(self) -> PeakTable:
-        """One serum, 96 times. `run` counts from 1; the first 24 runs are a batch of their own."""
-        table = self._extracted("breast-qc-pool", 2000)
-        return replace(table, sheet=pd.DataFrame({"run": table.sheet["replicate"].astype(int)}))
 
     @cached_property
     def glycome(self) -> PeakTable:
@@ -76,6 +56,6 @@ class PublicTables:
     @cached_property
     def prostate(self) -> PeakTable:
         study = public.unpack("prostate2000-peaks", self.scratch)
-        sheet = public.read_sheet(study)
+        sheet = public.read_sheet(study).drop_duplicates("sample")
         table = pd.read_csv(study / "peak_table.csv", index_col=0).loc[sheet["spectrum"]]
         return PeakTable(table.to_numpy(float), np.array(table.columns, dtype=float), sheet)

@@ -81,7 +81,7 @@ def call_test_samples(
         findings.append(Finding("test_not_called", message))
     calls: Mapping[str, Call] = {s.specimen.name: s.present for s in samples} if model else {}
     return Tested(
-        Scoring(tuple(samples), model.groups if model else study.groups, fingerprint)
+        Scoring(tuple(samples), model.groups if model else study.groups, fingerprint, study.outcome)
         if samples
         else None,
         blinding_record(specimens.values(), calls),

@@ -94,10 +94,11 @@ def _model_changes(scoring: Scoring) -> Iterator[Finding]:
             if scoring.fingerprint
             else "This run has no model."
         )
+        score = "." if scoring.outcome else f" ({tally.correct} of {tally.n} correct). {present}"
         yield Finding(
             "model_changed",
-            f"The model has changed since test samples were called blind. The blind calls remain "
-            f"the result ({tally.correct} of {tally.n} correct). {present}",
+            "The model has changed since test samples were called blind. The blind calls remain "
+            f"the result{score}",
             serious=True,
         )
     if merged := [call for _, call in standing if len(call.groups) < len(call.groups_then)]:
@@ -137,8 +138,8 @@ def _partial_scores(scoring: Scoring) -> Iterator[Finding]:
         if not part.in_headline:
             yield Finding(
                 "not_blind",
-                f"No blind call was made for {count(part.tally.n, 'test sample')}; their score "
-                f"({part.tally.correct} correct) is kept apart from the blinded result.",
+                f"No blind call was made for {count(part.tally.n, 'test sample')}; they are "
+                "kept apart from the blinded result.",
             )
 
 
@@ -174,7 +175,7 @@ def caveat_findings(scoring: Scoring, training: Sequence[Sample]) -> Iterator[Fi
         ),
         (
             "call_stands",
-            lambda s: s.fingerprint and s.call.probabilities and not s.present.probabilities,
+            lambda s: s.fingerprint and s.call.is_judged and not s.present.is_judged,
             "This run makes no new call for {}. The earlier blind call is still the one scored.",
             False,
         ),
@@ -186,9 +187,8 @@ def caveat_findings(scoring: Scoring, training: Sequence[Sample]) -> Iterator[Fi
         ),
         (
             "cannot_call",
-            lambda s: not s.call.probabilities,
-            "The model cannot judge {}. Such a sample is listed as UNDEFINED, with the reason, "
-            "and counts as not correct.",
+            lambda s: not s.call.is_judged,
+            "The model cannot judge {}. Such a sample is listed as UNDEFINED, with the reason.",
             True,
         ),
     ):

@@ -106,7 +106,7 @@ class _Record:
         return BlindCall(
             run=self.run.number,
             fingerprint=results.model.fingerprint,
-            call=Call(self.today(call.assigned), dict(chances), reason),
+            call=Call(self.today(call.assigned), dict(chances), reason, score=call.score),
             name=entry.sample,
             spectra=entry.spectra,
             groups_then=results.groups,

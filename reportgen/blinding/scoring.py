@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from reportgen.blinding.ledger import BlindCall, History
 from reportgen.blinding.specimens import Specimen
 from reportgen.cells.words import folded
 from reportgen.model.call import Call
-from reportgen.study.study import UNDEFINED
-from reportgen.validate.metrics import Interval, exact_interval
+from reportgen.stats.intervals import Interval, exact_interval
+from reportgen.study.study import UNDEFINED, Observed, OutcomeName
 
 Status = Literal["awaiting_labels", "blinded", "held_out", "model_changed"]
 
@@ -116,6 +117,8 @@ class Scoring:
     samples: tuple[TestSample, ...]
     groups: tuple[str, ...]
     fingerprint: str
+    outcome: OutcomeName | None = None
+    """With one, a call is neither right nor wrong, and a tally only counts the samples."""
 
     @cached_property
     def called_groups(self) -> list[str]:
@@ -192,7 +195,12 @@ class Scoring:
 
     def summary(self) -> dict[str, object]:
         tally, awaiting = self.tally, self.awaiting
-        counts = {"n": tally.n, "correct": tally.correct, "errors": tally.errors}
+        counts: dict[str, int | None] = {
+            "n": tally.n,
+            "correct": tally.correct,
+            "errors": tally.errors,
+        }
+        counts |= {"correct": None, "errors": None} if self.outcome else {}
         undefined = tally.undefined
         if self.status == "awaiting_labels":
             return {
@@ -208,10 +216,14 @@ class Scoring:
     def table(self) -> pd.DataFrame:
         """The calls of record and, where the present model's differ, those too."""
         samples = self.samples
-        rows = [(s.specimen.name, s.specimen.label, s.call, s.files) for s in samples]
-        table = calls_table(rows, self.called_groups)
+        rows = [
+            (s.specimen.name, s.specimen.observed or s.specimen.label, s.call, s.files)
+            for s in samples
+        ]
+        table = calls_table(rows, self.called_groups, self.outcome)
         table["status"] = [sample.status for sample in samples]
-        table["outcome"] = [s.label and judged(s.call.assigned, s.label) for s in samples]
+        if not self.outcome:
+            table["outcome"] = [s.label and judged(s.call.assigned, s.label) for s in samples]
         runs = [s.standing_call and s.standing_call.run for s in samples]
         table["called_in_run"] = pd.array(runs, dtype="Int64")
         if any(
@@ -225,21 +237,39 @@ class Scoring:
         return table
 
 
+def truth_columns(truths: Sequence[Observed | None], outcome: OutcomeName) -> dict[str, list[Any]]:
+    values = [truth.value if truth else None for truth in truths]
+    if outcome.kind == "survival":
+        return {"time": values, "event": [truth and int(bool(truth.event)) for truth in truths]}
+    if outcome.kind == "stages":
+        return {"true_stage": [None if v is None else outcome.levels[int(v)] for v in values]}
+    return {"true_value": values}
+
+
+def score_columns(
+    scores: Sequence[float | None], assigned: Sequence[str], outcome: OutcomeName
+) -> dict[str, Sequence[Any]]:
+    if outcome.kind == "survival":
+        return {"risk": scores, "risk_group": assigned}
+    if outcome.kind == "stages":
+        return {"predicted": assigned, "score": scores}
+    return {"predicted": scores}
+
+
 def calls_table(
-    calls: Iterable[tuple[str, str | None, Call, Sequence[str]]], groups: Sequence[str]
+    calls: Iterable[tuple[str, str | Observed | None, Call, Sequence[str]]],
+    groups: Sequence[str],
+    outcome: OutcomeName | None = None,
 ) -> pd.DataFrame:
-    """Tabulate (sample, true group, call, files), for test.csv and for `predict`."""
-    chances = [f"p_{group}" for group in groups]
-    rows = [
-        [
-            name,
-            label,
-            call.assigned,
-            *map(call.probabilities.get, groups),
-            call.reason,
-            "; ".join(files),
-        ]
-        for name, label, call, files in calls
-    ]
-    columns = ["sample", "true_group", "assigned", *chances, "reason", "files"]
-    return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(chances, float))
+    """Tabulate (sample, truth, call, files), for test.csv and for `predict`."""
+    names, truths, made, files = zip(*calls, strict=True)
+    assigned, columns = [call.assigned for call in made], dict[str, Any]()
+    if outcome:
+        columns |= truth_columns(truths, outcome)
+        columns |= score_columns([call.score for call in made], assigned, outcome)
+    else:
+        columns |= {"true_group": truths, "assigned": assigned}
+        for group in groups:
+            columns[f"p_{group}"] = np.array([c.probabilities.get(group) for c in made], float)
+    more = {"reason": [call.reason for call in made], "files": [*map("; ".join, files)]}
+    return pd.DataFrame({"sample": names} | columns | more)

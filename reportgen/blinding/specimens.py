@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from reportgen.extract.reading import Readings
 from reportgen.model.call import Call
 from reportgen.runs.results_file import RecordedSample, StoredCall
-from reportgen.study.study import Study
-
-HASH_LENGTH = 16
+from reportgen.storage.hashing import HASH_LENGTH
+from reportgen.study.study import Observed, OutcomeName, Study
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,14 @@ class Specimen:
     label: str | None
     shown_name: str
     """For the client, since `name` is a path when the sheet names no samples."""
+    observed: Observed | None = None
+    """In a study without groups, what the label stands for."""
+
+
+def _in_words(observed: Observed, outcome: OutcomeName | None) -> str:
+    if outcome and outcome.levels:
+        return outcome.levels[int(observed.value)]
+    return f"{observed.value:.12g}" + {None: "", True: " event", False: " censored"}[observed.event]
 
 
 def specimens_of(study: Study, readings: Readings) -> dict[str, Specimen]:
@@ -31,16 +38,22 @@ def specimens_of(study: Study, readings: Readings) -> dict[str, Specimen]:
         if not reading.is_flat:
             spectra[reading.row.sample].add(reading.intensity_hash[:HASH_LENGTH])
     labels = {row.sample: row.group for row in study.rows if row.group} | {**study.test_labels}
+    observed = {r.sample: r.observed for r in study.rows if r.observed} | {**study.test_observed}
+    labels |= {name: _in_words(own, study.outcome) for name, own in observed.items()}
     shown = {row.sample: row.sample_name or row.sample for row in study.rows}
     return {
-        name: Specimen(name, tuple(sorted(spectra[name])), labels.get(name), shown[name])
+        name: Specimen(
+            name, tuple(sorted(spectra[name])), labels.get(name), shown[name], observed.get(name)
+        )
         for name in sorted(shown)
     }
 
 
 def _stored(call: Call) -> StoredCall:
     chances = dict(call.probabilities)
-    return StoredCall(assigned=call.assigned, probabilities=chances, reason=call.reason)
+    return StoredCall(
+        assigned=call.assigned, probabilities=chances, reason=call.reason, score=call.score
+    )
 
 
 def blinding_record(

@@ -10,8 +10,10 @@ import numpy as np
 from scipy.special import fdtri
 
 from reportgen.arrays import Floats, Ints
+from reportgen.classify.forest import TREES, TREES_TO_CHOOSE_BY, Forest, fit_forest
 from reportgen.classify.linear import Linear, fit_logistic, fit_weighted_lda
 from reportgen.classify.neighbours import Neighbours
+from reportgen.classify.ridge import Ridge, fit_ridge
 from reportgen.stats.ranks import by_wilcoxon, f_ratios, t_test_p
 from reportgen.stats.scaling import Scaling, knees_of, signed_root, soft_log
 
@@ -33,7 +35,7 @@ LEADING = Selection("wilcoxon", LEADING_FEATURES)
 
 @dataclass(frozen=True)
 class Recipe:
-    method: Literal["knn", "kernel_knn", "lda", "logistic"]
+    method: Literal["knn", "kernel_knn", "lda", "logistic", "forest", "ridge"]
     selection: Selection = Selection()
     k: int = 0
 
@@ -44,8 +46,8 @@ class Recipe:
         return "panel" if self.method == "lda" and few else self.method
 
     @property
-    def is_linear(self) -> bool:
-        return self.method in ("lda", "logistic")
+    def has_neighbours(self) -> bool:
+        return self.method in ("knn", "kernel_knn")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,22 +55,39 @@ class Classifier:
     recipe: Recipe
     columns: Ints
     scaling: Scaling
-    rule: Linear | Neighbours
+    rule: Linear | Neighbours | Forest | Ridge
     knees: Floats | None
     """None in a stored model that was trained on square roots."""
+    cut_off: float | None = None
+    """A higher last score is called the second group, or of high risk."""
 
-    def probabilities(self, values: Floats) -> Floats:
-        """`values` are plain feature values, of all features."""
+    def predict(self, values: Floats) -> Floats:
+        """Return each row's probabilities, or its one score, from the values of all features."""
         used = values[:, self.columns]
         evened = signed_root(used) if self.knees is None else soft_log(used, self.knees)
-        return self.rule.probabilities(self.scaling.apply(evened))
+        return self.rule.predict(self.scaling.apply(evened))
+
+
+def leads(probabilities: Floats) -> Floats:
+    """Return how far the likeliest group leads the next."""
+    ranked = np.sort(probabilities, axis=-1)
+    return np.asarray(ranked[..., -1] - ranked[..., -2])
 
 
 def assign(probabilities: Floats, p_diff: float) -> Ints:
     """Return the likeliest group, or NO_CALL where it leads by less than `p_diff`."""
-    ranked = np.sort(probabilities, axis=-1)
-    clear = ranked[..., -1] - ranked[..., -2] >= p_diff
-    return np.where(clear, probabilities.argmax(axis=-1), NO_CALL)
+    return np.where(leads(probabilities) >= p_diff, probabilities.argmax(axis=-1), NO_CALL)
+
+
+def fit_quantity(
+    values: Floats, target: Floats, log_shift: float | None
+) -> tuple[Classifier, Floats]:
+    """Fit ridge regression on the classifiers' scale. Also return each row's left-out score."""
+    knees = knees_of(values)
+    logs = soft_log(values, knees)
+    scaling = Scaling.fit(logs)
+    rule, left_out = fit_ridge(scaling.apply(logs), target, log_shift)
+    return Classifier(Recipe("ridge"), np.arange(values.shape[1]), scaling, rule, knees), left_out
 
 
 class Training:
@@ -118,31 +137,35 @@ class Training:
     def standardise(self, values: Floats) -> Floats:
         return self.scaling.apply(soft_log(values, self.knees))
 
-    def _rule(self, recipe: Recipe, columns: Ints) -> Linear | Neighbours:
+    def _rule(self, recipe: Recipe, columns: Ints, trees: int) -> Linear | Neighbours | Forest:
         x = self.standardised.take(columns, axis=1)
-        if recipe.is_linear:
+        if recipe.method == "forest":
+            return fit_forest(x, self.labels, self.n_groups, trees)
+        if not recipe.has_neighbours:
             fit = fit_weighted_lda if recipe.method == "lda" else fit_logistic
             return fit(x, self.labels, self.n_groups)
         return Neighbours(x, self.labels, self.n_groups, recipe.k, recipe.method == "kernel_knn")
 
-    def fit(self, recipe: Recipe, sharpness: float = 1.0) -> Classifier:
+    def fit(
+        self, recipe: Recipe, sharpness: float = 1.0, cut_off: float | None = None
+    ) -> Classifier:
         columns = self.columns(recipe.selection)
-        rule = self._rule(recipe, columns)
-        if isinstance(rule, Linear):
+        rule = self._rule(recipe, columns, TREES)
+        if not isinstance(rule, Neighbours):
             rule = replace(rule, sharpness=sharpness)
         scaling = Scaling(self.scaling.mean[columns], self.scaling.sd[columns])
-        return Classifier(recipe, columns, scaling, rule, self.knees[columns])
+        return Classifier(recipe, columns, scaling, rule, self.knees[columns], cut_off)
 
     def scores(self, recipes: Sequence[Recipe], values: Floats) -> Floats:
         """Return uncalibrated scores of new samples: recipes by samples by groups."""
         x = self.standardise(values)
         scores = []
         # Nearest-neighbour recipes on the same features share one search.
-        for _, alike in groupby(recipes, lambda r: r if r.is_linear else r.selection):
+        for _, alike in groupby(recipes, lambda r: r.selection if r.has_neighbours else r):
             first, *others = alike
             columns = self.columns(first.selection)
-            rule = self._rule(first, columns)
-            if isinstance(rule, Linear):
+            rule = self._rule(first, columns, TREES_TO_CHOOSE_BY)
+            if not isinstance(rule, Neighbours):
                 scores += [rule.scores(x[:, columns])] * (1 + len(others))
             else:
                 found = rule.search(x[:, columns], max(r.k for r in recipes) + 1)

@@ -22,7 +22,7 @@ class _Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def _probabilities(self, x: Floats) -> Floats:
-        return np.asarray(self.rule_.probabilities(x))
+        return np.asarray(self.rule_.predict(x))
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         x, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)

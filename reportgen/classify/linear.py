@@ -26,7 +26,7 @@ class Linear:
     def scores(self, x: Floats) -> Floats:
         return x @ self.weights + self.intercepts
 
-    def probabilities(self, x: Floats) -> Floats:
+    def predict(self, x: Floats) -> Floats:
         return np.asarray(softmax(self.sharpness * self.scores(x), axis=1))
 
 

@@ -80,5 +80,5 @@ class Neighbours:
             np.bincount(self.labels, minlength=self.n_groups),
         )
 
-    def probabilities(self, x: Floats) -> Floats:
+    def predict(self, x: Floats) -> Floats:
         return self.search(x, self.k + 1).vote(self.k, self.kernel)

@@ -14,15 +14,18 @@ from sklearn.svm import SVC
 from reportgen.arrays import Floats, Ints
 from reportgen.classify import estimators
 from reportgen.classify.classifier import LEADING, Training
+from reportgen.classify.forest import TREES, extra_trees
 from reportgen.study.settings import ClassifierName, ComparisonSettings
 
 COMPONENTS = 20
-ON_ALL_FEATURES = ("lda", "logistic", "svm", "src")
+ON_ALL_FEATURES = ("lda", "logistic", "svm", "src", "forest")
 """The others drown in features that say nothing, and get the leading ones."""
 
 
 def make_estimator(method: ClassifierName, n_groups: int, seed: int) -> Any:
     """Return an unfitted estimator, for features that are already on a common scale."""
+    if method == "forest":
+        return extra_trees(TREES, class_weight="balanced")
     return {
         "knn": estimators.ProbabilisticKNN(standardize=False),
         "kernel_knn": estimators.KernelKNN(standardize=False),

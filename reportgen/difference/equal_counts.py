@@ -35,7 +35,10 @@ def fair_count(counts: Sequence[int], groups: Sequence[object]) -> int | None:
 def with_equal_replicates(table: FeatureTable) -> tuple[FeatureTable, int | None]:
     """Return the table, and how many spectra of a training sample it averages at the most."""
     samples = table.training.samples
-    most = fair_count([len(s.replicates) for s in samples], [s.group for s in samples])
+    observed = [s.observed.value if s.observed else 0 for s in samples]
+    higher = (np.array(observed) > np.median(observed or [0])).tolist()
+    kinds = [(s.group, is_higher) for s, is_higher in zip(samples, higher, strict=True)]
+    most = fair_count([len(s.replicates) for s in samples], kinds)
     if most is None:
         return table, None
     values = table.values.copy()

@@ -1,17 +1,14 @@
 """Making the groups comparable: no subject counts twice, and none is averaged more than others."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.difference.equal_counts import fair_count, with_equal_replicates
+from reportgen.difference.equal_counts import with_equal_replicates
 from reportgen.difference.twins import Twins, find_twins, joined
 from reportgen.feature_table import FeatureTable
 from reportgen.findings import Finding, count, listing
-from reportgen.outcomes.groups import Groups
-from reportgen.stats.design import Design, LabelledTable
 
 
 def with_one_subject(table: FeatureTable, twins: Twins) -> FeatureTable:
@@ -32,13 +29,25 @@ class FairTables:
     twins: Twins
     """Training samples that look like replicates, and now share a subject."""
 
+    @property
+    def averaged(self) -> set[str]:
+        """The spectra that went into their sample's values."""
+        return {
+            file
+            for name, table in self.tables.items()
+            for sample in table.samples
+            for file in sample.files[
+                : self.most_replicates[name] if sample.set == "train" else None
+            ]
+        }
+
 
 def make_fair(tables: Mapping[str, FeatureTable], subjects_named: bool) -> FairTables:
-    """Where the sheet names the subjects, it is believed."""
+    """Where the sheet names the subjects, or their cages, it is believed."""
     found = (
         own
         for table in tables.values()
-        if not subjects_named and len({sample.group for sample in table.training.samples}) > 1
+        if not subjects_named and len({(s.group, s.observed) for s in table.training.samples}) > 1
         for own in find_twins(table.training)
     )
     twins = list({frozenset(sample.name for sample in own): own for own in found}.values())
@@ -48,30 +57,6 @@ def make_fair(tables: Mapping[str, FeatureTable], subjects_named: bool) -> FairT
         {name: most for name, (_, most) in equal.items()},
         twins,
     )
-
-
-def labelled(
-    training: FeatureTable, groups: Sequence[str], adjust_for: Sequence[str]
-) -> LabelledTable:
-    columns = [name for name in adjust_for if name in training.covariates]
-    design = Design.of(
-        training.subjects, training.batches, training.order, training.covariates[columns]
-    )
-    return LabelledTable(training.values, Groups(training.labels(groups), tuple(groups)), design)
-
-
-def with_equal_samples(table: LabelledTable) -> LabelledTable:
-    """For tests, which average a subject's samples: let that favour no group either."""
-    rows = defaultdict(list)
-    for row in np.argsort(np.sin(1e6 * table.values.sum(axis=1))):  # A draw that no name decides.
-        rows[table.design.units[row], table.outcome.levels[row]].append(row)
-    most = fair_count([len(own) for own in rows.values()], [label for _, label in rows])
-    if most is None:
-        return table
-    values = table.values.copy()
-    for own in rows.values():
-        values[own] = table.values[own[:most]].mean(axis=0)
-    return replace(table, values=values)
 
 
 def _twins_finding(code: str, twins: Twins, message: str) -> Iterator[Finding]:
@@ -86,7 +71,7 @@ def _twins_finding(code: str, twins: Twins, message: str) -> Iterator[Finding]:
 
 
 def fairness_findings(
-    fair: FairTables, condition: str, adjust_for: Sequence[str]
+    fair: FairTables, condition: str, allowed_for: Sequence[str]
 ) -> Iterator[Finding]:
     table = fair.tables[condition]
     yield from _twins_finding(
@@ -108,13 +93,13 @@ def fairness_findings(
     if most := fair.most_replicates[condition]:
         yield Finding(
             "replicates_equalised",
-            "Some groups have more spectra per sample than others, which alone can look like a "
+            "Some kinds of sample have more spectra than others, which alone can look like a "
             f"difference. So at most {count(most, 'spectrum', 'spectra')} of each training sample "
             "went into the comparison.",
         )
     training = table.training
     unknown = {"batch": training.batches.count(None), "run order": np.isnan(training.order).sum()}
-    unknown |= training.covariates.filter(adjust_for).isna().sum().to_dict()
+    unknown |= training.covariates.filter(allowed_for).isna().sum().to_dict()
     if gaps := [f"{name} for {n:,}" for name, n in unknown.items() if 0 < n < len(training)]:
         yield Finding(
             "covariates_missing",

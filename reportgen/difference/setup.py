@@ -1,33 +1,18 @@
-"""Which groups are compared, and on what tables."""
+"""What is compared, and on what tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from reportgen.difference.fairness import (
-    FairTables,
-    labelled,
-    make_fair,
-    with_equal_samples,
-)
+from reportgen.difference.fairness import FairTables, make_fair
+from reportgen.difference.labelled import labelled, with_equal_samples
 from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import FeatureTable
 from reportgen.findings import Finding, count, listing
+from reportgen.outcomes.choose import outcome_of
 from reportgen.stats.design import LabelledTable
+from reportgen.stats.outcome import Outcome
 from reportgen.study.study import MIN_SUBJECTS, Study
-
-MIN_PAIRS = 6
-"""Five pairs can be shuffled in 16 ways, so p could never reach 0.05."""
-
-
-def too_few(training: FeatureTable, groups: Sequence[str]) -> str | None:
-    """Say what a classifier needs that these two or more groups lack."""
-    subjects = training.subjects_by_group(groups)
-    if small := [f"{group} has {n}" for group, n in subjects.items() if n < MIN_SUBJECTS]:
-        return f"needs at least {MIN_SUBJECTS} subjects in each group, and {listing(small)}"
-    if training.is_paired and len(subjects) == 2 and (pairs := min(subjects.values())) < MIN_PAIRS:
-        return f"needs at least {MIN_PAIRS} subjects where each is in both groups, and has {pairs}"
-    return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,16 +23,31 @@ class Setup:
     reference: str | None
     set_aside: Mapping[str, int]
     """The subjects of each group that is described but too small to compare."""
-    adjust_for: tuple[str, ...]
+    study: Study
     fair: FairTables
     """With all groups."""
 
     @cached_property
+    def outcome(self) -> Outcome:
+        """Of the training samples of all conditions."""
+        samples = [sample for each in self.conditions for sample in each.table.training.samples]
+        return outcome_of(samples, self.groups, self.study.outcome)
+
+    @property
+    def has_question(self) -> bool:
+        return bool(self.study.outcome) or len(self.groups) > 1
+
+    def labelled(self, table: FeatureTable) -> LabelledTable:
+        return labelled(table, self.outcome, self.study)
+
+    def too_few(self, extraction: Extraction) -> str | None:
+        """Say what a model needs that this condition lacks."""
+        training = extraction.table.training
+        return self.outcome.of(training.samples).too_few(training.subjects)
+
+    @cached_property
     def to_classify(self) -> Mapping[str, LabelledTable]:
-        return {
-            each.condition: labelled(each.table.training, self.groups, self.adjust_for)
-            for each in self.conditions
-        }
+        return {each.condition: self.labelled(each.table.training) for each in self.conditions}
 
     @cached_property
     def to_test(self) -> Mapping[str, LabelledTable]:
@@ -78,7 +78,7 @@ def _without(table: FeatureTable, groups: Mapping[str, int]) -> FeatureTable:
 
 def set_up(extractions: Sequence[Extraction], study: Study) -> Setup:
     tables = {each.condition: each.table for each in extractions}
-    subjects_named = "subject" in study.columns
+    subjects_named = bool({"subject", "experimental_unit"} & study.columns)
     fair = make_fair(tables, subjects_named)
     counts = [table.training.subjects_by_group(study.groups) for table in fair.tables.values()]
     subjects = {group: n for group in study.groups if (n := max(own[group] for own in counts))}
@@ -92,6 +92,6 @@ def set_up(extractions: Sequence[Extraction], study: Study) -> Setup:
         groups,
         study.reference_group,
         small,
-        study.adjust_for,
+        study,
         fair,
     )

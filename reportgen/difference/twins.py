@@ -6,13 +6,13 @@ from typing import TypeVar
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
-from scipy.special import ndtri
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Floats
 from reportgen.feature_table import FeatureTable, Sample
 from reportgen.stats.multivariate import nearest_others, unit_rows
-from reportgen.stats.ranks import mid_ranks
+from reportgen.stats.ranks import normal_scores
 from reportgen.study.replicates import replicate_mark
+from reportgen.study.study import MIN_SUBJECTS
 
 USUAL_SPOTS, MOST_SPOTS = 4, 12
 """Of one specimen."""
@@ -24,31 +24,31 @@ T = TypeVar("T", int, str)
 Twins = list[list[Sample]]
 
 
-def _largest_sets(samples: Sequence[Sample]) -> Ints:
-    """A set of over half of its group is the group itself, as WT_rep1 to WT_rep3 are."""
-    sizes = Counter(sample.group for sample in samples)
-    return np.minimum([sizes[sample.group] // 2 for sample in samples], MOST_SPOTS)
+def _largest_set(samples: Sequence[Sample]) -> int:
+    """A set of over half a group could be the group itself, as WT_rep1 to WT_rep3 are.
+
+    Only the groups' sizes are seen. A search within the groups would find what it then tests.
+    """
+    sizes = Counter(sample.group for sample in samples if sample.group).values()
+    compared = [n for n in sizes if n >= MIN_SUBJECTS] or sizes
+    return min(min(compared, default=len(samples)) // 2, MOST_SPOTS)
 
 
 def twins_by_name(table: FeatureTable) -> Twins:
     """Find sets such as P07_rep1 and P07_rep2, among samples that name no subject."""
-    by_stem, most = defaultdict(list), {}
-    for sample, largest in zip(table.samples, _largest_sets(table.samples), strict=True):
+    by_stem, most, largest = defaultdict(list), {}, _largest_set(table.samples)
+    for sample in table.samples:
         if sample.subject == sample.name and (mark := replicate_mark(sample.name)):
             by_stem[mark.stem].append(sample)
             # Many bare numbers to one stem are a series, such as plate1_1 to plate1_9.
             most[mark.stem] = largest if mark.is_plain else min(largest, USUAL_SPOTS)
-    sets = [
-        own
-        for stem, own in by_stem.items()
-        if 1 < len(own) <= most[stem] and len({s.group for s in own} - {None}) < 2
-    ]
+    sets = [own for stem, own in by_stem.items() if 1 < len(own) <= most[stem]]
     return sets if len(sets) > 1 else []
 
 
 def _individual_patterns(values: Floats) -> Floats:
     """Weigh down what many samples share, such as a group's or a plate's effect."""
-    z = ndtri((mid_ranks(values) + 1) / (len(values) + 1))
+    z = normal_scores(values)
     z = unit_rows((z - z.mean(axis=0)).T).T
     wide = z.shape[1] > len(z)
     variances, axes = np.linalg.eigh(z @ z.T if wide else z.T @ z)
@@ -62,7 +62,7 @@ class _Circles:
 
     def __init__(self, table: FeatureTable) -> None:
         self._x, self._subjects = _individual_patterns(table.values), table.subjects
-        self._largest = _largest_sets(table.samples)
+        self._largest = _largest_set(table.samples)
         self._reach = min((self._subjects.max() + 1) // 2, MOST_SPOTS)
         self._circle: dict[int, frozenset[int]] = {}
         self._gap: dict[int, float] = {}
@@ -76,7 +76,7 @@ class _Circles:
         # Among independent samples the kth gap shrinks as 1/k, and is exponential (Rényi 1953).
         gaps = np.diff(np.log(distances), axis=1) * ranks
         self._usual_gap = self._usual_gap or float(np.median(gaps) / np.log(2))
-        gaps[ranks >= self._largest[rows, None]] = 0
+        gaps[:, ranks >= self._largest] = 0
         for row, own, others in zip(rows, gaps, nearest.tolist(), strict=True):
             self._circle[row] = frozenset([row, *others[: own.argmax() + 1]])
             self._gap[row] = own.max()
@@ -89,12 +89,9 @@ class _Circles:
         self._survey(row for circle in circles for row in circle)
         return {c for c in circles if all(self._circle[r] == c and self._gap[r] > clear for r in c)}
 
-    def nearest(self, rows: Ints) -> dict[int, int]:
-        """Return each row's nearest among these rows."""
-        if len(np.unique(self._subjects[rows])) < 2:
-            return {}
-        found = nearest_others(self._x[rows], self._subjects[rows], 1, np.arange(len(rows)))[0]
-        return dict(zip(rows.tolist(), rows[found[:, 0]].tolist(), strict=True))
+    def nearest(self) -> dict[int, int]:
+        found = nearest_others(self._x, self._subjects, 1, np.arange(len(self._x)))[0]
+        return dict(enumerate(found[:, 0].tolist()))
 
 
 def joined(sets: Iterable[Iterable[T]]) -> list[list[T]]:
@@ -108,29 +105,24 @@ def joined(sets: Iterable[Iterable[T]]) -> list[list[T]]:
 
 
 def twins_by_likeness(table: FeatureTable) -> Twins:
-    """Find small sets of one group that are each other's nearest, if the study has many."""
+    """Find small sets that are each other's nearest, if the study has many."""
     table = table.in_content_order().one_per_subject()
     if len(np.unique(table.subjects)) < 2 * USUAL_SPOTS:
         return []
 
-    def in_one_group(sets: Iterable[frozenset[int]]) -> list[frozenset[int]]:
-        return [own for own in sets if len({table.samples[row].group for row in own} - {None}) < 2]
-
     circles, screened = _Circles(table), range(min(len(table), MOST_SCREENED))
-    clear = in_one_group(circles.closed(screened))
+    clear = circles.closed(screened)
     share = sum(row in screened for circle in clear for row in circle) / len(screened)
     if len(clear) < MIN_SETS or share < MIN_SHARE_OF_TWINS:
         return []
     # Where many twins are clear, the noisier ones are among the remaining nearest pairs.
-    found = in_one_group(circles.closed(range(len(table))))
-    taken, nearest = frozenset().union(*found), circles.nearest(np.arange(len(table)))
+    found = list(circles.closed(range(len(table))))
+    taken, nearest = frozenset().union(*found), circles.nearest()
     pairs = {frozenset(pair) for pair in nearest.items() if nearest[pair[1]] == pair[0]}
-    found += in_one_group(pair for pair in pairs if taken.isdisjoint(pair))
+    found += [pair for pair in pairs if taken.isdisjoint(pair)]
     # Where most samples have a twin, so have the rest. Joining a stranger only loses power.
     if sum(map(len, found)) > len(table) / 2:
-        groups = np.array([sample.group or "" for sample in table.samples])
-        for group in np.unique(groups):
-            found += map(frozenset, circles.nearest(np.flatnonzero(groups == group)).items())
+        found += map(frozenset, nearest.items())
     return [[table.samples[row] for row in own] for own in joined(found)]
 
 

@@ -102,7 +102,7 @@ def exclusion_findings(
             f"{count(len(repaired), 'spectrum', 'spectra')} needed repair on reading: {repairs}.",
             tuple(sorted(reading.row.file for reading in repaired)),
         )
-    if len(study.groups) > 1 and study.columns.isdisjoint({"sample", "subject"}):
+    if (study.outcome or len(study.groups) > 1) and study.columns.isdisjoint({"sample", "subject"}):
         yield Finding(
             "assumed_independent",
             "Nothing records which spectra come from the same subject. If some do and were not "

@@ -8,6 +8,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
+from reportgen.arrays import Mask
 from reportgen.extract.reading import Reading
 from reportgen.feature_table import FeatureTable, Replicate, Sample
 from reportgen.spectra.features import Features
@@ -58,6 +59,11 @@ def _covariate(header: str, rows: Sequence[Sequence[Row]], training: Sequence[in
     return pd.Series(texts, dtype=object)
 
 
+def _detected(sample: Sample, features: Features) -> Mask:
+    each = [features.have_peak(replicate.measurement.peaks_mz) for replicate in sample.replicates]
+    return np.asarray(np.any(each, axis=0))
+
+
 def tabulate(
     readings: Sequence[Reading], measured: Mapping[str, Measurement | Exclusion], features: Features
 ) -> FeatureTable:
@@ -94,4 +100,5 @@ def tabulate(
         tuple(samples),
         features,
         pd.DataFrame(covariates, index=pd.RangeIndex(len(samples))),
+        np.array([_detected(sample, features) for sample in samples]),
     )

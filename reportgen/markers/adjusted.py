@@ -1,9 +1,9 @@
-"""Feature by feature, how two groups differ beyond batch, run order and covariates."""
+"""Feature by feature, what follows the outcome beyond batch, run order and covariates."""
 
 import numpy as np
 from scipy.special import betainc, stdtrit
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, means_by
 from reportgen.stats.regression import Regression
 
 MANY_TIES = 0.25
@@ -12,9 +12,18 @@ SHUFFLES, MOST_SHUFFLED_ROWS = 10_000, 3_000_000
 
 
 def adjusted_p(regression: Regression) -> Floats:
-    """The t-test of group in the regression of the features' normal scores."""
-    correlations = regression.groups[:, 0] @ regression.scores
-    unexplained = np.clip(1 - correlations**2, 0, 1)
+    """The t-test of the outcome in the regression of the features' normal scores.
+
+    Its variance is that of shuffles within the strata, so a noisy site cannot flatter a feature.
+    """
+    column, scores, sizes = (
+        regression.columns[:, :1],
+        regression.scores,
+        np.bincount(regression.strata),
+    )
+    squares = [means_by(x**2, regression.strata) * sizes[:, None] for x in (column, scores)]
+    variance = (squares[0][:, 0] / np.maximum(sizes - 1, 1)) @ squares[1] * (sizes - 1).sum()
+    unexplained = np.clip(1 - (column[:, 0] @ scores) ** 2 / np.maximum(variance, 1e-12), 0, 1)
     return np.asarray(betainc((regression.freedom - 1) / 2, 0.5, unexplained))
 
 
@@ -27,7 +36,7 @@ def checked_by_shuffles(p: Floats, regression: Regression) -> Floats:
     ties = (np.diff(np.sort(regression.values[:, small], axis=0), axis=0) == 0).mean(axis=0)
     if not len(doubted := small[ties >= MANY_TIES]):
         return p
-    group, scores = regression.groups[:, 0], regression.scores[:, doubted]
+    group, scores = regression.columns[:, 0], regression.scores[:, doubted]
     shuffles = min(SHUFFLES, MOST_SHUFFLED_ROWS // len(group))
     # No marker should depend on the study's seed.
     shuffled = group[regression.shuffles(shuffles, np.random.default_rng(0))]
@@ -47,7 +56,7 @@ def adjusted_fold_change(regression: Regression) -> tuple[Floats, Floats, Floats
     """
     values, group, second = (
         regression.values,
-        regression.groups[:, 0],
+        regression.columns[:, 0],
         regression.outcome.levels == 1,
     )
     above, below = (group * second) @ values, -(group * ~second) @ values

@@ -1,27 +1,33 @@
-"""Feature by feature, how two groups differ."""
+"""Feature by feature, how two groups differ, or how it follows an outcome."""
 
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from reportgen.arrays import Floats, Mask
+from reportgen.arrays import Floats, Ints, Mask
 from reportgen.markers.adjusted import adjusted_fold_change, adjusted_p, checked_by_shuffles
 from reportgen.markers.rank_tests import rank_sum, signed_rank
+from reportgen.markers.steady import on_steady_features
 from reportgen.outcomes.groups import Groups
+from reportgen.outcomes.quantity_figures import hazard_ratios
+from reportgen.outcomes.survival import Survival
 from reportgen.stats.design import LabelledTable
+from reportgen.stats.intervals import correlation_ends
 from reportgen.stats.regression import Regression
+from reportgen.stats.scaling import Scaling, knees_of, soft_log
 from reportgen.stats.variation import cv
 from reportgen.study.contrasts import THE_REST, sides
 
 SIGNIFICANT = 0.05
 """A feature with a smaller q is a marker."""
 MIN_PAIRS = 3
+ENDS = ("", "_low", "_high")
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,30 @@ class Contrast:
     """Subjects of a partly paired design that did not fit the plain tests."""
     testable: bool = True
     """False where what is allowed for determines the two groups: adjusted figures are blank."""
+
+
+@dataclass(frozen=True, eq=False)
+class Compared:
+    """Samples as the tests of each feature see them."""
+
+    table: LabelledTable
+    filled_in: Mask
+    """By sample and feature."""
+    linear: bool = True
+    by_other_peaks: bool = False
+    """Was each sample normalised by all its peaks, and not by a standard or left alone?"""
+
+    def on(self, rows: Ints) -> "Compared":
+        return replace(self, table=self.table.on(rows), filled_in=self.filled_in[rows])
+
+    def pair(self, name_1: str, name_2: str, first: Mask, second: Mask) -> "Compared":
+        table = replace(self.table, outcome=Groups(second.astype(np.intp), (name_1, name_2)))
+        return replace(self, table=table).on(np.flatnonzero(first | second))
+
+    def steadied(self) -> LabelledTable:
+        if self.linear and self.by_other_peaks:
+            return on_steady_features(self.table, self.filled_in)
+        return self.table
 
 
 def benjamini_hochberg(p: Floats) -> Floats:
@@ -96,7 +126,8 @@ def _compare_plainly(
     table: LabelledTable, name_1: str, name_2: str, first: Mask, second: Mask
 ) -> tuple[Contrast, dict[str, Floats]]:
     a, b = (
-        pd.DataFrame(table.values[s]).groupby(table.design.units[s]).mean() for s in (first, second)
+        pd.DataFrame(table.values[s]).groupby(table.design.subjects[s]).mean()
+        for s in (first, second)
     )
     both, everyone = a.index.intersection(b.index), a.index.union(b.index)
     apart = min(len(a), len(b)) - len(both)
@@ -112,49 +143,72 @@ def _compare_plainly(
     return contrast, _plain(a.to_numpy(), b.to_numpy(), paired)
 
 
-def _adjusted(regression: Regression, plain: dict[str, Floats] | None) -> dict[str, Floats]:
-    """`plain` stands in where the regression allows for nothing that the plain tests ignore."""
-    ends = ("fold_change", "fold_change_low", "fold_change_high")
-    p = np.full(regression.values.shape[1], np.nan)
-    folds: Sequence[Floats] = [p] * 3
-    if plain:
-        p, folds = plain["wilcoxon_p"], [plain[name] for name in ends]
-    elif regression.groups.size:
-        p, folds = adjusted_p(regression), adjusted_fold_change(regression)
-    if regression.groups.size:
+def _with_q(p: Floats, regression: Regression) -> dict[str, Floats]:
+    direction = np.zeros(len(p))
+    if regression.columns.size:
         p = checked_by_shuffles(p, regression)
-    named = {f"adjusted_{name}": fold for name, fold in zip(ends, folds, strict=True)}
-    return {"adjusted_p": p, "q": benjamini_hochberg(p), **named}
+        direction = np.sign(regression.columns[:, 0] @ regression.scores)
+    return {"adjusted_p": p, "q": benjamini_hochberg(p), "direction": direction}
+
+
+def _with_ends(name: str, figures: Sequence[Floats]) -> dict[str, Floats]:
+    return {name + end: own for end, own in zip(ENDS, figures, strict=True)}
+
+
+def adjusted_pair(table: LabelledTable, regression: Regression) -> dict[str, Floats]:
+    """The plain tests stand in where the regression allows for nothing that they ignore."""
+    p = np.full(table.values.shape[1], np.nan)
+    folds: Sequence[Floats] = [p] * 3
+    if regression.is_plain:
+        second = table.outcome.levels == 1
+        plain = _compare_plainly(table, "", "", ~second, second)[1]
+        p, folds = plain["wilcoxon_p"], [plain[f"fold_change{end}"] for end in ENDS]
+    elif regression.columns.size:
+        p, folds = adjusted_p(regression), adjusted_fold_change(regression)
+    return _with_q(p, regression) | _with_ends("adjusted_fold_change", folds)
+
+
+def follow_outcome(compared: Compared) -> dict[str, Floats]:
+    """Return each feature's partial rank correlation or, for survival, its hazard ratio."""
+    regression = Regression(compared.steadied())
+    name = "hazard_ratio" if isinstance(regression.outcome, Survival) else "correlation"
+    if not regression.columns.size:
+        unknown = np.full(regression.values.shape[1], np.nan)
+        return _with_q(unknown, regression) | _with_ends(name, [unknown] * 3)
+    if name == "correlation":
+        r = regression.columns[:, 0] @ regression.scores
+        figures = (r, *correlation_ends(r, regression.freedom + 1))
+    else:
+        x = regression.values
+        if compared.linear:
+            positive = (x > 0).all(axis=0)
+            x = np.where(positive, np.log(np.where(positive, x, 1)), soft_log(x, knees_of(x)))
+        figures = hazard_ratios(Scaling.fit(x).apply(x), regression)
+    return _with_q(adjusted_p(regression), regression) | _with_ends(name, figures)
 
 
 def compare_features(
-    values: Floats,
-    compared: LabelledTable,
-    groups: Sequence[str],
-    reference: str | None = None,
+    values: Floats, compared: Compared, groups: Sequence[str], reference: str | None = None
 ) -> list[tuple[Contrast, dict[str, Floats]]]:
     """Return each comparison with its statistics. No subject counts twice in a test.
 
     The plain figures are of `values`, as a client would work them out. The adjusted ones are of
     `compared`, which has the same rows.
     """
-    as_given, same = replace(compared, values=values), np.array_equal(values, compared.values)
-    found, whole = [], cache(partial(Regression, compared))
-    for side in sides(compared.outcome.levels, groups, reference):
+    found, as_given = [], replace(compared.table, values=values)
+    everyone = cache(compared.steadied)
+    whole = cache(lambda: Regression(everyone()))
+    for side in sides(as_given.outcome.levels, groups, reference):
         contrast, plain = _compare_plainly(as_given, *side)
-        first, second = side[2:]
         if contrast.group_1 == THE_REST and not whole().paired.any():
-            member = whole().outcome.levels == groups.index(contrast.group_2)
-            regression = whole().with_outcome(Groups(member.astype(np.intp), side[:2]))
+            # Each of many groups against the rest: these share the work on the features.
+            table = replace(compared, table=everyone()).pair(*side).table
+            regression = whole().with_outcome(table.outcome.on(whole().first_sample))
         else:
-            pair = replace(compared, outcome=Groups(second.astype(np.intp), side[:2]))
-            regression = Regression(pair.on(np.flatnonzero(first | second)))
-        stand_in = None
-        if regression.is_plain:
-            stand_in = plain if same else _compare_plainly(compared, *side)[1]
-        testable = bool(stand_in or regression.groups.size)
+            regression = Regression(table := compared.pair(*side).steadied())
+        testable = bool(regression.is_plain or regression.columns.size)
         found.append(
-            (replace(contrast, testable=testable), plain | _adjusted(regression, stand_in))
+            (replace(contrast, testable=testable), plain | adjusted_pair(table, regression))
         )
 
     # Each comparison is one more chance of a false marker, so its best q must stand among theirs.

@@ -7,25 +7,38 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Floats, Ints, Mask
+from reportgen.arrays import Floats, Mask
 from reportgen.classify.classifier import LEADING_FEATURES
 from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import FeatureTable
 from reportgen.findings import Finding, count, listing
 from reportgen.markers.relatives import note_relatives, overlapping_runs
-from reportgen.markers.statistics import SIGNIFICANT, Contrast, compare_features
+from reportgen.markers.statistics import (
+    SIGNIFICANT,
+    Compared,
+    Contrast,
+    compare_features,
+    follow_outcome,
+)
 from reportgen.model.training import TrainedCondition
 from reportgen.outcomes.groups import Groups
 from reportgen.spectra.features import Features
 from reportgen.stats.design import LabelledTable
-from reportgen.stats.ranks import by_wilcoxon
 from reportgen.stats.variation import cv, replicate_cvs
+from reportgen.study.contrasts import sides
 
 BLANK_SHARE = 0.1
 """A peak in the blanks counts from this share of the samples' raw signal."""
 _STATISTICS = (
     *("group_1", "group_2", "mean_1", "mean_2", "cv_1", "cv_2", "wilcoxon_p", "t_p", "q", "auc"),
-    *("fold_change", "fold_change_low", "fold_change_high"),
+    *(
+        "fold_change",
+        "fold_change_low",
+        "fold_change_high",
+        "detected_1",
+        "detected_2",
+        "direction",
+    ),
 )
 _ADJUSTED = (
     *("adjusted_p", "adjusted_fold_change"),
@@ -40,9 +53,14 @@ class Markers:
     mean_2, cv_1, cv_2, wilcoxon_p, t_p, q, auc, fold_change, fold_change_low, fold_change_high,
     selected (the model uses it), selected_share (of the folds in which it was used or, where all
     are, among the leading 30), replicate_cv, in_blanks, note, target, adjusted_p (on which q
-    rests), adjusted_fold_change with its _low and _high."""
+    rests), adjusted_fold_change with its _low and _high, detected_1 and detected_2 (in so many
+    samples), direction (1 where it rises toward group_2, or with the outcome or the risk)."""
     contrasts: tuple[Contrast, ...]
     """Empty with fewer than two groups; the table then has means and CVs only."""
+    tested: bool
+    """True with contrasts, and with an outcome: the table then has `correlation` or
+    `hazard_ratio`, with its _low and _high."""
+    samples: int
     adjusted_for: tuple[str, ...]
     """What the adjusted figures allow for, such as "batch" and "age"."""
     leading: pd.DataFrame
@@ -61,20 +79,39 @@ class Markers:
     wilcoxon_p, q, fold_change, group_1, group_2 and the adjusted figures."""
 
 
+def as_compared(extraction: Extraction, table: FeatureTable, labelled: LabelledTable) -> Compared:
+    """`labelled` holds the samples of `table`, row for row."""
+    method = extraction.fit.parameters["preprocessing.normalization"]
+    by_other_peaks = method not in (None, "standard", "none")
+    return Compared(labelled, table.filled_in, table.features.linear, by_other_peaks)
+
+
 def statistics(
-    training: FeatureTable, compared: LabelledTable, groups: Sequence[str], reference: str | None
+    training: FeatureTable, compared: Compared, reference: str | None
 ) -> tuple[list[Contrast], pd.DataFrame]:
     """Return a row per feature and contrast, indexed by the feature's position."""
-    values, columns = training.values, [*_STATISTICS, *_ADJUSTED]
+    values, outcome, columns = training.values, compared.table.outcome, [*_STATISTICS, *_ADJUSTED]
+    detected = np.ones(values.shape, bool) if training.detected is None else training.detected
     present = {sample.group for sample in training.samples}
-    groups = [group for group in groups if group in present]
+    groups = [g for g in outcome.names if g in present] if isinstance(outcome, Groups) else []
     if len(groups) < 2:
         alone = {"group_1": [*groups, None][0], "mean_1": values.mean(axis=0), "cv_1": cv(values)}
-        return [], pd.DataFrame(alone).reindex(columns=columns)
-    compared = replace(compared, outcome=Groups(training.labels(groups), tuple(groups)))
-    found = compare_features(values, compared, groups, reference)
-    tables = [pd.DataFrame({"group_1": c.group_1, "group_2": c.group_2, **s}) for c, s in found]
-    return [contrast for contrast, _ in found], pd.concat(tables)[columns]
+        alone["detected_1"] = detected.sum(axis=0)
+        found = {} if isinstance(outcome, Groups) else follow_outcome(compared)
+        table = pd.DataFrame(alone | found)
+        return [], table.reindex(columns=list(dict.fromkeys([*columns, *table])))
+    labels = training.labels(groups)
+    own = replace(compared.table, outcome=Groups(labels, tuple(groups)))
+    pairs = compare_features(values, replace(compared, table=own), groups, reference)
+    tables = [
+        pd.DataFrame({"group_1": name_1, "group_2": name_2, **figures}).assign(
+            detected_1=detected[first].sum(axis=0), detected_2=detected[second].sum(axis=0)
+        )
+        for (name_1, name_2, first, second), (_, figures) in zip(
+            sides(labels, groups, reference), pairs, strict=True
+        )
+    ]
+    return [contrast for contrast, _ in pairs], pd.concat(tables)[columns]
 
 
 def _in_blanks(table: FeatureTable, blanks: int) -> Mask:
@@ -120,16 +157,6 @@ def _ranges(features: Features, strongest: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values(["q", "adjusted_p", "wilcoxon_p"], kind="stable", ignore_index=True)
 
 
-def _order(strongest: pd.DataFrame, n_contrasts: int, values: Floats, labels: Ints) -> Ints:
-    if n_contrasts == 1:
-        return np.asarray(strongest.index)
-    if not n_contrasts:
-        return np.argsort(-values.mean(axis=0))
-    # Markers first; among them, those that tell most groups apart.
-    order = by_wilcoxon(values, labels)
-    return order[np.argsort(~(strongest["q"].loc[order] < SIGNIFICANT).to_numpy(), kind="stable")]
-
-
 def find_markers(
     extraction: Extraction,
     compared: LabelledTable,
@@ -150,28 +177,31 @@ def find_markers(
             "selected_share": trained.selected_share if trained else np.nan,
             "replicate_cv": _replicate_cv(training),
             "in_blanks": _in_blanks(extraction.table, extraction.blanks),
-            "note": note_relatives(features, values, labels),
+            "note": note_relatives(features, values, compared.outcome.strata),
             "target": features.targets or "",
         }
     )
-    contrasts, tests = statistics(training, compared, groups, reference)
+    contrasts, tests = statistics(training, as_compared(extraction, training, compared), reference)
+    tested = bool(contrasts) or not isinstance(compared.outcome, Groups)
     names = list(per_feature.columns)
     table = pd.concat([per_feature.loc[tests.index], tests], axis=1)
-    table = table[[*names[:3], *_STATISTICS, *names[3:], *_ADJUSTED]]
+    table = table[[*names[:3], *_STATISTICS, *names[3:], *tests.columns.drop([*_STATISTICS])]]
     if not features.linear:
         # A ratio of logged or centred values means nothing.
         table[table.filter(regex="fold_change|cv").columns] = np.nan
 
     ranked = table.sort_values(["q", "adjusted_p", "wilcoxon_p", "t_p"], kind="stable")
     strongest = ranked[~ranked.index.duplicated()]
-    leading = _order(strongest, len(contrasts), values, labels)[:LEADING_FEATURES]
+    leading = (strongest.index if tested else np.argsort(-values.mean(axis=0)))[:LEADING_FEATURES]
     shown = 1 if features.linear else np.nan
     members = {group: values[labels == i] for i, group in enumerate(groups)}
-    merges = contrasts and (extraction.condition or features.method == "clique")
+    merges = tested and (extraction.condition or features.method == "clique")
     return Markers(
         table=table.reset_index(drop=True),
         contrasts=tuple(contrasts),
-        adjusted_for=compared.design.names if contrasts else (),
+        tested=tested,
+        samples=len(training),
+        adjusted_for=compared.design.allowed_for(compared.outcome.strata) if tested else (),
         leading=strongest.loc[leading].reset_index(drop=True),
         used=len(used),
         significant=table.loc[table["q"] < SIGNIFICANT, "id"].nunique(),
@@ -179,6 +209,11 @@ def find_markers(
         group_cvs=pd.DataFrame({g: shown * cv(v) for g, v in members.items()}, features.ids),
         ranges=_ranges(features, strongest) if merges else None,
     )
+
+
+def by_position(markers: Markers, features: Features) -> pd.DataFrame:
+    """Return the leading features, indexed by their position among all."""
+    return markers.leading.set_axis([features.ids.index(name) for name in markers.leading["id"]])
 
 
 def marker_findings(markers: Markers, panel_mz: Sequence[float]) -> Iterator[Finding]:

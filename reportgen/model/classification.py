@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from reportgen.findings import Finding, percent
 from reportgen.model import recipes
 from reportgen.model.fingerprint import fingerprint
@@ -11,25 +13,31 @@ from reportgen.model.model import Model
 from reportgen.model.novelty import NoveltyCheck
 from reportgen.model.training import Validation
 from reportgen.stats.randomness import stage_rng
+from reportgen.storage.hashing import HASH_LENGTH
+from reportgen.study.settings import ComparisonSettings
 from reportgen.study.study import Study
+from reportgen.validate.accuracy import Accuracy
+from reportgen.validate.cohort import Aim
 from reportgen.validate.leave_one_out import LeaveOneOut, leave_one_out
-from reportgen.validate.performance import Performance
 from reportgen.validate.quick import CovariatesAlone, covariates_alone
-from reportgen.validate.reproduction import NewBatch
-from reportgen.validate.rival_scores import Comparison, compare_classifiers
+from reportgen.validate.rival_scores import Rivals, compare_classifiers
 from reportgen.work import Work
 
 
 @dataclass(frozen=True, eq=False)
 class Classification:
     model: Model
-    performance: Performance
-    """Of the whole procedure in nested cross-validation, the choice of condition included."""
+    n_folds: int
+    repeats: int
+    batch_folds: int
+    """0 where no batch could be held out."""
+    folded_by: str
+    """Such as "subject" or "cage"."""
     trained_on: int | None
     """In a very large study, the number of subjects on which each fold was trained."""
-    new_batch: NewBatch | None
+    aim: Aim | None
     covariates_alone: CovariatesAlone | None
-    leave_one_out: LeaveOneOut
+    leave_one_out: LeaveOneOut | None
     """Tuning, not an estimate: its best row is flattered by having been picked."""
     candidates: tuple[str, ...]
     """The methods (`Recipe.name`) that were chosen among; one when the settings name it."""
@@ -37,9 +45,7 @@ class Classification:
     """In how many outer folds each method was chosen."""
     panel_mz: tuple[float, ...]
     """The m/z values that the client named, if any."""
-    predictive_values: tuple[float | None, float | None] | None
-    """Positive and negative, at `study.prevalence`; for a reference and one other group."""
-    comparison: Comparison | None
+    rivals: Rivals | None
 
 
 def _lock(validation: Validation, groups: tuple[str, ...], study: Study) -> Model:
@@ -51,65 +57,79 @@ def _lock(validation: Validation, groups: tuple[str, ...], study: Study) -> Mode
         for reading in trained.extraction.fit.shaped_by
     ]
     tables = [trained.extraction.table.training for trained in validation.conditions]
+    strata = validation.cohort.outcome.of(training.samples).strata
+    hashes = {reading.intensity_hash[:HASH_LENGTH] for reading in extraction.fit.shaped_by}
     return Model(
-        fingerprint=fingerprint(spectra, tables, groups, study.settings),
+        fingerprint=fingerprint(spectra, tables, groups, extraction.condition, study.settings),
         groups=groups,
         condition=extraction.condition,
         extractor=extraction.fit.extractor,
-        novelty=NoveltyCheck.fit(training.values, training.labels(groups), training.subjects),
+        novelty=NoveltyCheck.fit(training.values, strata, training.subjects),
         classifier=validation.winner.classifier,
-        p_diff=extraction.settings.classifier.p_diff,
+        p_diff=validation.winner.candidate.p_diff,
         verdict="",  # Decided once the test samples are scored.
+        outcome=study.outcome,
+        training_spectra=tuple(sorted(hashes)),
     )
+
+
+def _rivals(validation: Validation, seed: int, work: Work) -> Rivals:
+    candidate, wanted = (
+        validation.winner.candidate,
+        validation.winner.extraction.settings.comparison,
+    )
+    has_forest = any(recipe.method == "forest" for recipe in candidate.recipes)
+    if not has_forest and wanted.methods == ComparisonSettings().methods:
+        methods = tuple(method for method in wanted.methods if method != "forest")
+        wanted = wanted.model_copy(update={"methods": methods})
+    task = (
+        candidate,
+        validation.cohort,
+        validation.nested.splits,
+        wanted,
+        stage_rng(seed, "comparison"),
+    )
+    (found,) = work.map(compare_classifiers, [task], "Comparing classifiers")
+    return found
 
 
 def classification(
-    validation: Validation,
-    groups: tuple[str, ...],
-    study: Study,
-    work: Work,
+    validation: Validation, groups: tuple[str, ...], study: Study, work: Work
 ) -> Classification:
     candidate, settings = validation.winner.candidate, validation.winner.extraction.settings
-    cohort, prevalence = validation.cohort, settings.study.prevalence
-    comparison = None
-    if settings.comparison.enabled:
-        rng = stage_rng(study.settings.study.seed, "comparison")
-        task = (candidate, cohort, validation.nested.splits, settings.comparison, rng)
-        [comparison] = work.map(compare_classifiers, [task], "Comparing classifiers")
-    diagnostic = study.reference_group == groups[0] and len(groups) == 2
+    cohort, nested, seed = validation.cohort, validation.nested, study.settings.study.seed
+    selection = recipes.selection(settings, linear=False)
     return Classification(
         model=_lock(validation, groups, study),
-        performance=validation.performance,
-        trained_on=validation.nested.trained_on,
-        new_batch=validation.new_batch,
+        n_folds=nested.n_folds,
+        repeats=nested.repeats,
+        batch_folds=validation.by_batch.n_folds if validation.by_batch else 0,
+        folded_by=cohort.design.unit_name,
+        trained_on=nested.trained_on,
+        aim=candidate.aim,
         covariates_alone=covariates_alone(
-            validation.winner.compared, stage_rng(study.settings.study.seed, "covariates")
+            validation.winner.compared, stage_rng(seed, "covariates")
         ),
-        leave_one_out=leave_one_out(candidate, cohort, recipes.selection(settings, linear=False)),
+        leave_one_out=leave_one_out(candidate, cohort, selection) if groups else None,
         candidates=tuple(dict.fromkeys(recipe.name for recipe in candidate.recipes)),
-        chosen=Counter(recipe.name for recipe in validation.nested.recipes[validation.best]),
+        chosen=Counter(recipe.name for recipe in nested.recipes[validation.best]),
         panel_mz=settings.classifier.panel_mz,
-        predictive_values=(
-            validation.performance.predictive_values(prevalence)
-            if prevalence and diagnostic
-            else None
-        ),
-        comparison=comparison,
+        rivals=_rivals(validation, seed, work) if groups and settings.comparison.enabled else None,
     )
 
 
-def classifier_findings(found: Classification, study: Study) -> Iterator[Finding]:
-    confusion = found.performance.confusion
-    undefined = confusion[:, -1].sum() / confusion.sum()
-    if undefined >= 0.5 and found.model.verdict != "no_difference":
+def classifier_findings(
+    found: Classification, accuracy: Accuracy, study: Study
+) -> Iterator[Finding]:
+    figures = accuracy.headline.groups
+    if figures and figures.no_call >= 0.5 and found.model.verdict != "no_difference":
         yield Finding(
             "mostly_undefined",
-            f"In cross-validation, {percent(undefined)} of the samples were too close to call. The "
-            "accuracy counts each as called to its likeliest group; the model itself will leave "
-            "most samples UNDEFINED.",
+            f"The classifier was too unsure to call {percent(figures.no_call)} of the held-out "
+            "samples. The accuracy counts each as called to its likeliest group.",
             serious=True,
         )
-    sizes = confusion.sum(axis=1)
+    sizes = figures.counts.sum(axis=1) if figures else np.ones(1)
     if found.candidates == ("kernel_knn",) and sizes.max() >= 3 * sizes.min():
         yield Finding(
             "kernel_knn_unbalanced",
@@ -117,7 +137,7 @@ def classifier_findings(found: Classification, study: Study) -> Iterator[Finding
             "difference that another method would find.",
             serious=True,
         )
-    if study.settings.study.prevalence and not found.predictive_values:
+    if study.settings.study.prevalence and found.model.groups[:-1] != (study.reference_group,):
         yield Finding(
             "prevalence_unused",
             "Predictive values need two groups, one of them the reference group, so the stated "

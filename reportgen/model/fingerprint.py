@@ -8,7 +8,7 @@ from reportgen.storage.hashing import hash_json
 from reportgen.study.settings import PER_CONDITION, Settings
 from reportgen.study.study import Row
 
-METHOD_VERSION = 3
+METHOD_VERSION = 4
 """Raise this whenever the same inputs would train a different model."""
 
 
@@ -24,6 +24,7 @@ def fingerprint(
     training: Iterable[tuple[Row, str]],
     tables: Sequence[FeatureTable],
     groups: Sequence[str],
+    condition: str,
     settings: Settings,
 ) -> str:
     """`training` pairs each spectrum's row with the hash of its numbers.
@@ -36,19 +37,27 @@ def fingerprint(
     conditions = set()
     for row, digest in training:
         own = subjects[row.subject].setdefault(row.sample, [])
-        own.append((row.condition, row.group or "", digest))
+        own.append((row.condition, row.group or str(row.observed or ""), digest))
         conditions.add(row.condition)
     spectra = sorted(sorted(map(sorted, samples.values())) for samples in subjects.values())
     # Values left at their defaults stay out, so that a new setting changes no fingerprint.
     analysis = {
-        condition: settings.for_condition(condition).model_dump(
+        name: settings.for_condition(name).model_dump(
             mode="json",
             include=set(PER_CONDITION),
             exclude={"classifier": {"permutations"}, "features": {"library"}},
             exclude_defaults=True,
         )
-        for condition in conditions
+        for name in conditions
     }
     changed = {c: {k: v for k, v in sections.items() if v} for c, sections in analysis.items()}
-    design = [(_sharing(table, table.subjects), _sharing(table, table.batches)) for table in tables]
-    return hash_json([METHOD_VERSION, spectra, design, list(groups), changed, settings.study.seed])
+    design = [
+        [
+            _sharing(table, keys)
+            for keys in (table.subjects, table.batches, table.experimental_units)
+        ]
+        for table in tables
+    ]
+    return hash_json(
+        [METHOD_VERSION, spectra, design, list(groups), condition, changed, settings.study.seed]
+    )

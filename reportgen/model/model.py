@@ -7,11 +7,12 @@ from reportgen.classify.classifier import NO_CALL, Classifier, assign
 from reportgen.extract.extractor import Extractor
 from reportgen.model.call import Call
 from reportgen.model.novelty import NoveltyCheck
+from reportgen.outcomes.survival import RISK_GROUPS
 from reportgen.readers import with_dropped_zeros
 from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Exclusion, Measurement, average, for_call
 from reportgen.spectra.spectrum import Spectrum
-from reportgen.study.study import UNDEFINED
+from reportgen.study.study import UNDEFINED, OutcomeName
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,10 @@ class Model:
     p_diff: float
     verdict: str
     """Of the study that trained it, so that its calls are never read without it."""
+    outcome: OutcomeName | None = None
+    """What it predicts, if not groups."""
+    training_spectra: tuple[str, ...] = ()
+    """The start of each one's hash, so that they are known when they come back."""
 
     @property
     def features(self) -> Features:
@@ -50,13 +55,23 @@ class Model:
         if not self.novelty.resembles(values):
             reason = "far from every training sample"
             return Call(UNDEFINED, {}, reason, ratio)
-        probabilities = self.classifier.probabilities(values[None])
-        by_group = dict(zip(self.groups, probabilities[0].tolist(), strict=True))
-        group = assign(probabilities, self.p_diff)[0]
+        (scores,), cut_off = self.classifier.predict(values[None]), self.classifier.cut_off
+        if self.outcome:
+            return Call(
+                _in_words(self.outcome, scores[0], cut_off), {}, "", ratio, float(scores[0])
+            )
+        by_group = dict(zip(self.groups, scores.tolist(), strict=True))
+        group = int(assign(scores, self.p_diff) if cut_off is None else scores[1] > cut_off)
         if group == NO_CALL:
             reason = f"the two likeliest groups differ by less than p-diff ({self.p_diff:g})"
             return Call(UNDEFINED, by_group, reason, ratio)
         return Call(self.groups[group], by_group, "", ratio)
+
+
+def _in_words(outcome: OutcomeName, score: float, cut_off: float | None) -> str:
+    if outcome.levels:
+        return outcome.levels[min(max(round(score), 0), len(outcome.levels) - 1)]
+    return f"{score:.4g}" if cut_off is None else RISK_GROUPS[int(score > cut_off)]
 
 
 def _reasons(exclusions: Iterable[Exclusion]) -> str:

@@ -33,7 +33,7 @@ def panel_columns(features: Features, panel_mz: Sequence[float]) -> Ints:
 def _check(extraction: Extraction) -> None:
     wanted, samples = extraction.settings.classifier, len(extraction.table.training)
     panel_columns(extraction.table.features, wanted.panel_mz)
-    has_neighbours = wanted.method not in ("lda", "logistic") and samples >= 2 * MIN_SUBJECTS
+    has_neighbours = wanted.method in ("auto", "knn", "kernel_knn") and samples >= 2 * MIN_SUBJECTS
     if has_neighbours and wanted.k != "auto" and wanted.k > samples // 2:
         raise InputError(
             f"classifier.k is {wanted.k}, too many neighbours for {samples} training samples in "

@@ -5,8 +5,10 @@ from typing import Any
 from pydantic import Field
 
 from reportgen.classify.classifier import Classifier, Recipe
+from reportgen.classify.forest import Forest
 from reportgen.classify.linear import Linear
 from reportgen.classify.neighbours import Neighbours
+from reportgen.classify.ridge import Ridge
 from reportgen.model.fingerprint import METHOD_VERSION
 from reportgen.model.model import Model
 from reportgen.model.novelty import NoveltyCheck
@@ -18,8 +20,9 @@ from reportgen.model.stored_extractors import (
     StoredFeatures,
 )
 from reportgen.stats.scaling import Scaling
+from reportgen.study.study import OutcomeName
 
-FORMAT, FORMAT_VERSION = "reportgen model", 2
+FORMAT, FORMAT_VERSION = "reportgen model", 3
 
 
 class StoredScaling(Part):
@@ -44,13 +47,31 @@ class StoredNeighbours(Part):
     kernel: bool
 
 
+class StoredForest(Part):
+    stores = Forest
+    trees: int
+    features: Indices
+    thresholds: Numbers
+    votes: Numbers
+    group_shares: Numbers
+    sharpness: float
+
+
+class StoredRidge(Part):
+    stores = Ridge
+    weights: Numbers
+    intercept: float
+    log_shift: float | None
+
+
 class StoredClassifier(Part):
     stores = Classifier
     recipe: Recipe
     columns: Indices
     scaling: StoredScaling
-    rule: StoredLinear | StoredNeighbours
+    rule: StoredLinear | StoredNeighbours | StoredForest | StoredRidge
     knees: Numbers | None = None
+    cut_off: float | None = None
 
 
 class StoredNoveltyCheck(Part):
@@ -71,12 +92,14 @@ class StoredModel(Part):
     fingerprint: str
     verdict: str
     groups: tuple[str, ...]
+    outcome: OutcomeName | None = None
     condition: str
     p_diff: float
     extractor: StoredExtractor
     features: StoredFeatures
     classifier: StoredClassifier
     novelty: StoredNoveltyCheck = Field(alias="familiar")
+    training_spectra: tuple[str, ...] = ()
 
 
 def migrated(document: dict[str, Any]) -> dict[str, Any]:

@@ -2,31 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.classifier import Classifier
 from reportgen.extract.extraction import Extraction
-from reportgen.feature_table import Sample, number_groups, number_subjects
+from reportgen.feature_table import Sample, number_subjects, number_units
 from reportgen.model import recipes
 from reportgen.model.requirements import panel_columns
-from reportgen.outcomes.groups import Groups
 from reportgen.stats.design import Design, LabelledTable
+from reportgen.stats.held_out import HeldOut
+from reportgen.stats.intervals import Estimate
 from reportgen.stats.randomness import stage_rng
 from reportgen.study.study import Study
 from reportgen.validate.cohort import Candidate, Cohort
-from reportgen.validate.nested import CrossValidation, cross_validate
-from reportgen.validate.performance import Performance, assess
-from reportgen.validate.reproduction import NewBatch, hold_out_batches
-from reportgen.validate.splitters import BySubject
-from reportgen.validate.tuning import tune
+from reportgen.validate.nested import Nested, cross_validate
+from reportgen.validate.splitters import by_batch
+from reportgen.validate.tuning import inner_splits, train
 from reportgen.work import Work
-
-UNKNOWN_BATCH = "not given"
-REPEATS_WHEN_CLOSE, BATCH_FOLDS_WHEN_CLOSE = 25, 50
-MOST_SUBJECTS_WHEN_CLOSE = 400
-"""Counted once for each condition. In a larger study, the folds' luck matters little."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,19 +33,32 @@ class TrainedCondition:
     candidate: Candidate
     classifier: Classifier
     """Fitted on all its training samples."""
-    performance: Performance
+    held_out: HeldOut
     selected_share: Floats
+
+    @cached_property
+    def leading(self) -> Estimate:
+        return self.held_out.outcome.leading(self.held_out)
+
+    @property
+    def rank(self) -> tuple[float, float, float]:
+        """Order conditions by the leading figure, then by ranking, then by how sure they are."""
+        held = self.held_out
+        ranking, certainty = held.ranking.value if held.ranking else 0, held.scores.std()
+        return round(self.leading.value, 9), round(ranking, 9), float(certainty)
 
 
 @dataclass(frozen=True, eq=False)
 class Validation:
+    samples: Sequence[Sample]
+    """The cohort's rows."""
     cohort: Cohort
+    """With the best condition's design."""
     conditions: Sequence[TrainedCondition]
-    nested: CrossValidation
     best: int
-    performance: Performance
-    new_batch: NewBatch | None
-    """Of the best condition."""
+    nested: Nested
+    by_batch: Nested | None
+    """Both are of the whole procedure, the choice of condition included."""
 
     @property
     def winner(self) -> TrainedCondition:
@@ -72,95 +80,63 @@ def _in_content_order(conditions: Sequence[Extraction]) -> list[Sample]:
 
 
 def _candidate(
-    extraction: Extraction, compared: LabelledTable, rows: Ints, units: Ints
+    extraction: Extraction, compared: LabelledTable, rows: Ints, everyone: Cohort
 ) -> Candidate:
-    """Put the condition's samples at these rows of a table of everyone's `units`."""
-    columns, settings, n = _panel(extraction), extraction.settings, len(units)
-    values, present, batches = np.zeros((n, len(columns))), np.zeros(n, bool), np.zeros(n, np.intp)
-    values[rows], present[rows] = compared.values[:, columns], True
-    if compared.design.batches is not None:
-        batches[rows] = compared.design.batches
-    to_try = recipes.recipes(settings, len(columns))
-    return Candidate(values, present, to_try, settings.classifier.p_diff, Design(units, batches))
+    """Put the condition's samples at these rows of the cohort, in a design of their own."""
+    columns, settings, n = _panel(extraction), extraction.settings, len(everyone.outcome)
+    own_row = np.zeros(n, np.intp)
+    own_row[rows] = np.arange(len(rows))
+    shared = everyone.design
+    design = replace(
+        compared.design.on(own_row), subjects=shared.subjects, shared_units=shared.shared_units
+    )
+    cohort = Cohort.of(everyone.outcome, design, everyone.n_folds, np.sort(rows))
+    aim = recipes.aim(settings, everyone.outcome)
+    return Candidate(
+        compared.values[np.ix_(own_row, columns)],
+        np.isin(np.arange(n), rows),
+        recipes.recipes(settings, len(columns), cohort),
+        # A cut-off that was chosen for a job leaves no sample too close to call.
+        0 if aim else settings.classifier.p_diff,
+        aim,
+        cohort,
+    )
 
 
 def validate(
     conditions: Sequence[Extraction],
     compared: Mapping[str, LabelledTable],
-    groups: Sequence[str],
     study: Study,
     work: Work,
 ) -> Validation:
     """`compared` has each condition's training samples, row for row, as they are to be classified.
 
-    Where the luck of the folds could decide the verdict, many more are dealt.
+    One cohort spans all conditions, so a sample is in the same fold in each.
     """
-    found = _validate(conditions, compared, groups, study, work, is_close=False)
-    is_small = found.cohort.n_subjects * len(conditions) <= MOST_SUBJECTS_WHEN_CLOSE
-    if is_small and found.new_batch and found.new_batch.is_a_close_call(found.performance):
-        return _validate(conditions, compared, groups, study, work, is_close=True)
-    return found
-
-
-def _validate(
-    conditions: Sequence[Extraction],
-    compared: Mapping[str, LabelledTable],
-    groups: Sequence[str],
-    study: Study,
-    work: Work,
-    is_close: bool,
-) -> Validation:
-    """One cohort spans all conditions, so a sample is in the same fold in each."""
     seed, samples = study.settings.study.seed, _in_content_order(conditions)
     row_of = {sample.name: row for row, sample in enumerate(samples)}
-    tables = [
-        (np.array([row_of[name] for name in each.table.training.names]), compared[each.condition])
-        for each in conditions
-    ]
+    tables = [compared[each.condition] for each in conditions]
+    design = Design(number_subjects(samples), shared_units=number_units(samples))
+    n_folds = max(recipes.n_folds(extraction.settings) for extraction in conditions)
+    cohort = Cohort.of(tables[0].outcome.of(samples), design, n_folds)
     candidates = [
-        _candidate(extraction, table, rows, number_subjects(samples))
-        for extraction, (rows, table) in zip(conditions, tables, strict=True)
+        _candidate(each, table, np.array([row_of[n] for n in each.table.training.names]), cohort)
+        for each, table in zip(conditions, tables, strict=True)
     ]
-    cohort = Cohort.of(
-        Groups(number_groups(samples, groups), tuple(groups)),
-        (candidates[0].design if len(candidates) == 1 else None)
-        or Design(number_subjects(samples)),
-        max(recipes.n_folds(extraction.settings) for extraction in conditions),
-    )
+    cohort = candidates[0].within(cohort) if len(candidates) == 1 else cohort
+    nested = cross_validate(candidates, cohort, stage_rng(seed, "cross-validation"), work)
 
-    rng = stage_rng(seed, "cross-validation")
-    splits = list(BySubject(REPEATS_WHEN_CLOSE).split(cohort, rng)) if is_close else []
-    nested = cross_validate(candidates, cohort, rng, work, splits)
-    trained = []
-    for i, tuned in enumerate(tune(candidates, cohort, stage_rng(seed, "tuning"))):
-        extraction, candidate, panel = conditions[i], candidates[i], _panel(conditions[i])
-        classifier = candidate.training(cohort).fit(tuned.recipe, tuned.sharpness)
-        classifier = replace(classifier, columns=panel[classifier.columns])
-        share = np.zeros(len(extraction.table.features))
+    splits, trained = inner_splits(cohort, stage_rng(seed, "tuning")), []
+    for i, (extraction, candidate) in enumerate(zip(conditions, candidates, strict=True)):
+        classifier = train(candidate, cohort, splits, for_new_batches=True).classifier
+        panel, share = _panel(extraction), np.zeros(len(extraction.table.features))
         share[panel] = nested.selected_share[i]
-        own = candidate.within(cohort)
-        found = assess(nested.probabilities[i], own, nested.splits, candidate.p_diff)
-        trained.append(
-            TrainedCondition(extraction, tables[i][1], candidate, classifier, found, share)
-        )
+        classifier = replace(classifier, columns=panel[classifier.columns])
+        _, held = nested.held_out(candidate.within(cohort), i)
+        trained.append(TrainedCondition(extraction, tables[i], candidate, classifier, held, share))
 
-    best = max(range(len(trained)), key=lambda i: rank(trained[i].performance))
-    winner, training = candidates[best], conditions[best].table.training
-    cohort = replace(cohort, design=winner.within(cohort).design)
-    batch_of = dict(zip(training.names, training.batches, strict=True))
-    batches = [batch_of.get(sample.name) or UNKNOWN_BATCH for sample in samples]
-    rng, folds = stage_rng(seed, "held-out batches"), BATCH_FOLDS_WHEN_CLOSE if is_close else 1
-    return Validation(
-        cohort,
-        trained,
-        nested,
-        best,
-        assess(nested.overall, cohort, nested.splits, winner.p_diff),
-        hold_out_batches(winner, cohort, batches, rng, work, folds),
-    )
-
-
-def rank(performance: Performance) -> tuple[float, float, float]:
-    """Order conditions by accuracy, then by AUC, then by how few calls are in doubt."""
-    certainty = float(performance.coverage.called.mean())
-    return round(performance.balanced_accuracy, 9), round(performance.auc, 9), certainty
+    best = max(range(len(trained)), key=lambda i: trained[i].rank)
+    cohort, rng = candidates[best].within(cohort), stage_rng(seed, "held-out batches")
+    apart = by_batch(cohort)
+    new_batches = cross_validate(candidates, cohort, rng, work, apart) if apart else None
+    return Validation(samples, cohort, trained, best, nested, new_batches)

@@ -1,1 +1,1 @@
-"""The kinds of outcome."""
+"""The kinds of outcome: groups, a number, ordered stages, and survival."""

@@ -9,6 +9,7 @@ import pandas as pd
 from reportgen.arrays import Floats
 from reportgen.feature_table import FeatureTable, Sample
 from reportgen.findings import Finding, listing, p_text, percent
+from reportgen.outcomes.groups import Groups
 from reportgen.quality.separation import PROOF_P, SIGN_P, STRONG, Separation, in_batches, in_time
 from reportgen.stats.design import LabelledTable
 from reportgen.stats.permutation import find_difference
@@ -18,13 +19,16 @@ from reportgen.validate.quick import quick_accuracy
 
 @dataclass(frozen=True)
 class Control:
-    """How well LDA tells the groups from something other than their peaks."""
+    """How well LDA tells {groups} from something other than their peaks."""
 
-    balanced_accuracy: float
+    balanced_accuracy: float | None
+    """None for an outcome without groups."""
     chance: float
     p: float
 
     def __str__(self) -> str:
+        if self.balanced_accuracy is None:
+            return p_text(self.p)
         return (
             f"{percent(self.balanced_accuracy)} accuracy (chance is {percent(self.chance)}; "
             f"{p_text(self.p)})"
@@ -48,6 +52,10 @@ class Confounding:
     run_order: pd.DataFrame | None
     """sample, group, acquired, order: the training samples, earliest first. Where only
     run numbers are recorded, `acquired` is empty."""
+    is_recorded: bool = True
+    """Is there any batch or run order?"""
+    has_groups: bool = True
+    """Otherwise the outcome's thirds stood in for groups, and there are no tables."""
 
     @property
     def low_mass_differs(self) -> bool:
@@ -64,13 +72,14 @@ class Confounding:
     @property
     def causes(self) -> tuple[str, ...]:
         """Each proof of a technical difference, as a clause."""
-        low_mass = "they differ even below m/z 10, where nothing from the sample appears"
+        they = "they" if self.has_groups else "its high and low values"
+        low_mass = f"{they} differ even below m/z 10, where nothing from the sample appears"
         return (
-            *[low_mass] * self.low_mass_differs,
+            *([low_mass] if self.low_mass_differs else []),
             *(
                 f"{found.group} was measured {alone}"
                 if found.group
-                else f"they were measured {how}"
+                else f"{they} were measured {how}"
                 for _, found, how, alone in _separations(self)
                 if found.apart
             ),
@@ -96,38 +105,40 @@ def _control(
 ) -> Control | None:
     """Allow for what the peaks' test does, or a plate that it allows for would count twice."""
     rows, n_groups = np.flatnonzero([s is not None for s in signals]), table.outcome.n_strata
-    if len(np.unique(table.outcome.strata[rows])) < n_groups:
+    if len(np.unique(table.outcome.strata[rows])) < max(n_groups, 2):
         return None
     raw = replace(table.on(rows), values=np.array([s for s in signals if s is not None]))
-    if subjects_per_group(raw.outcome.strata, raw.design.units).min() < 3:
+    if subjects_per_group(raw.outcome.strata, raw.design.subjects).min() < 3:
         return None
     if not (test := find_difference([raw], rng)).testable:
         raw = replace(raw, design=raw.design.only())
         test = find_difference([raw], rng)
-    return Control(quick_accuracy(raw, rng), float(1 / n_groups), test.p)
+    accuracy = quick_accuracy(raw, rng) if isinstance(raw.outcome, Groups) else None
+    return Control(accuracy, float(1 / n_groups), test.p)
 
 
 def audit_confounding(
     training: FeatureTable,
-    groups: Sequence[str],
     tested: LabelledTable,
     raw_signals: Mapping[str, Sequence[Floats | None]],
     rng: np.random.Generator,
 ) -> Confounding:
-    labels, once = training.labels(groups), training.one_per_subject()
+    outcome, once = tested.outcome, training.one_per_subject()
+    groups = outcome.names if isinstance(outcome, Groups) else ()
+    labels, once_labels = outcome.strata, outcome.of(once.samples).strata
     controls = {name: _control(own, tested, rng) for name, own in raw_signals.items()}
     order, batches = training.order, training.batches
     counts = None
-    if any(batches):
+    if groups and any(batches):
         counts = pd.crosstab(
             pd.Series([batch or "not given" for batch in batches], name="batch"),
             pd.Series([sample.group for sample in training.samples], name="group"),
-        )[list(groups)]
+        ).reindex(columns=list(groups), fill_value=0)
     return Confounding(
         low_mass=controls.get("low_mass"),
         totals=controls.get("totals"),
-        time=in_time(once.order, once.labels(groups), groups, rng),
-        batch=in_batches(once.batches, once.labels(groups), groups, rng),
+        time=in_time(once.order, once_labels, groups, rng),
+        batch=in_batches(once.batches, once_labels, groups, rng),
         unrecorded={
             what: [group for i, group in enumerate(groups) if not known[labels == i].any()]
             for what, known in (
@@ -136,34 +147,37 @@ def audit_confounding(
             )
         },
         batches=counts,
-        run_order=_run_order(training.samples, order),
+        run_order=_run_order(training.samples, order) if groups else None,
+        is_recorded=any(batches) or not np.isnan(order).all(),
+        has_groups=bool(groups),
     )
 
 
 def confounding_findings(audit: Confounding) -> Iterator[Finding]:
+    groups = "the groups" if audit.has_groups else "the outcome’s high and low values"
     if (control := audit.low_mass) and control.p <= SIGN_P:
         meaning = (
-            "So the groups differ in how they were prepared or measured, whatever their biology."
+            f"So {groups} differ in how they were prepared or measured, whatever their biology."
             if audit.low_mass_differs
             else "This is a weak sign of a technical difference."
         )
         yield Finding(
             "low_mass_differs",
-            f"The raw signal below m/z 10, where nothing from the sample appears, tells the groups "
+            f"The raw signal below m/z 10, where nothing from the sample appears, tells {groups} "
             f"apart with {control}. {meaning}",
             serious=audit.low_mass_differs,
         )
     if (control := audit.totals) and control.p <= SIGN_P:
         yield Finding(
             "totals_differ",
-            f"The raw total signal, background and noise alone tell the groups apart with "
+            f"The raw total signal, background and noise alone tell {groups} apart with "
             f"{control}. Biology can do that, and so can sample handling.",
         )
     for code, found, how, alone in _separations(audit):
         if found.p <= SIGN_P:
             extent = "partly " if found.strength < STRONG else "largely "
             extent = "" if found.strength > 0.995 else extent
-            who = f"The group {found.group} was" if found.group else "The groups were"
+            who = f"The group {found.group} was" if found.group else f"{groups.capitalize()} were"
             yield Finding(
                 f"group_follows_{code}",
                 f"{who} {extent}measured {alone if found.group else how} ({p_text(found.p)}). "
@@ -178,11 +192,11 @@ def confounding_findings(audit: Confounding) -> Iterator[Finding]:
 
 
 def _gaps_in_the_record(audit: Confounding) -> Iterator[Finding]:
-    if audit.batches is None and audit.run_order is None:
+    if not audit.is_recorded:
         yield Finding(
             "run_order_unknown",
             "Neither the batches nor the order of measurement are recorded, so it could not be "
-            "checked whether the groups were measured apart.",
+            "checked whether like samples were measured together.",
         )
     for what, table in (("batch", audit.batches), ("acquisition time", audit.run_order)):
         if table is not None and (groups := audit.unrecorded[what]):

@@ -23,6 +23,7 @@ from reportgen.model.call import Call
 from reportgen.quality.measurements import Quality
 from reportgen.results import Results
 from reportgen.study.settings import SectionName, Settings
+from reportgen.study.study import Observed
 
 ClientResults = NewType("ClientResults", Results)
 
@@ -31,8 +32,11 @@ _AS_THEY_ARE = (
     *("condition", "conditions", "groups", "set_aside", "reference_group", "report_columns"),
     *("extractor", "resolved", "profiles", "naming", "most_replicates", "twin_sets"),
     *("verdict", "comparison", "next_study", "markers", "classification", "test_drift"),
+    *("outcome", "accuracy", "subgroups", "added_value", "agreement", "replication", "courses"),
 )
 """The fields of `Results` from which no file, sample or subject is shown."""
+_OWN_TIME = ["time", "event"]
+"""A survival time reaches the client only in summary."""
 _BY_THE_ANALYST = "excluded by the analyst"
 _SETTINGS = ("study", "preprocessing", "features", "classifier", "report", "branding")
 _PARAMETERS = (
@@ -48,7 +52,7 @@ _SPECTRA_COLUMNS = (
 _TABLES: Mapping[SectionName, tuple[str, ...]] = {
     "preprocessing": ("parameters", "spectra"),
     "features": ("features", "feature_values", "marker_ranges"),
-    "classifier": ("loo", "classifiers"),
+    "classifier": ("out_of_fold", "loo", "classifiers"),
     "test": ("test",),
     "conditions": ("conditions",),
     "clustering": ("clusters", "clustering_methods", "feature_clusters"),
@@ -89,6 +93,7 @@ def _rewritten(results: Results) -> dict[str, Any]:
         dict(zip(rows["sample"], rows["sample_name"], strict=True)),
     )
     audit, parameters, example = results.confounding, results.parameters, results.example
+    held = results.out_of_fold
     if audit and audit.run_order is not None:
         audit = replace(audit, run_order=names.rows(audit.run_order))
     return {
@@ -104,6 +109,9 @@ def _rewritten(results: Results) -> dict[str, Any]:
         "gel": results.gel and _gel(results.gel, names),
         "quality": _quality(results.quality, names, results.report_columns),
         "confounding": audit,
+        "out_of_fold": None
+        if held is None
+        else names.rows(held).drop(columns=_OWN_TIME, errors="ignore"),
         "test": results.test and _test(results.test, names),
         "clustering": results.clustering and _clustering(results.clustering, names),
         "semi_supervised": results.semi_supervised and _learning(results.semi_supervised, names),
@@ -120,6 +128,7 @@ def client_tables(view: ClientResults) -> dict[str, pd.DataFrame]:
     tables = {stem: table for stem, table in view.tables().items() if stem in stems}
     if "test" in tables:
         tables["test"] = tables["test"].rename(columns={"files": "spectra"})
+        tables["test"] = tables["test"].drop(columns=_OWN_TIME, errors="ignore")
     return tables
 
 
@@ -167,6 +176,10 @@ def _is_for_client(finding: Finding, names: _Names) -> bool:
     return not (finding.analyst_only or about_others)
 
 
+def _observed(observed: Observed | None) -> Observed | None:
+    return observed if observed and observed.event is None else None
+
+
 def _table(table: FeatureTable, names: _Names) -> FeatureTable:
     """Keep the values. Subjects and cages go by numbers, and survival times stay in the lab."""
     own = table.take([row for row, name in enumerate(table.names) if name in names.of_sample])
@@ -178,7 +191,7 @@ def _table(table: FeatureTable, names: _Names) -> FeatureTable:
             s.set,
             s.group,
             s.batch,
-            observed=s.observed if s.observed and s.observed.event is None else None,
+            observed=_observed(s.observed),
             experimental_unit=s.experimental_unit and str(unit + 1),
             visit=s.visit,
         )
@@ -231,12 +244,16 @@ def _call(call: Call) -> Call:
 def _test_sample(sample: TestSample, names: _Names) -> TestSample:
     name = names.of_sample[sample.specimen.name]
     earlier = [replace(c, name=name, call=_call(c.call)) for c in sample.history.blind_calls]
+    specimen, history = replace(sample.specimen, name=name), sample.history
+    if specimen.observed != _observed(specimen.observed):
+        specimen = replace(specimen, label="known", observed=None)
+        history = replace(history, first_label=history.first_label and "known")
     return replace(
         sample,
-        specimen=replace(sample.specimen, name=name),
+        specimen=specimen,
         files=tuple(names.of_file[file] for file in sample.files),
         present=_call(sample.present),
-        history=replace(sample.history, blind_calls=earlier),
+        history=replace(history, blind_calls=earlier),
     )
 
 

@@ -17,11 +17,14 @@ from reportgen.report.blocks import Blocks
 from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import legible
 from reportgen.report.commentary import passages
+from reportgen.report.evidence import name_of, words_of, writer
 from reportgen.report.explorer_data import explorer_data
 from reportgen.report.sections import SECTIONS, TITLES
 from reportgen.report.tables import Table
 from reportgen.report.vocabulary import method_name, set_name
+from reportgen.runs.results_file import FIGURE_NAMES
 from reportgen.study.settings import BrandingSettings
+from reportgen.verdict.words import plural
 
 _FILTERS: dict[str, Any] = {
     "count": findings.count,
@@ -36,6 +39,7 @@ _FILTERS: dict[str, Any] = {
     "either": formats.either,
     "equals": formats.equals,
     "percent": formats.percent,
+    "plural": plural,
     "precise": formats.precise,
     "score": formats.score,
     "shorten": formats.shorten,
@@ -91,6 +95,11 @@ class Page:
         self._jinja = branded(results.settings.branding)
         self._jinja.globals.update(
             results=results,
+            words=words_of(results),
+            source_name=partial(name_of, results=results),
+            figure_names=FIGURE_NAMES,
+            score=formats.score,
+            writer=writer,
             study=results.settings.study,
             title=results.title,
             number=f"{results.number:03d}",

@@ -21,6 +21,8 @@ _REFERENCES = {
     "selection. BMC Bioinformatics 2006;7:91.",
     "permutation": "Winkler AM, Ridgway GR, Webster MA, Smith SM, Nichols TE. Permutation "
     "inference for the general linear model. NeuroImage 2014;92:381–397.",
+    "overlap": "Li F, Morgan KL, Zaslavsky AM. Balancing covariates via propensity score "
+    "weighting. J Am Stat Assoc 2018;113:390–400.",
     "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat "
     "1979;6:65–70.",
     "pqn": "Dieterle F, Ross A, Schlotterbeck G, Senn H. Probabilistic quotient normalization as "

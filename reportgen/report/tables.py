@@ -24,7 +24,7 @@ class Column:
     meaning: str
     """For the legend; "" where the heading says it all."""
     values: Any
-    """One per row; an interval is a tuple."""
+    """One per row; an interval is a tuple, which may start with its figure."""
     format: Callable[[Any], str] | None = None
     """None for text, which is set flush left and may wrap."""
     over: str = ""
@@ -116,9 +116,10 @@ class Table:
         for column in self.columns:
             values = column.values
             if any(isinstance(value, tuple) for value in values):
-                ends = zip(*(value or (None, None) for value in values), strict=True)
-                for end, part in zip(("from", "to"), ends, strict=True):
-                    series.append(pd.Series(part, name=f"{column.name}, {end}"))
+                n = max(len(value or ()) for value in values)
+                ends = zip(*(value or (None,) * n for value in values), strict=True)
+                for end, part in zip(("", ", from", ", to")[-n:], ends, strict=True):
+                    series.append(pd.Series(part, name=column.name + end))
             else:
                 series.append(pd.Series(values, name=column.name))
             if any(column.starred):

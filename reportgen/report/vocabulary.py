@@ -7,6 +7,8 @@ _METHODS = {
     "lda": "shrinkage LDA",
     "panel": "LDA on a small panel",
     "logistic": "logistic regression",
+    "forest": "random forest",
+    "ridge": "ridge regression",
     "svm": "support vector machine",
     "naive_bayes": "naive Bayes",
     "neural_network": "neural network",

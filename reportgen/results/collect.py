@@ -6,6 +6,7 @@ from datetime import datetime
 
 from reportgen.blinding.caveats import caveat_findings
 from reportgen.blinding.record_findings import earlier_verdicts
+from reportgen.difference.compare import comparison_findings
 from reportgen.difference.fairness import fairness_findings
 from reportgen.difference.setup import Setup
 from reportgen.explore.clustering_results import Clustering
@@ -13,6 +14,7 @@ from reportgen.extract.exclusions import exclusion_findings, exclusions
 from reportgen.extract.extraction import Extraction
 from reportgen.extract.sheet_tables import counts_table, spectra_table
 from reportgen.findings import Finding
+from reportgen.markers.courses import courses
 from reportgen.markers.table import Markers, marker_findings
 from reportgen.model.classification import classifier_findings
 from reportgen.model.drift import drift_findings
@@ -56,10 +58,12 @@ def _findings(stages: Stages, excluded: Mapping[str, Exclusion]) -> Iterator[Fin
     """Yield them in the order in which they matter to a reader."""
     intake, best, found = stages.intake, stages.best, stages.answer
     study, scoring = intake.study, found.tested.scoring
+    if found.comparison:
+        yield from comparison_findings(found.comparison)
     if found.confounding:
         yield from confounding_findings(found.confounding)
     yield from earlier_verdicts(intake.ledger, found.verdict.code)
-    yield from fairness_findings(stages.setup.fair, best.condition, study.adjust_for)
+    yield from fairness_findings(stages.setup.fair, best.condition, stages.markers.adjusted_for)
     if scoring:
         yield from caveat_findings(scoring, best.table.training.samples)
     yield from drift_findings(found.drift)
@@ -67,8 +71,8 @@ def _findings(stages: Stages, excluded: Mapping[str, Exclusion]) -> Iterator[Fin
     yield from stages.setup.findings()
     yield from exclusion_findings(study, intake.readings, excluded)
     yield from marker_findings(stages.markers, best.settings.classifier.panel_mz)
-    if found.classification and stages.validation:
-        yield from classifier_findings(found.classification, study)
+    if found.classification and found.scores and stages.validation:
+        yield from classifier_findings(found.classification, found.scores.accuracy, study)
         yield from rival_findings(
             stages.ranked, stages.validation, found.classification.model, study
         )
@@ -91,8 +95,9 @@ def collect_results(stages: Stages) -> Results:
     table, classified = setup.fair.tables[best.condition], found.classification
     groups, reference = setup.groups_in(best), setup.reference_in(best)
     excluded = exclusions(study, intake.readings, stages.extractions, stages.failed)
+    new = found.scores
     optional = {
-        "comparison": classified and classified.comparison,
+        "comparison": classified and classified.rivals,
         "clustering": stages.clustering,
         "semi_supervised": shown.semi_supervised,
     }
@@ -108,6 +113,7 @@ def collect_results(stages: Stages) -> Results:
         commentary=study.commentary,
         condition=best.condition,
         groups=groups,
+        outcome=study.outcome,
         set_aside=setup.set_aside,
         reference_group=reference,
         counts=counts_table(table, (*groups, *setup.set_aside)),
@@ -125,6 +131,7 @@ def collect_results(stages: Stages) -> Results:
         spectra=spectra.assign(
             distance=spectra["file"].map(shown.quality.distance).astype(float),
             outlier=spectra["file"].isin(shown.quality.outliers),
+            averaged=spectra["file"].isin(setup.fair.averaged),
         ),
         extractor=best.fit.extractor,
         resolved=best.fit.parameters,
@@ -141,6 +148,15 @@ def collect_results(stages: Stages) -> Results:
         markers=_with_names(stages.markers, table.features, naming),
         naming=naming,
         classification=classified,
+        accuracy=new.accuracy if new else None,
+        subgroups=new.subgroups if new else {},
+        added_value=new.added_value if new else None,
+        out_of_fold=new.out_of_fold if new else None,
+        agreement=found.agreement,
+        replication=found.replication,
+        courses=courses(best.table.training, stages.markers.leading, study.visits)
+        if found.comparison and found.comparison.visits
+        else None,
         test=found.tested.scoring,
         test_drift=found.drift,
         conditions=stages.ranked,

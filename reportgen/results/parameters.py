@@ -28,7 +28,10 @@ def _resolved(extraction: Extraction, classification: Classification | None) -> 
             "classifier.selection": classifier.recipe.selection.rule,
             "classifier.max_features": len(classifier.columns),
             "classifier.panel_mz": classification.panel_mz or None,
-            "classifier.folds": classification.performance.n_folds,
+            "classifier.folds": classification.n_folds,
+            "classifier.p_diff": classification.model.p_diff
+            if classification.model.groups
+            else None,
         }
     return values
 

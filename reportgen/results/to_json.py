@@ -1,40 +1,95 @@
 """From a run's results to the contents of results.json."""
 
+import math
 from dataclasses import asdict
 from typing import Any
 
-from reportgen.model.classification import Classification
+from reportgen.outcomes.group_figures import GroupFigures
+from reportgen.outcomes.quantity_figures import NumberFigures, SurvivalFigures
 from reportgen.results import Results
 from reportgen.runs.changes import changes_for_analyst
 from reportgen.runs.record import Run
 from reportgen.runs.results_file import FORMAT_VERSION, ResultsFile
-from reportgen.validate.reproduction import NewBatch
+from reportgen.stats.intervals import Estimate
+from reportgen.validate.added_value import AddedValue
+from reportgen.validate.performance import Performance
 
 
-def _cross_validation(results: Results, found: Classification) -> dict[str, Any]:
-    performance = found.performance
-    recall = dict(zip(results.groups, performance.recall.tolist(), strict=True))
-    diagnostic = results.reference_group and len(recall) == 2
-    specificity, sensitivity = recall.values() if diagnostic else (None, None)
-    positive, negative = found.predictive_values or (None, None)
+def _estimate(name: str, found: Estimate | None) -> dict[str, Any]:
+    return {name: found and found.value, f"{name}_interval": found and found.interval}
+
+
+def _of_groups(figures: GroupFigures, results: Results) -> dict[str, Any]:
+    is_diagnostic, prevalence = (
+        results.groups[:-1] == (results.reference_group,),
+        results.settings.study.prevalence,
+    )
+    specificity, sensitivity = figures.recall if is_diagnostic else (None, None)
+    positive, negative = (
+        figures.predictive_values(prevalence) if prevalence and is_diagnostic else (None, None)
+    )
     return {
-        "balanced_accuracy": performance.balanced_accuracy,
-        "interval": list(performance.interval),
-        "permutation_p": results.comparison and results.comparison.test.p,
-        "auc": performance.auc,
-        "recall": recall,
-        "sensitivity": sensitivity,
-        "specificity": specificity,
-        "positive_predictive_value": positive,
-        "negative_predictive_value": negative,
+        "recall": {
+            g: own and own.value for g, own in zip(results.groups, figures.recall, strict=True)
+        },
+        **_estimate("sensitivity", sensitivity),
+        **_estimate("specificity", specificity),
+        **_estimate("positive_predictive_value", positive),
+        **_estimate("negative_predictive_value", negative),
     }
 
 
-def _new_batch(held_out: NewBatch) -> dict[str, Any]:
+def _figures(found: Performance | None, results: Results) -> dict[str, Any]:
+    if not found or math.isnan(found.leading.value):
+        return {}
+    figures: dict[str, Any] = {
+        found.figure: found.leading.value,
+        "interval": found.leading.interval,
+    }
+    figures |= _estimate(found.ranking_figure, found.ranking)
+    figures |= {"samples": found.samples, "weighted_for": found.weighted_for}
+    if found.by_batch:
+        parts = found.by_batch.items()
+        figures["by_batch"] = {name: part.leading and part.leading.value for name, part in parts}
+    match details := found.details:
+        case GroupFigures():
+            figures |= _of_groups(details, results)
+        case NumberFigures():
+            figures |= {
+                "typical_error": details.typical_error,
+                "error_of_guess": details.error_of_guess,
+            }
+        case SurvivalFigures():
+            figures |= _estimate("hazard_ratio", details.hazard_ratio)
+    return figures
+
+
+def _added_value(found: AddedValue) -> dict[str, Any]:
+    lead = found.gains[0]
+    figures = {name: getattr(lead, name) for name in ("source", "clinical", "spectra", "both")}
+    more = {"adds": lead.adds, "figure": found.figure, "columns": found.columns}
+    return figures | _estimate("gain", lead.gain) | more
+
+
+def _new_samples(results: Results) -> dict[str, Any]:
+    accuracy, comparison, test = results.accuracy, results.comparison, results.test
+    summary = test and test.summary()
+    if not (accuracy and comparison):
+        return {"cross_validation": None, "test": summary}
+    lead, repeats, visits = accuracy.headline, results.replication, comparison.visits
+    in_folds = _figures(accuracy.cross_validation, results)
     return {
-        "balanced_accuracy": held_out.performance.balanced_accuracy,
-        "interval": list(held_out.performance.interval),
-        "by_batch": {batch: accuracy for batch, (_, accuracy) in held_out.by_batch.items()},
+        "headline": {"source": lead.source, "carry_over": accuracy.carry_over}
+        | _figures(lead, results),
+        "cross_validation": in_folds | {"permutation_p": comparison.test.p},
+        "new_batch": _figures(accuracy.new_batch, results) or None,
+        "test": summary and summary | _figures(accuracy.test, results),
+        "reproduction": results.agreement and asdict(results.agreement),
+        "replication": repeats
+        and {"source": repeats.source, "tested": repeats.tested, "confirmed": repeats.confirmed},
+        "added_value": results.added_value and _added_value(results.added_value),
+        "visits": visits
+        and {"change_p": visits.change.p, "by_visit": [asdict(own) for own in visits.by_visit]},
     }
 
 
@@ -49,7 +104,7 @@ def _contents(results: Results) -> dict[str, Any]:
     found, study = results.classification, results.settings.study
     correction, comparison = results.supersedes, results.comparison
     alone = found and found.covariates_alone
-    compared = found.comparison.scores if found and found.comparison else ()
+    compared = found.rivals.scores if found and found.rivals else ()
     return {
         "format_version": FORMAT_VERSION,
         "run": {
@@ -68,18 +123,17 @@ def _contents(results: Results) -> dict[str, Any]:
         "adjusted_for": (comparison or results.markers).adjusted_for,
         "findings": [asdict(finding) for finding in results.findings],
         "model": found and {"method": found.model.method, "fingerprint": found.model.fingerprint},
-        "cross_validation": found and _cross_validation(results, found),
+        "outcome": results.outcome and asdict(results.outcome),
+        **_new_samples(results),
         "pairs": [asdict(pair) for pair in comparison.pairs] or None if comparison else None,
-        "new_batch": _new_batch(found.new_batch) if found and found.new_batch else None,
         "covariates_alone": alone and asdict(alone),
         "next_study": results.next_study and asdict(results.next_study),
         "confounding": _confounding(results),
-        "test": results.test and results.test.summary(),
         "classifiers": {s.method: {"balanced_accuracy": s.balanced_accuracy} for s in compared}
         or None,
         "clustering": results.clustering and results.clustering.summary(),
         "semi_supervised": results.semi_supervised and results.semi_supervised.summary(),
-        "conditions": [asdict(condition) for condition in results.conditions] or None,
+        "conditions": results.conditions_by_figure() or None,
         "blinding_record": results.blinding_record,
         "provenance": dict(results.provenance),
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from reportgen.findings import count, listing, percent
-from reportgen.runs.results_file import Provenance, ResultsFile
+from reportgen.runs.results_file import FIGURE_NAMES, Provenance, ResultsFile
 from reportgen.study.settings import FACILITY_ONLY, Settings
 
 
@@ -53,11 +53,14 @@ def _files(before: Mapping[str, str], now: Mapping[str, str], noun: str) -> Iter
 
 
 def _headlines(results: ResultsFile) -> dict[str, str]:
-    validation = results.cross_validation
-    return {
-        "verdict": f"“{results.verdict.replace('_', ' ')}”",
-        "balanced accuracy": percent(validation.balanced_accuracy) if validation else "none",
-    }
+    figures, found = results.leading_figures, {"verdict": f"“{results.verdict.replace('_', ' ')}”"}
+    for key, name in FIGURE_NAMES.items():
+        # A ranking figure may stand beside the leading one, which comes first.
+        if key in figures and len(found) == 1:
+            found[name] = (
+                percent(figures[key]) if key == "balanced_accuracy" else f"{figures[key]:.2f}"
+            )
+    return found
 
 
 def _test(results: ResultsFile) -> dict[str, str]:
@@ -81,7 +84,7 @@ def _went(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
     return [
         f"The {name} went from {old[name]} to {new[name]}."
         for name in new
-        if old[name] != new[name]
+        if old.get(name, new[name]) != new[name]
     ]
 
 

@@ -7,9 +7,17 @@ from pydantic import BaseModel, ConfigDict
 
 from reportgen.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+FIGURE_NAMES = {
+    "balanced_accuracy": "balanced accuracy",
+    "r2": "R²",
+    "spearman": "rank correlation",
+    "c_index": "C index",
+    "auc": "AUC",
+}
+"""By their keys here."""
 Figures = dict[str, Any]
-"""Numbers that are written for other programs, and that reportgen never reads back."""
+"""Numbers that are written for other programs."""
 
 
 class _Part(BaseModel):
@@ -46,19 +54,10 @@ class ModelName(_Part):
     fingerprint: str
 
 
-class StoredCrossValidation(_Part):
-    balanced_accuracy: float
-    interval: tuple[float, float]
-    permutation_p: float
-    auc: float | None
-    recall: dict[str, float]
-    sensitivity: float | None
-    specificity: float | None
-    positive_predictive_value: float | None
-    negative_predictive_value: float | None
-
-
 class TestScore(_Part):
+    """Once it is scored, it also has the figures of `cross_validation`."""
+
+    model_config = ConfigDict(extra="allow")
     __test__ = False
 
     status: str
@@ -73,6 +72,7 @@ class StoredCall(_Part):
     assigned: str
     probabilities: dict[str, float]
     reason: str
+    score: float | None = None
 
 
 class RecordedSample(_Part):
@@ -117,9 +117,15 @@ class ResultsFile(_Part):
     adjusted_for: tuple[str, ...] = ()
     findings: tuple[StoredFinding, ...] = ()
     model: ModelName | None
-    cross_validation: StoredCrossValidation | None
+    outcome: Figures | None = None
+    headline: Figures | None = None
+    cross_validation: Figures | None
     pairs: list[Figures] | None = None
     new_batch: Figures | None = None
+    reproduction: Figures | None = None
+    replication: Figures | None = None
+    added_value: Figures | None = None
+    visits: Figures | None = None
     covariates_alone: Figures | None = None
     next_study: Figures | None = None
     confounding: Figures | None = None
@@ -131,6 +137,11 @@ class ResultsFile(_Part):
     changes: tuple[str, ...] | None = None
     blinding_record: tuple[RecordedSample, ...]
     provenance: Provenance
+
+    @property
+    def leading_figures(self) -> Figures:
+        """Before format 3, there was no headline."""
+        return self.headline or self.new_batch or self.cross_validation or {}
 
     def with_files(self, hashes: dict[str, str]) -> Self:
         about = self.run.model_copy(

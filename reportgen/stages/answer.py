@@ -6,15 +6,22 @@ from reportgen.blinding.calling import Tested, call_test_samples
 from reportgen.difference.compare import GroupComparison, compare_groups
 from reportgen.difference.setup import Setup
 from reportgen.extract.extraction import Extraction
+from reportgen.markers.replication import Replication
+from reportgen.markers.table import Markers
 from reportgen.model.classification import Classification, classification
 from reportgen.model.drift import Drift, measure_drift
 from reportgen.model.training import Validation
 from reportgen.quality.confounding import Confounding, audit_confounding
 from reportgen.stages.intake import Intake
+from reportgen.stages.scores import Scores, score_model
+from reportgen.stages.reproduction import agreement, replication
+from reportgen.stats.agreement import BatchAgreement
 from reportgen.stats.randomness import stage_rng
 from reportgen.stats.sample_size import NextStudy, next_study
+from reportgen.validate.confirmation import to_confirm
 from reportgen.verdict.rule import Evidence
 from reportgen.verdict.sentences import Verdict, decide, descriptive
+from reportgen.verdict.words import Words
 from reportgen.work import Work
 
 
@@ -26,45 +33,53 @@ class Answer:
     next_study: NextStudy | None = None
     comparison: GroupComparison | None = None
     classification: Classification | None = None
+    scores: Scores | None = None
+    agreement: BatchAgreement | None = None
+    replication: Replication | None = None
     drift: Drift | None = None
     """Of the test samples."""
 
 
 def no_answer(intake: Intake, setup: Setup, best: Extraction) -> Answer:
-    """For a study that is too small for a classifier, or has nothing to compare."""
-    groups = setup.groups_in(best)
+    """For a study that is too small for a model, or has nothing to compare."""
+    words = Words(setup.groups_in(best), intake.study.outcome)
     study, training, table = intake.study, best.table.training, setup.to_test[best.condition]
     tested = call_test_samples(study, intake.readings, intake.ledger, best, None)
-    if len(groups) < 2:
-        return Answer(descriptive(training, groups, None), tested)
+    if len(set(table.outcome.levels)) < 2:
+        return Answer(descriptive(words, None, None), tested)
     rng, plan = stage_rng(study.settings.study.seed, "confounding"), next_study(table, False)
-    audit = audit_confounding(training, groups, table, {}, rng)
-    return Answer(descriptive(training, groups, plan), tested, audit, plan)
+    audit = audit_confounding(training, table, {}, rng)
+    return Answer(descriptive(words, setup.too_few(best), plan), tested, audit, plan)
 
 
-def answer(intake: Intake, setup: Setup, validation: Validation, work: Work) -> Answer:
-    study, groups, best = intake.study, setup.groups, validation.winner.extraction
-    seed, training = study.settings.study.seed, best.table.training
+def answer(
+    intake: Intake, setup: Setup, validation: Validation, markers: Markers, work: Work
+) -> Answer:
+    study, best = intake.study, validation.winner.extraction
+    training, table = best.table.training, setup.to_test[best.condition]
     names = [trained.extraction.condition for trained in validation.conditions]
-    tables, shuffles = {n: setup.to_test[n] for n in names}, best.settings.classifier.permutations
+    comparison = compare_groups(setup, names, best.condition, best.settings.classifier.permutations)
+    rng = stage_rng(study.settings.study.seed, "confounding")
+    audit = audit_confounding(training, table, best.fit.details.raw_signals(training), rng)
 
-    comparison = compare_groups(tables, best.condition, groups, seed, shuffles)
-    raw, rng = best.fit.details.raw_signals(training), stage_rng(seed, "confounding")
-    audit = audit_confounding(training, groups, tables[best.condition], raw, rng)
-    found = classification(validation, groups, study, work)
+    found = classification(validation, setup.groups, study, work)
     tested = call_test_samples(study, intake.readings, intake.ledger, best, found.model)
     tests = best.table.in_sets("test")
     drift = measure_drift(found.model.novelty, tests.values, tests.batches)
-
+    new = score_model(validation, setup, tested.scoring)
     evidence = Evidence(
-        training.subjects_by_group(groups),
+        Words(setup.groups, study.outcome),
+        min(training.subjects_by_group(setup.groups).values(), default=None),
         comparison,
         audit,
-        found.performance,
-        found.new_batch,
-        found.covariates_alone,
+        new.accuracy,
+        agreement(setup, best, new.test_table) if comparison.test.differ else None,
+        replication(setup, best, markers, new.test_table),
         tested.scoring,
     )
-    plan = next_study(tables[best.condition], differ=evidence.code == "difference")
+    plan = next_study(table, differ=evidence.code == "difference")
+    if evidence.code == "difference" and new.accuracy.carry_over == "holds":
+        plan = to_confirm(plan, new.accuracy.headline)
     found = replace(found, model=replace(found.model, verdict=evidence.code))
-    return Answer(decide(evidence, plan), tested, audit, plan, comparison, found, drift)
+    verdict, repeats = decide(evidence, plan), (evidence.agreement, evidence.replication)
+    return Answer(verdict, tested, audit, plan, comparison, found, new, *repeats, drift)

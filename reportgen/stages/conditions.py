@@ -5,20 +5,18 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from reportgen.difference.setup import too_few
+from reportgen.difference.setup import Setup
 from reportgen.extract.extraction import Extraction
 from reportgen.findings import Finding, listing
 from reportgen.markers.statistics import SIGNIFICANT, benjamini_hochberg
-from reportgen.markers.table import statistics
+from reportgen.markers.table import as_compared, statistics
 from reportgen.model.model import Model
 from reportgen.model.requirements import unmet_requirements
-from reportgen.model.training import Validation, rank
+from reportgen.model.training import Validation
 from reportgen.quality.confounding import audit_confounding
-from reportgen.stats.design import LabelledTable
+from reportgen.stats.intervals import Interval
 from reportgen.stats.randomness import stage_rng
 from reportgen.study.study import Study
-from reportgen.validate.margins import within_noise
-from reportgen.validate.metrics import Interval
 
 
 @dataclass(frozen=True)
@@ -35,32 +33,29 @@ class ConditionResult:
     """Likewise with q < 0.05, within this condition."""
     significant_overall: int | None = None
     """Likewise, with q taken over the tests of all conditions."""
-    balanced_accuracy: float | None = None
+    leading: float | None = None
+    """The balanced accuracy, or what stands for it with an outcome."""
     interval: Interval | None = None
-    auc: float | None = None
+    ranking: float | None = None
     features_used: int | None = None
     tolerance: float | None = None
     """Of cliques, as a fraction of m/z."""
     within_noise_of_best: bool | None = None
+    """It lies within the best one's interval."""
     times_chosen: float | None = None
     """The share of outer folds in which it led."""
     reason: str = ""
     """Why it could not be analysed."""
 
 
-def classifiable(
-    conditions: Sequence[Extraction], groups: Sequence[str]
-) -> tuple[list[Extraction], dict[str, str]]:
-    """Return the conditions that can be classified, and for each of the others the reason."""
-    unmet = unmet_requirements(conditions)
-    if len(groups) < 2:
+def classifiable(setup: Setup) -> tuple[list[Extraction], dict[str, str]]:
+    """Return the conditions that can have a model, and for each of the others the reason."""
+    unmet = unmet_requirements(setup.conditions)
+    if not setup.has_question:
         return [], unmet
-    reasons = {
-        extraction.condition: f"A classifier {lack}."
-        for extraction in conditions
-        if (lack := too_few(extraction.table.training, groups))
-    } | unmet
-    return [extraction for extraction in conditions if extraction.condition not in reasons], reasons
+    lacks = {each.condition: setup.too_few(each) for each in setup.conditions}
+    reasons = {name: f"A model {lack}." for name, lack in lacks.items() if lack} | unmet
+    return [each for each in setup.conditions if each.condition not in reasons], reasons
 
 
 def richest(conditions: Sequence[Extraction]) -> Extraction:
@@ -68,20 +63,14 @@ def richest(conditions: Sequence[Extraction]) -> Extraction:
     return max(conditions, key=lambda extraction: len(extraction.table.features))
 
 
-def _significance(
-    conditions: Sequence[Extraction],
-    compared: Mapping[str, LabelledTable],
-    groups: Sequence[str],
-    reference: str | None,
-) -> dict[str, list[int]]:
-    tests = pd.concat(
-        {
-            each.condition: statistics(
-                each.table.training, compared[each.condition], groups, reference
-            )[1]
-            for each in conditions
-        }
-    ).dropna(subset="wilcoxon_p")
+def _significance(setup: Setup) -> dict[str, list[int]]:
+    def tests_of(each: Extraction) -> pd.DataFrame:
+        compared = as_compared(each, each.table.training, setup.to_test[each.condition])
+        return statistics(each.table.training, compared, setup.reference)[1]
+
+    tests = pd.concat({each.condition: tests_of(each) for each in setup.conditions})
+    tests = tests.assign(wilcoxon_p=tests["wilcoxon_p"].fillna(tests["adjusted_p"]))
+    tests = tests.dropna(subset="wilcoxon_p")
     overall = benjamini_hochberg(tests["adjusted_p"].to_numpy(float))
     tests = tests[["wilcoxon_p", "q"]].assign(overall=overall)
     counts = (tests < SIGNIFICANT).groupby(level=[0, 1]).any().groupby(level=0).sum()
@@ -91,38 +80,29 @@ def _significance(
 def _validated(
     validation: Validation, rows: Mapping[str, ConditionResult]
 ) -> list[ConditionResult]:
-    nested = validation.nested
-    close = within_noise(nested.probabilities, validation.cohort, nested.splits, validation.best)
-    by_rank = sorted(
-        enumerate(validation.conditions), key=lambda pair: rank(pair[1].performance), reverse=True
-    )
+    by_rank = sorted(enumerate(validation.conditions), key=lambda pair: pair[1].rank, reverse=True)
     return [
         replace(
             rows[trained.extraction.condition],
-            balanced_accuracy=trained.performance.balanced_accuracy,
-            interval=trained.performance.interval,
-            auc=trained.performance.auc,
+            leading=trained.leading.value,
+            interval=trained.leading.interval,
+            ranking=trained.held_out.ranking.value if trained.held_out.ranking else None,
             features_used=len(trained.classifier.columns),
-            within_noise_of_best=bool(close[i]),
-            times_chosen=float((nested.winner == i).mean()),
+            within_noise_of_best=trained.leading.value >= validation.winner.leading.low,
+            times_chosen=float((validation.nested.winner == i).mean()),
         )
         for i, trained in by_rank
     ]
 
 
 def rank_conditions(
-    study: Study,
-    conditions: Sequence[Extraction],
-    compared: Mapping[str, LabelledTable],
-    groups: Sequence[str],
-    validation: Validation | None,
-    reasons: Mapping[str, str],
+    setup: Setup, validation: Validation | None, reasons: Mapping[str, str]
 ) -> tuple[ConditionResult, ...]:
-    if not any(row.condition for row in study.rows):
+    if not any(row.condition for row in setup.study.rows):
         return ()
     rows = {name: ConditionResult(name, 0, 0, reason=reason) for name, reason in reasons.items()}
-    significance = _significance(conditions, compared, groups, study.reference_group)
-    for extraction in conditions:
+    significance = _significance(setup)
+    for extraction in setup.conditions:
         name, training = extraction.condition, extraction.table.training
         with_p, with_q, overall = significance.get(name, [None] * 3)
         rows[name] = ConditionResult(
@@ -141,17 +121,13 @@ def rank_conditions(
     return (*ranked, *(rows[n] for n in sorted(rest, key=lambda n: (-(rows[n].features or 0), n))))
 
 
-def _rivals_measured_apart(
-    validation: Validation, groups: Sequence[str], study: Study
-) -> list[str]:
+def _rivals_measured_apart(validation: Validation, study: Study) -> list[str]:
     rng = stage_rng(study.settings.study.seed, "confounding of rivals")
     return [
         rival.extraction.condition
         for rival in validation.conditions
         if rival is not validation.winner
-        and audit_confounding(
-            rival.extraction.table.training, groups, rival.compared, {}, rng
-        ).causes
+        and audit_confounding(rival.extraction.table.training, rival.compared, {}, rng).causes
     ]
 
 
@@ -162,7 +138,7 @@ def rival_findings(
     study: Study,
 ) -> Iterator[Finding]:
     """What bears on the choice among the conditions that were classified."""
-    if apart := _rivals_measured_apart(validation, model.groups, study):
+    if apart := _rivals_measured_apart(validation, study):
         yield Finding(
             "conditions_confounded",
             f"Under {listing(apart)}, the groups were measured at different times or in different "
@@ -174,7 +150,7 @@ def rival_findings(
         yield Finding(
             "conditions_tie",
             f"The best condition, {ranked[0].name}, cannot be told apart from {listing(close)}."
-            + " Choose among them on practical grounds." * choose,
+            + (" Choose among them on practical grounds." if choose else ""),
         )
     subjects = [
         {s.subject for s in c.extraction.table.training.samples} for c in validation.conditions

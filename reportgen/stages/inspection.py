@@ -32,7 +32,7 @@ def _ask_as_a_run_would(conditions: Sequence[Extraction], study: Study) -> None:
         from reportgen.difference.setup import set_up
         from reportgen.difference.unknown_columns import ask_about_columns
 
-        ask_about_columns(set_up(conditions, study), study)
+        ask_about_columns(set_up(conditions, study))
 
 
 def inspect_study(folder: Path, work: Work, checks: Sequence[Check] = ()) -> Inspection:

@@ -9,14 +9,14 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from reportgen.blinding.ledger import Ledger
-from reportgen.blinding.specimens import HASH_LENGTH, specimens_of
+from reportgen.blinding.specimens import specimens_of
 from reportgen.errors import InputError
 from reportgen.extract.reading import Readings, read_study
 from reportgen.extract.spool import Spool
 from reportgen.runs.changes import given_settings
 from reportgen.runs.earlier import find_earlier_runs
 from reportgen.runs.other_clients import reused_spectra
-from reportgen.storage.hashing import hash_bytes
+from reportgen.storage.hashing import HASH_LENGTH, hash_bytes
 from reportgen.storage.scratch import scratch_file
 from reportgen.study.config import SETTINGS_FILE, usable_settings
 from reportgen.study.load import load_study

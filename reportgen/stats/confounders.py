@@ -31,6 +31,18 @@ def follows_groups(table: LabelledTable, name: str) -> bool:
     return bool(p <= SIGNIFICANT or left <= LARGELY * after.freedom / before.freedom)
 
 
+def too_few_units(tables: Sequence[LabelledTable], rng: np.random.Generator) -> tuple[str, ...]:
+    """Name the cage or the like, if the subjects differ and there are too few of those to tell."""
+    few = [
+        table
+        for table in tables
+        if table.design.shared_units is not None
+        and table.outcome.too_few(table.design.counted_once(table.outcome.levels))
+    ]
+    apart = [replace(table, design=table.design.by_subject()) for table in few]
+    return (few[0].design.unit_name,) if few and find_difference(apart, rng).differ else ()
+
+
 def confounders(tables: Sequence[LabelledTable], rng: np.random.Generator) -> tuple[str, ...]:
     """For groups that do not differ: name what follows them, if they do differ without it."""
     following = dict.fromkeys(
@@ -41,7 +53,7 @@ def confounders(tables: Sequence[LabelledTable], rng: np.random.Generator) -> tu
         freed = [replace(table, design=table.design.without(*names)) for table in tables]
         return find_difference(freed, rng).differ
 
-    if not following and not any(Regression(table).groups.size for table in tables):
+    if not following and not any(Regression(table).columns.size for table in tables):
         # No one part follows the groups, but together they use up the subjects.
         following = dict.fromkeys(name for table in tables for name in table.design.names)
     if not following:
@@ -68,13 +80,17 @@ class VarianceShares:
 
 def variance_shares(table: LabelledTable) -> VarianceShares | None:
     """Return the size of the batch effect; None without batches, or where they are the groups."""
-    if table.design.batches is None:
+    if BATCH not in table.design.strata:
         return None
     free, batched = (
-        Regression(replace(table, design=replace(design, units=np.arange(len(design.units)))))
+        Regression(
+            replace(
+                table, design=replace(design.by_subject(), subjects=np.arange(len(table.values)))
+            )
+        )
         for design in (table.design.only(), table.design.only(BATCH))
     )
-    if not batched.groups.size:
+    if not batched.columns.size:
         return None
     scores = free.normal_scores[:, np.ptp(free.values, axis=0) > 0]
     total = scores.var(axis=0, ddof=1)
@@ -83,7 +99,7 @@ def variance_shares(table: LabelledTable) -> VarianceShares | None:
         left, freedom = regression.residuals(scores), regression.freedom
         squares = np.einsum("ij,ij->j", left, left)
         if groups_too:
-            groups = orthonormal(regression.groups)
+            groups = orthonormal(regression.columns)
             squares, freedom = squares - ((groups.T @ left) ** 2).sum(0), freedom - groups.shape[1]
         return float((squares / freedom / total).mean())
 

@@ -19,6 +19,7 @@ class PairTest:
     groups: tuple[int, int]
     p: float | None
     """Corrected for the number of pairs. None where nothing was left to test."""
+    at_floor: bool = False
 
     @property
     def differ(self) -> bool:
@@ -38,13 +39,15 @@ def compare_pairs(
     groups = np.unique(table.outcome.levels).tolist()
     pairs = list(combinations(groups, 2))
     found: dict[tuple[int, int], float] = {}
+    at_floor = set()
     for a, b in pairs:
         pair = table.on(np.flatnonzero((table.outcome.levels == a) | (table.outcome.levels == b)))
         if len(groups) <= MOST_GROUPS_SHUFFLED:
             if (test := one_of_several(pair, len(pairs), rng)).testable:
                 found[a, b] = test.p
-        elif (regression := Regression(pair)).groups.size:
+                at_floor |= {(a, b)} if test.at_floor else set()
+        elif (regression := Regression(pair)).columns.size:
             found[a, b] = normal_theory_p(regression)
     corrected = np.maximum(holm(np.array([*found.values()])), overall_p)
     found = dict(zip(found, corrected.tolist(), strict=True))
-    return tuple(PairTest(pair, found.get(pair)) for pair in pairs)
+    return tuple(PairTest(pair, found.get(pair), pair in at_floor) for pair in pairs)

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 from scipy.special import betainc
 
 from reportgen.arrays import Floats, Ints
-from reportgen.stats.design import LabelledTable
+from reportgen.stats.design import RUN_ORDER, LabelledTable, spans
 from reportgen.stats.multivariate import ridge_whitening
 from reportgen.stats.regression import Regression, orthonormal, unit_columns
 from reportgen.stats.scaling import signed_root
@@ -30,12 +29,18 @@ class DifferenceTest:
     shuffles: int
     """How many different ones were made; in a small study, all that there are."""
     subjects: int
-    shuffled_within: Literal["subjects", "batches", "stretches of runs"] | None
+    """Or cages and the like, where each counts once."""
+    shuffled_within: tuple[str, ...]
 
     @property
     def testable(self) -> bool:
         """False where what was allowed for determines the groups, or uses up the subjects."""
         return self.shuffles > 0
+
+    @property
+    def at_floor(self) -> bool:
+        """Did no shuffle do as well? Then p is only a bound."""
+        return self.shuffles >= FEWEST_SHUFFLES and self.p * (self.shuffles + 1) < 1.5
 
     @property
     def differ(self) -> bool:
@@ -50,7 +55,7 @@ class _Statistics:
         # Single precision halves the time, and is ample for ranking shuffles.
         self.x, self.basis, self.groups, self.whitening = (
             np.ascontiguousarray(a, dtype=np.float32)
-            for a in (x, regression.basis, regression.groups.T, ridge_whitening(x))
+            for a in (x, regression.basis, regression.columns.T, ridge_whitening(x))
         )
         self.multiplications = len(self.groups) * (
             self.x.size + self.basis.size + self.whitening.size
@@ -72,7 +77,7 @@ class _Statistics:
         return np.array([by_feature.max(axis=1), by_feature.sum(axis=1), hotelling])
 
 
-def _combined_p(statistics: Floats) -> float:
+def combined_p(statistics: Floats) -> float:
     """Rank the first column's least p among those of all columns; ties go by the product."""
     n = statistics.shape[1]
     as_large = np.empty(statistics.shape)
@@ -90,7 +95,7 @@ def _shuffle(
     statistics, n = _Statistics(regression), len(regression.outcome)
     at_once = max(_NUMBERS_AT_ONCE // max(statistics.x.shape), 200)
     # Orders that give the same residuals count once, which makes a small study's p exact.
-    kinds = np.unique(regression.groups.round(9), axis=0, return_inverse=True)[1].ravel()
+    kinds = np.unique(regression.columns.round(9), axis=0, return_inverse=True)[1].ravel()
     code, place = rng.integers(2**62, size=n)[kinds], rng.integers(2**62, size=n)
     found, keys = [statistics.of(np.arange(n)[None])], [code[None] @ place]
 
@@ -102,7 +107,7 @@ def _shuffle(
             found.append(statistics.of(orders))
             keys.append(code[orders] @ place)
         distinct = np.sort(np.unique(np.concatenate(keys), return_index=True)[1])
-        p = _combined_p(np.hstack(found)[:, distinct])
+        p = combined_p(np.hstack(found)[:, distinct])
         if len(distinct) < made / 8 or abs(p - line) > 3 * np.sqrt(line / made):
             break
     return p, len(distinct) - 1
@@ -119,7 +124,7 @@ def normal_theory_p(regression: Regression) -> float:
     F-tests of each feature, and of the first principal component (Läuter 1996), share the level.
     Ranks of a few subjects could not give a small p either, so this takes the values' roots.
     """
-    x, groups = regression.features(signed_root(regression.values)), orthonormal(regression.groups)
+    x, groups = regression.features(signed_root(regression.values)), orthonormal(regression.columns)
     component = x.sum(axis=1, keepdims=True)
     for _ in range(_POWER_ITERATIONS):
         component = unit_columns(x @ (x.T @ component))
@@ -134,13 +139,13 @@ def one_of_several(
 ) -> DifferenceTest:
     """Test one table, with a p fine enough to be corrected for `n_tests` afterwards."""
     regression = Regression(table)
-    test = DifferenceTest(1.0, 0, regression.n_subjects, None)
+    design = table.design
+    within = tuple(name for name in design.names if name in (*design.strata, RUN_ORDER))
     if regression.paired.any():
-        test = replace(test, shuffled_within="subjects")
-    elif regression.strata.any():
-        by_batch = table.design.batches is not None
-        test = replace(test, shuffled_within="batches" if by_batch else "stretches of runs")
-    if not regression.groups.size:
+        is_paired = spans(design.subjects, table.outcome.levels).any()
+        within = ("subject" if is_paired else design.unit_name,)
+    test = DifferenceTest(1.0, 0, regression.n_subjects, within)
+    if not regression.columns.size:
         return test
     p, shuffles = _shuffle(regression, SIGNIFICANT / n_tests, at_least, rng)
     # The true labels did best, or tied with their mirror image, and that would not be enough.

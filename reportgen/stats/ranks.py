@@ -1,7 +1,7 @@
 """How well each feature tells the groups apart. Run anew in every fold, so it has to be quick."""
 
 import numpy as np
-from scipy.special import fdtrc
+from scipy.special import fdtrc, ndtri
 
 from reportgen.arrays import Floats, Ints
 
@@ -21,6 +21,13 @@ def mid_ranks(x: Floats) -> Floats:
     ranks = np.empty(columns.size)
     ranks[order] = position
     return ranks.reshape(columns.shape).T
+
+
+def normal_scores(x: Floats) -> Floats:
+    """Van der Waerden's scores: no wild value counts for much, and little power is lost."""
+    # Mid-ranks are whole or half numbers.
+    table = ndtri((np.arange(2 * len(x) - 1) / 2 + 1) / (len(x) + 1))
+    return np.asarray(table[(2 * mid_ranks(x)).astype(np.intp)])
 
 
 def explained_share(x: Floats, labels: Ints) -> Floats:

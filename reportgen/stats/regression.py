@@ -5,12 +5,20 @@ from copy import copy
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri
+import pandas as pd
 
-from reportgen.arrays import Floats, Ints, Mask, numbered
-from reportgen.stats.design import LabelledTable
+from reportgen.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    combinations_of,
+    means_by,
+    numbered,
+    singletons_pooled,
+)
+from reportgen.stats.design import BATCH, RUN_ORDER, LabelledTable, spans
 from reportgen.stats.outcome import Outcome
-from reportgen.stats.ranks import mid_ranks
+from reportgen.stats.ranks import normal_scores
 from reportgen.stats.stretches import stretches
 
 SUBJECTS_FOR_A_BEND = (50, 200)
@@ -21,23 +29,9 @@ LEAST_FREEDOM = 2
 _ROUNDING = 1e-9
 
 
-def _means(x: Floats, sets: Ints) -> Floats:
-    """Average the rows of each set. The sets are numbered from 0 without a gap."""
-    order, sizes = np.argsort(sets, kind="stable"), np.bincount(sets)
-    if len(sizes) == len(sets):
-        return x[order]
-    return np.asarray(np.add.reduceat(x[order], sizes.cumsum() - sizes) / sizes[:, None])
-
-
 def _known_means(x: Floats, sets: Ints) -> Floats:
     with np.errstate(invalid="ignore"):
-        return _means(np.nan_to_num(x), sets) / _means(1.0 - np.isnan(x), sets)
-
-
-def _singletons_pooled(levels: Ints) -> Ints:
-    """A level that only one subject has adds noise and no bias, so such subjects are compared."""
-    levels = numbered(levels)
-    return numbered(np.where(np.bincount(levels)[levels] > 1, levels, -1))
+        return means_by(np.nan_to_num(x), sets) / means_by(1.0 - np.isnan(x), sets)
 
 
 def orthonormal(columns: Floats) -> Floats:
@@ -55,44 +49,62 @@ def unit_columns(x: Floats) -> Floats:
 
 
 class Regression:
-    """A table with one row for each subject in each of its groups, and its regressors.
+    """A table with one row for each independent observation, and its regressors.
 
-    Rows are compared only within their stratum: the subject where it spans groups, and otherwise
-    the batch, or a stretch of it. They are sorted by content, so no name or row order matters.
+    A unit that holds one outcome is one row. Rows are compared only within their stratum: the
+    subject or unit that holds several outcomes, or else the site and the batch or a stretch of it.
+    They are sorted by content, so no name or row order matters.
     """
 
     def __init__(self, table: LabelledTable) -> None:
-        table = table.in_content_order()
+        by_content, table = table.content_order(), table.in_content_order()
         self._design, levels = table.design, table.outcome.levels
-        self._row_of = numbered(table.design.units * (levels.max() + 1) + levels)
+        self._row_of = combinations_of(table.design.counted_once(levels), levels)
         first = np.unique(self._row_of, return_index=True)[1]
-        self.values = _means(table.values, self._row_of)
+        self._by_content = by_content
+        self.first_sample: Ints = by_content[first]
+        """Of each row, in the table as it was given."""
+        self.values = self._by_subject = means_by(table.values, self._row_of)
+        self._subject_row_of = self._row_of
+        if table.design.shared_units is not None:
+            self._subject_row_of = combinations_of(table.design.subjects, levels)
+            self._by_subject = means_by(table.values, self._subject_row_of)
         self.outcome = table.outcome.on(first)
-        subjects = numbered(table.design.units[first])
-        self.n_subjects = int(subjects.max()) + 1
-        self.paired: Mask = np.bincount(subjects)[subjects] > 1
+        subjects, units = table.design.subjects[first], table.design.units[first]
+        self.n_subjects = len(np.unique(table.design.counted_once(levels)))
+        self.paired: Mask = spans(units, self.outcome.levels)
+        """Rows that are compared within their own subject or unit."""
+        own = np.where(spans(subjects, self.outcome.levels), subjects, units + len(levels))
 
-        blocks, columns = self._batches(), list(self._covariates())
+        columns, factors = list(self._covariates()), dict(table.design.strata)
+        places = {name: self._combined(factor) for name, factor in factors.items()}
         if table.design.order is not None:
             order = _known_means(table.design.order[:, None], self._row_of)[:, 0]
-            blocks, place = stretches(order, blocks, self.normal_scores)
-            blocks = _singletons_pooled(blocks)
-            columns.append(place[:, None])
-        self.strata = numbered(np.where(self.paired, -1 - subjects, blocks))
-        # A subject that spans blocks is a stratum of its own, so those blocks need regressors.
-        strays = self._centred(blocks[:, None].astype(float))[:, 0] != 0
-        columns.append((blocks[:, None] == np.unique(blocks[strays])).astype(float))
+            batches = places.get(BATCH, np.zeros_like(first))
+            places[RUN_ORDER], along = stretches(order, batches, self.normal_scores)
+            factors[RUN_ORDER] = places[RUN_ORDER][self._row_of]
+            columns.append(along[:, None])
+        blocks = singletons_pooled(combinations_of(np.zeros_like(first), *places.values()))
+        self.strata = numbered(np.where(self.paired, -1 - own, blocks))
+        columns += [np.empty((len(first), 0)), *map(self._within_strata, factors.values())]
         self.basis = orthonormal(self._centred(np.hstack(columns)))
         self.freedom = len(first) - int(self.strata.max()) - 1 - self.basis.shape[1]
 
-    def _batches(self) -> Ints:
-        """A subject whose samples lie in several batches belongs to their combination."""
-        batches = self._design.batches
-        if batches is None:
-            return np.zeros(len(self.outcome), np.intp)
-        n_batches = batches.max() + 1
-        rows, own = np.divmod(np.unique(self._row_of * n_batches + batches), n_batches)
-        return _singletons_pooled(numbered(np.bincount(rows, np.sin(own + 1.0))))
+    def rows_of(self, x: Floats) -> Floats:
+        """Average other values of the same samples into these rows."""
+        return means_by(x[self._by_content], self._row_of)
+
+    def _combined(self, factor: Ints) -> Ints:
+        """A row whose samples lie in several batches belongs to their combination."""
+        held: list[set[int]] = [set() for _ in self.values]
+        for row, level in zip(self._row_of.tolist(), factor.tolist(), strict=True):
+            held[row].add(level)
+        return singletons_pooled(pd.factorize(pd.Series(map(frozenset, held)))[0])
+
+    def _within_strata(self, factor: Ints) -> Floats:
+        """Return regressors for the batches or sites that a stratum mixes, as a subject's may."""
+        mixed = spans(self.strata[self._row_of], factor) & spans(factor, self._row_of)
+        return means_by((factor[:, None] == np.unique(factor[mixed])).astype(float), self._row_of)
 
     def _filled(self, columns: Floats) -> Floats:
         """Give a missing value its group's mean, which leaves the groups' comparison unbiased."""
@@ -113,7 +125,7 @@ class Regression:
             yield self._filled(np.where(levels[:, None] < 0, np.nan, levels[:, None] == shared))
 
     def _centred(self, x: Floats) -> Floats:
-        return x - _means(x, self.strata)[self.strata]
+        return x - means_by(x, self.strata)[self.strata]
 
     def residuals(self, x: Floats) -> Floats:
         x = self._centred(x)
@@ -124,17 +136,19 @@ class Regression:
         """Give the rows another outcome, and share the work on the features. Not if paired."""
         pooled = copy(self)
         pooled.outcome, pooled.scores = outcome, self.scores
-        vars(pooled).pop("groups", None)
+        vars(pooled).pop("columns", None)
         return pooled
 
     @property
     def is_plain(self) -> bool:
         """Nothing is allowed for but the pairing, and all subjects are paired or none is."""
-        return not self.basis.size and bool(self.paired.all() or not self.strata.any())
+        if self.basis.size or self._design.shared_units is not None:
+            return False
+        return bool(self.paired.all() or not self.strata.any())
 
     @cached_property
-    def groups(self) -> Floats:
-        """What is left of each group's indicator, at unit length; no column where nothing is."""
+    def columns(self) -> Floats:
+        """What is left of the outcome's columns, at unit length; none where nothing is."""
         member = self.outcome.columns
         left = self.residuals(member)
         enough = (left**2).sum(axis=0) > LEAST_SHARE_LEFT * len(member) * member.var(axis=0)
@@ -157,11 +171,9 @@ class Regression:
 
     @cached_property
     def normal_scores(self) -> Floats:
-        """Van der Waerden's scores: no wild value counts for much, and little power is lost."""
-        n = len(self.values)
-        # Mid-ranks are whole or half numbers.
-        table = ndtri((np.arange(2 * n - 1) / 2 + 1) / (n + 1))
-        return np.asarray(table[(2 * mid_ranks(self.values)).astype(np.intp)])
+        """Subjects are ranked, and not their cages: a few ranks could show no large difference."""
+        first = np.unique(self._subject_row_of, return_index=True)[1]
+        return means_by(normal_scores(self._by_subject), self._row_of[first])
 
     @cached_property
     def scores(self) -> Floats:

@@ -21,7 +21,8 @@ class NextStudy:
     """A study in which one marker has the stated chance of standing out among all features."""
 
     subjects_per_group: int
-    """Measured in a random order. If `paired`, each is measured in every group."""
+    """Measured in a random order. If `paired`, each is measured in every group. Without groups,
+    this is the number in all."""
     power: float
     alpha: float
     """Two-sided, shared among the features (Bonferroni)."""
@@ -34,13 +35,15 @@ class NextStudy:
     paired: bool
     typical_cv: float | None
     """Within a group, for the median feature: what one standard deviation comes to."""
+    margin: float | None = None
+    """Where set, the size is instead that which gives a model's figures to within this much."""
 
 
 def _furthest_pair(table: LabelledTable) -> LabelledTable:
     """Of several groups, keep the two that the leading feature tells apart best."""
     groups = np.unique(table.outcome.levels)
-    if len(groups) > 2 and (whole := Regression(table)).groups.size:
-        leader = whole.scores[:, ((whole.groups.T @ whole.scores) ** 2).sum(axis=0).argmax()]
+    if len(groups) > 2 and (whole := Regression(table)).columns.size:
+        leader = whole.scores[:, ((whole.columns.T @ whole.scores) ** 2).sum(axis=0).argmax()]
         means = np.array([leader[whole.outcome.levels == group].mean() for group in groups])
         groups = groups[[means.argmin(), means.argmax()]]
     return table.on(np.flatnonzero(np.isin(table.outcome.levels, groups[:2])))
@@ -52,7 +55,7 @@ def _leading_t(regression: Regression) -> tuple[float, float]:
     Adding noise to the t values and taking the same noise away gives two independent copies, as
     splitting the subjects would. One picks the leader and the other measures it.
     """
-    group, scores = regression.groups[:, :1], regression.scores
+    group, scores = regression.columns[:, :1], regression.scores
     r = (group.T @ scores)[0]
     t = r * np.sqrt((regression.freedom - 1) / np.maximum(1 - r**2, 1e-6))
     noise = np.random.default_rng(0).normal(size=(_SPLITS, len(group)))
@@ -81,10 +84,16 @@ def _typical_cv(regression: Regression) -> float | None:
 
 def next_study(table: LabelledTable, differ: bool) -> NextStudy:
     """Size a study to find the leading marker again or, unless the groups `differ`, a weak one."""
+    if table.outcome.columns.shape[1] == 1:
+        # A correlation of 0.24 is what half a standard deviation between two groups comes to.
+        features = table.values.shape[1]
+        subjects = _subjects(MEDIUM_EFFECT_SD, 0, -float(ndtri(SIGNIFICANT / 2 / features)))
+        plan = POWER, SIGNIFICANT, features, MEDIUM_EFFECT_SD, None, False, None
+        return NextStudy(max(2 * int(subjects), 2 * len(table.outcome)), *plan)
     pair, features = _furthest_pair(table), table.values.shape[1]
     regression, z_alpha = Regression(pair), -float(ndtri(SIGNIFICANT / 2 / features))
     second = regression.outcome.columns[:, -1:]
-    if regression.groups.size:
+    if regression.columns.size:
         error_sd = 1 / float(np.linalg.norm(regression.residuals(second)))
     else:
         error_sd, differ = 1 / float(np.sqrt(len(second) * second.var())), False

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 
+SKEWED = 1.0
 KNEE_SHARE = 0.25
 """Of a feature's mean size."""
 
@@ -26,6 +27,31 @@ def soft_log(values: Floats, knees: Floats) -> Floats:
     """Like a logarithm above the knee, where errors grow with the signal, and straight below it,
     where they do not (Huber et al. 2002)."""
     return np.asarray(np.arcsinh(values / knees))
+
+
+def _skew(values: Floats) -> float:
+    centred = values - values.mean()
+    return float((centred**3).mean() / max(centred.std() ** 3, 1e-300))
+
+
+def log_shift(values: Floats) -> float | None:
+    """For a skewed number, return what to add before taking logarithms; None for any other."""
+    if not (values.min() >= 0 and np.ptp(values)):
+        return None
+    shift = 0.0 if values.all() else float(values[values > 0].min() / 2)
+    return shift if _skew(values) > max(SKEWED, abs(_skew(np.log(values + shift)))) else None
+
+
+def shifted_log(values: Floats, shift: float | None) -> Floats:
+    """A new value at or below zero, where none was before, counts as the least of the others."""
+    if shift is None:
+        return values
+    shifted = values + shift
+    return np.log(np.maximum(shifted, min(shifted.min(where=shifted > 0, initial=np.inf), 1e12)))
+
+
+def unlogged(values: Floats, shift: float | None) -> Floats:
+    return values if shift is None else np.maximum(np.exp(values) - shift, 1e-12 - shift)
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,7 @@ def _share_before(order: Floats) -> Floats:
     return (mid_ranks(order[:, None])[:, 0] + 0.5) / len(order)
 
 
-def stretches(order: Floats, batches: Ints, scores: Floats) -> tuple[Ints, Floats]:
+def stretches(order: Floats, batches: Ints, scores: Floats | None = None) -> tuple[Ints, Floats]:
     """Return each run's stretch, and its place in its batch, from -0.5 to 0.5.
 
     Equal stretches follow any smooth drift. They would straddle a sudden change, such as a
@@ -42,7 +42,9 @@ def stretches(order: Floats, batches: Ints, scores: Floats) -> tuple[Ints, Float
             continue
         place[rows] = _share_before(order[rows]) - 0.5
         length = max(STRETCH_RUNS, len(rows) ** 0.5)
-        jump = _largest_jump(order[rows], scores[rows]) if len(rows) > 1.5 * length else np.inf
+        jump = np.inf
+        if scores is not None and len(rows) > 1.5 * length:
+            jump = _largest_jump(order[rows], scores[rows])
         for side in (rows[order[rows] < jump], rows[order[rows] >= jump]):
             if len(side):
                 pieces = max(round(len(side) / length), 1)

@@ -4,6 +4,9 @@ import hashlib
 import json
 from pathlib import Path
 
+HASH_LENGTH = 16
+"""So many digits of its hash name a spectrum in a record or a model."""
+
 
 def hash_bytes(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()

@@ -12,7 +12,7 @@ from reportgen.spectra.windows import Window
 Auto = Literal["auto"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 ClassifierName = Literal[
-    "knn", "kernel_knn", "lda", "logistic", "svm", "naive_bayes", "neural_network", "src"
+    "knn", "kernel_knn", "lda", "logistic", "svm", "naive_bayes", "neural_network", "src", "forest"
 ]
 ClusteringName = Literal[
     "single", "complete", "average", "divisive", "kmeans", "fuzzy_cmeans", "clara", "som"
@@ -186,7 +186,9 @@ class FeatureSettings(Section):
 
 
 class ClassifierSettings(Section):
-    method: Literal["auto", "knn", "kernel_knn", "lda", "logistic"] = "auto"
+    method: Literal["auto", "knn", "kernel_knn", "lda", "logistic", "forest"] = "auto"
+    specificity: Proportion | None = None
+    sensitivity: Proportion | None = None
     p_diff: float = Field(default=0.12, ge=0, lt=1, strict=True)
     k: Annotated[int, Field(ge=1, le=99, strict=True)] | Auto = "auto"
     selection: Literal["auto", "wilcoxon", "t_test", "all"] = "auto"
@@ -194,6 +196,12 @@ class ClassifierSettings(Section):
     panel_mz: tuple[Mz, ...] = ()
     folds: Annotated[int, Field(ge=2, le=20, strict=True)] | Auto = "auto"
     permutations: int = Field(default=199, ge=199, le=99_999, strict=True)
+
+    @model_validator(mode="after")
+    def _one_aim(self) -> Self:
+        if self.specificity and self.sensitivity:
+            raise ValueError("One cut-off cannot fix both. Give specificity or sensitivity.")
+        return self
 
 
 class ComparisonSettings(Section):

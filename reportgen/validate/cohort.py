@@ -1,4 +1,4 @@
-"""What validation works on: a cohort of labelled samples, and candidate tables to classify them."""
+"""What validation works on: a cohort of samples, and candidate tables to predict them from."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,12 +7,14 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints, Mask
 from reportgen.classify.classifier import Recipe, Training
-from reportgen.stats.design import Design
+from reportgen.stats.design import BATCH, Design
 from reportgen.stats.outcome import Outcome
+from reportgen.stats.overlap import overlap_weights
 from reportgen.validate.folds import subjects_per_group, subsample
 
-SMALL_STUDY_SUBJECTS = 50
-FEWEST_TO_SCORE_WITHIN_BATCHES = 3
+SMALL_STUDY_UNITS = 50
+FEWEST_TO_TRAIN = 3
+"""Units in each group."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,90 +23,53 @@ class Cohort:
     design: Design
     rows: Ints
     """The samples that take part."""
+    weights: Floats
+    """For choosing a model. They allow for batches alone, so that no covariate shapes it."""
     n_folds: int = 5
 
     @classmethod
-    def of(cls, outcome: Outcome, design: Design, n_folds: int = 5) -> "Cohort":
-        return cls(outcome, design, np.arange(len(outcome)), n_folds)
-
-    @property
-    def labels(self) -> Ints:
-        return self.outcome.strata
-
-    @property
-    def n_groups(self) -> int:
-        return self.outcome.n_strata
-
-    @property
-    def subjects(self) -> Ints:
-        return self.design.units
-
-    @property
-    def batches(self) -> Ints:
-        return np.zeros_like(self.labels) if self.design.batches is None else self.design.batches
+    def of(
+        cls, outcome: Outcome, design: Design, n_folds: int = 5, rows: Ints | None = None
+    ) -> "Cohort":
+        rows, weights = np.arange(len(outcome)) if rows is None else rows, np.zeros(len(outcome))
+        weights[rows] = overlap_weights(outcome.strata[rows], design.on(rows).only(BATCH))
+        cohort = cls(outcome, design, rows, weights, n_folds)
+        # So few cages cannot be dealt into folds.
+        too_few = cohort.sizes.min() < FEWEST_TO_TRAIN
+        return replace(cohort, design=design.by_subject()) if too_few else cohort
 
     @cached_property
-    def n_subjects(self) -> int:
-        return len(np.unique(self.subjects[self.rows]))
+    def n_units(self) -> int:
+        return len(np.unique(self.design.units[self.rows]))
 
     @property
     def is_small(self) -> bool:
         """In a small study one split into folds is too much a matter of luck."""
-        return self.n_subjects <= SMALL_STUDY_SUBJECTS
+        return self.n_units <= SMALL_STUDY_UNITS
 
     @cached_property
-    def group_sizes(self) -> Ints:
-        """In subjects."""
-        sizes = subjects_per_group(self.labels[self.rows], self.subjects[self.rows])
-        return np.pad(sizes, (0, self.n_groups - len(sizes)))
+    def sizes(self) -> Ints:
+        """The units in each of the outcome's strata."""
+        sizes = subjects_per_group(self.outcome.strata[self.rows], self.design.units[self.rows])
+        return np.pad(sizes, (0, self.outcome.n_strata - len(sizes)))
 
     def on(self, rows: Ints) -> "Cohort":
         return replace(self, rows=rows)
 
-    def subsampled(self, most_subjects: int, rng: np.random.Generator) -> "Cohort":
-        if self.n_subjects <= most_subjects:
+    def subsampled(self, most_units: int, rng: np.random.Generator) -> "Cohort":
+        if self.n_units <= most_units:
             return self
-        kept = subsample(self.labels[self.rows], self.subjects[self.rows], most_subjects, rng)
-        return self.on(self.rows[kept])
+        strata, units = self.outcome.strata[self.rows], self.design.units[self.rows]
+        return self.on(self.rows[subsample(strata, units, most_units, rng)])
 
-    @cached_property
-    def batch_weights(self) -> Floats | None:
-        """What each sample counts for when every batch is scored on its own, and then averaged.
 
-        Each group then weighs the same within a batch, so knowing the batch earns nothing. A batch
-        counts by how precisely it compares its groups, and not at all if it holds only one. None
-        where there is one batch, or too few batches hold several groups.
-        """
-        batches = np.unique(self.batches[self.rows], return_inverse=True)[1]
-        # Batches of one sample are taken together: they cannot be learned.
-        batches = np.where(np.bincount(batches)[batches] > 1, batches + 1, 0)
-        if not np.ptp(batches):
-            return None
-        labels = self.labels[self.rows]
-        counts = np.zeros((batches.max() + 1, self.n_groups))
-        np.add.at(counts, (batches, labels), 1)
-        shares = np.divide(1, counts, out=np.zeros_like(counts), where=counts > 0)
-        groups = (counts > 0).sum(axis=1)
-        harmonic_mean = np.where(groups > 1, groups / np.maximum(shares.sum(axis=1), 1e-12), 0)
-        weights = np.zeros(len(self.labels))
-        weights[self.rows] = harmonic_mean[batches] * shares[batches, labels]
-        counted = np.flatnonzero(weights)
-        if not len(counted):
-            return None
-        enough = np.minimum(self.group_sizes, FEWEST_TO_SCORE_WITHIN_BATCHES)
-        return weights if (self.on(counted).group_sizes >= enough).all() else None
+@dataclass(frozen=True)
+class Aim:
+    """The share of one of two groups that is to be called correctly."""
 
-    @property
-    def weights(self) -> Floats:
-        """What each sample counts for in its group's recall."""
-        return np.ones(len(self.labels)) if self.batch_weights is None else self.batch_weights
-
-    @property
-    def effective_sizes(self) -> Floats:
-        """Per group, the number of subjects that its weighted recall is worth (Kish 1965)."""
-        labels, weights = self.labels[self.rows], self.weights[self.rows]
-        total, squares, n = (np.bincount(labels, weights**i, self.n_groups) for i in (1, 2, 0))
-        return np.asarray(self.group_sizes * total**2 / np.maximum(squares * n, 1e-12))
+    label: int
+    """0 for a specificity, and 1 for a sensitivity."""
+    share: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,19 +82,20 @@ class Candidate:
     """False for samples that this table lacks."""
     recipes: tuple[Recipe, ...]
     p_diff: float = 0.0
-    design: Design | None = None
-    """Where it is not the cohort's: each condition is measured in batches of its own."""
+    aim: Aim | None = None
+    cohort: Cohort | None = None
+    """Where it has its own: each condition is measured in batches of its own."""
 
     @classmethod
     def of(cls, values: Floats, *recipes: Recipe) -> "Candidate":
         return cls(values, np.ones(len(values), dtype=bool), recipes)
 
     def within(self, cohort: Cohort) -> Cohort:
-        return replace(cohort, rows=self.among(cohort.rows), design=self.design or cohort.design)
+        return (self.cohort or cohort).on(self.among(cohort.rows))
 
     def among(self, rows: Ints) -> Ints:
         return rows[self.measured[rows]]
 
     def training(self, cohort: Cohort) -> Training:
         rows = self.among(cohort.rows)
-        return Training(self.values[rows], cohort.labels[rows], cohort.n_groups)
+        return Training(self.values[rows], cohort.outcome.strata[rows], cohort.outcome.n_strata)

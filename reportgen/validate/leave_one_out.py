@@ -51,19 +51,19 @@ def leave_one_out(candidate: Candidate, cohort: Cohort, selection: Selection) ->
     """Leave out each subject in turn, and select the features anew without it."""
     everyone = candidate.within(cohort)
     cohort = everyone.subsampled(MOST_SUBJECTS_IN_BLOCKS, np.random.default_rng(0))
-    labels = cohort.labels[cohort.rows]
-    samples = np.bincount(labels, minlength=cohort.n_groups)
+    labels, n_groups = cohort.outcome.strata[cohort.rows], cohort.outcome.n_strata
+    samples = np.bincount(labels, minlength=n_groups)
     # Past twice the size of a group, its own members can never be the majority.
     ks = tuple(k for k in K_VALUES if k == 1 or k < 2 * (samples.min() - 1))
 
-    blocks = BLOCKS if cohort.n_subjects > MOST_SUBJECTS else None
-    subject = np.unique(cohort.subjects[cohort.rows], return_inverse=True)[1]
+    blocks = BLOCKS if cohort.n_units > MOST_SUBJECTS else None
+    subject = np.unique(cohort.design.units[cohort.rows], return_inverse=True)[1]
     splits = list(by_fold(cohort.rows, subject % blocks if blocks else subject))
 
     knn = replace(candidate, recipes=tuple(Recipe("knn", selection, k) for k in ks))
     probabilities = held_out_scores(knn, cohort, splits)[:, 0, cohort.rows]
     calls = assign(probabilities, candidate.p_diff)
-    member = (labels[:, None] == np.arange(cohort.n_groups)).astype(np.intp)
+    member = (labels[:, None] == np.arange(n_groups)).astype(np.intp)
     return LeaveOneOut(
         k=ks,
         errors=((calls != labels) & (calls != NO_CALL)) @ member,
@@ -73,5 +73,5 @@ def leave_one_out(candidate: Candidate, cohort: Cohort, selection: Selection) ->
         p_diff=candidate.p_diff,
         selection=selection,
         blocks=blocks,
-        subsample=None if cohort is everyone else cohort.n_subjects,
+        subsample=None if cohort is everyone else cohort.n_units,
     )

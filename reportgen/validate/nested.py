@@ -1,4 +1,4 @@
-"""Nested cross-validation: every choice is made anew without the samples that score it."""
+"""Nested validation: every choice is made anew without the samples that score it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.classify.classifier import Recipe
+from reportgen.stats.held_out import HeldOut, Source
+from reportgen.stats.overlap import overlap_weights
 from reportgen.validate.cohort import Candidate, Cohort
-from reportgen.validate.splitters import BySubject, Split
-from reportgen.validate.tuning import Tuned, inner_splits, tune_on
+from reportgen.validate.splitters import Split, by_unit
+from reportgen.validate.tuning import inner_splits, train
 from reportgen.work import Work
 
 MOST_TRAINED = 3000
@@ -17,12 +19,24 @@ MOST_TRAINED = 3000
 
 
 @dataclass(frozen=True, eq=False)
-class CrossValidation:
+class _Fold:
+    """What one candidate made of one fold."""
+
+    recipe: Recipe
+    merit: tuple[float, ...]
+    leading: Ints
+    scores: Floats
+    cut_off: float
+
+
+@dataclass(frozen=True, eq=False)
+class Nested:
+    source: Source
     splits: Sequence[Split]
-    probabilities: Floats
-    """Candidates by repeats by samples by groups; NaN where a candidate lacks the sample."""
+    scores: Floats
+    """By candidate, repeat and sample: the scores, then the cut-off. NaN where not held out."""
     winner: Ints
-    """Repeats by samples: the candidate that led when this sample was held out."""
+    """By repeat and sample: the candidate that led when this sample was held out, or -1."""
     recipes: list[list[Recipe]]
     """Per candidate, the recipe chosen in each fold."""
     selected_share: list[Floats]
@@ -31,29 +45,58 @@ class CrossValidation:
     """MOST_TRAINED, where a fold had more subjects to train on."""
 
     @property
-    def overall(self) -> Floats:
-        """The probabilities of the whole procedure, the choice of candidate included."""
-        return np.asarray(
-            np.take_along_axis(self.probabilities, self.winner[None, :, :, None], axis=0)[0]
+    def repeats(self) -> int:
+        return len(self.winner)
+
+    @property
+    def n_folds(self) -> int:
+        return sum(split.repeat == 0 for split in self.splits)
+
+    def _own_scores(self, candidate: int | None) -> Floats:
+        """Without a `candidate` this is of the whole procedure: a sample is scored by the one that
+        led most often without it. A mean of several would beat any that can be locked.
+        """
+        wins = [(self.winner == i).sum(axis=0) for i in range(len(self.scores))]
+        chosen = np.argmax(wins, axis=0) if candidate is None else candidate
+        return np.asarray(self.scores[chosen, :, np.arange(self.winner.shape[1])].mean(axis=1))
+
+    def rows(self, cohort: Cohort, candidate: int | None = None) -> Ints:
+        return np.asarray(cohort.rows[~np.isnan(self._own_scores(candidate)[cohort.rows, 0])])
+
+    def held_out(self, cohort: Cohort, candidate: int | None = None) -> tuple[Ints, HeldOut]:
+        """Return the rows that were scored, each with its mean over the repeats."""
+        rows, blocks = self.rows(cohort, candidate), np.zeros(len(cohort.outcome), np.intp)
+        means = self._own_scores(candidate)[rows]
+        if self.source == "new_batch":
+            for block, split in enumerate(self.splits):
+                blocks[split.held_out] = block
+        outcome, design, scores = cohort.outcome.on(rows), cohort.design.on(rows), means[:, :-1]
+        calls, weights = (
+            outcome.calls(scores, means[:, -1]),
+            overlap_weights(outcome.strata, design),
         )
+        return rows, HeldOut(self.source, outcome, design, scores, calls, weights, blocks[rows])
 
 
-def _repeats(subjects: int) -> int:
+def _repeats(units: int) -> int:
     """The larger the study, the less one split differs from another."""
-    return 5 if subjects <= 400 else 2 if subjects <= 2000 else 1
+    return 5 if units < 300 else 2 if units <= 1000 else 1
 
 
 def _fold(
-    candidates: Sequence[Candidate], inner: Cohort, splits: Sequence[Split], held_out: Ints
-) -> list[tuple[Tuned, Floats, Ints]]:
-    """Return each candidate's choice, calls of the held-out samples, and leading features."""
+    candidates: Sequence[Candidate],
+    inner: Cohort,
+    splits: Sequence[Split],
+    held_out: Ints,
+    is_new_batch: bool,
+) -> list[_Fold]:
     found = []
     for candidate in candidates:
-        training = candidate.training(inner)
-        choice = tune_on(candidate, inner, splits, training)
-        classifier = training.fit(choice.recipe, choice.sharpness)
-        calls = classifier.probabilities(candidate.values[candidate.among(held_out)])
-        found.append((choice, calls, training.leading_columns(choice.recipe.selection)))
+        trained = train(candidate, inner, splits, is_new_batch)
+        classifier = trained.classifier
+        scores = classifier.predict(candidate.values[candidate.among(held_out)])
+        cut_off = np.nan if classifier.cut_off is None else classifier.cut_off
+        found.append(_Fold(classifier.recipe, trained.merit, trained.leading, scores, cut_off))
     return found
 
 
@@ -62,29 +105,31 @@ def cross_validate(
     cohort: Cohort,
     rng: np.random.Generator,
     work: Work,
-    splits: Sequence[Split] = (),
-) -> CrossValidation:
-    """Without `splits`, the cohort is split by subject."""
-    splits = splits or list(BySubject(_repeats(cohort.n_subjects)).split(cohort, rng))
-    winner = np.zeros((splits[-1].repeat + 1, len(cohort.labels)), dtype=np.intp)
-    probabilities = np.full((len(candidates), *winner.shape, cohort.n_groups), np.nan)
-    recipes: list[list[Recipe]] = [[] for _ in candidates]
-    selected = [np.zeros(candidate.values.shape[1]) for candidate in candidates]
-    trained_on, folds = None, []
+    batches: Sequence[Split] = (),
+) -> Nested:
+    """Hold out the `batches` or, without any, folds of units."""
+    splits = batches or by_unit(cohort, _repeats(cohort.n_units), rng)
+    trained_on, tasks = None, []
     # All that is random is drawn here, so that the number of cores changes nothing.
     for split in splits:
         inner = cohort.on(split.training)
-        if inner.n_subjects > MOST_TRAINED:
+        if inner.n_units > MOST_TRAINED:
             inner, trained_on = inner.subsampled(MOST_TRAINED, rng), MOST_TRAINED
-        folds.append((candidates, inner, inner_splits(inner, rng), split.held_out))
+        tasks.append((candidates, inner, inner_splits(inner, rng), split.held_out, bool(batches)))
+    folds = list(work.map(_fold, tasks, "Holding out batches" if batches else "Cross-validating"))
 
-    for split, found in zip(splits, work.map(_fold, folds, "Cross-validating"), strict=True):
-        winner[split.repeat, split.held_out] = max(
-            range(len(found)), key=lambda i: found[i][0].merit
-        )
-        for i, (choice, calls, leading) in enumerate(found):
-            probabilities[i, split.repeat, candidates[i].among(split.held_out)] = calls
-            recipes[i].append(choice.recipe)
-            selected[i][leading] += 1
-    shares = [n / len(splits) for n in selected]
-    return CrossValidation(splits, probabilities, winner, recipes, shares, trained_on)
+    winner = np.full((splits[-1].repeat + 1, len(cohort.outcome)), -1)
+    scores = np.full((len(candidates), *winner.shape, folds[0][0].scores.shape[1] + 1), np.nan)
+    selected = [np.zeros(candidate.values.shape[1]) for candidate in candidates]
+    for split, found in zip(splits, folds, strict=True):
+        winner[split.repeat, split.held_out] = max(range(len(found)), key=lambda i: found[i].merit)
+        for i, fold in enumerate(found):
+            rows = candidates[i].among(split.held_out)
+            scores[i, split.repeat, rows, :-1] = fold.scores
+            scores[i, split.repeat, rows, -1] = fold.cut_off
+            selected[i][fold.leading] += 1 / len(splits)
+    recipes = [[fold.recipe for fold in own] for own in zip(*folds, strict=True)]
+    source: Source = "new_batch" if batches else "cross_validation"
+    return Nested(
+        source, splits, scores, winner, recipes, [s.round(9) for s in selected], trained_on
+    )

@@ -1,149 +1,111 @@
-"""What cross-validated probabilities say about a classifier."""
+"""One piece of evidence on how well new samples are predicted, in figures and without names."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.classify.classifier import assign
-from reportgen.validate import metrics
-from reportgen.validate.cohort import Cohort
-from reportgen.validate.metrics import Interval
-from reportgen.validate.splitters import Split
+from reportgen.outcomes.group_figures import GroupFigures, group_figures
+from reportgen.outcomes.groups import Groups
+from reportgen.outcomes.quantities import Numbers, Stages
+from reportgen.outcomes.quantity_figures import (
+    NumberFigures,
+    StageFigures,
+    SurvivalFigures,
+    number_figures,
+    stage_figures,
+    survival_figures,
+)
+from reportgen.outcomes.survival import Survival
+from reportgen.stats.held_out import HeldOut, Source
+from reportgen.stats.intervals import Estimate
 
-P_DIFF_GRID = np.linspace(0, 0.9, 46)
+Details = GroupFigures | NumberFigures | StageFigures | SurvivalFigures
+FEWEST_IN_A_PART = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
-    """Calls binned by the probability that they claimed; empty bins are left out."""
+class Part:
+    """A batch, or the samples of one sex, age or site. A figure that it cannot give is None."""
 
-    claimed: Floats
-    observed: Floats
-    """The share that were right."""
-    share: Floats
-    """Of all calls."""
-
-
-@dataclass(frozen=True, eq=False)
-class Coverage:
-    p_diff: Floats
-    called: Floats
-    """The share of samples that are not UNDEFINED."""
-    wrong: Floats
-    """The share of errors among those; NaN where none is called."""
+    samples: int
+    leading: Estimate | None
+    ranking: float | None
+    recall: Floats | None
+    """By group; NaN for one that it lacks."""
 
 
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """All but the confusion table and the coverage score forced calls."""
-
-    balanced_accuracy: float
-    interval: Interval
-    recall: Floats
-    """Per group. With a reference and one other group: specificity, then sensitivity."""
-    recall_intervals: tuple[Interval, ...]
-    auc: float
-    """Averaged over folds, and beyond two groups over each group against the rest."""
-    group_auc: Floats
-    roc: Floats
-    """Sensitivity at each false-positive rate of `metrics.ROC_GRID`, averaged like the AUC.
-    Of two groups, the second is the positive one."""
-    confusion: Floats
-    """True group by assigned group, then UNDEFINED, in samples: the mean over repeats."""
-    calibration: Calibration
-    coverage: Coverage
-    n_folds: int
-    repeats: int
-    within_batches: bool
-    """Recall and AUC were scored within each batch and averaged; the confusion table was not."""
-    subjects: Floats
-    """Per group, how many subjects the recall is worth."""
+    source: Source
+    samples: int
+    figure: str
+    """The name of the leading figure, such as "balanced_accuracy"."""
+    leading: Estimate
+    chance: float
+    ranking_figure: str
+    ranking: Estimate | None
+    worth: float
+    """In independent test samples."""
+    worth_in_pairs: float
+    weighted_for: tuple[str, ...]
+    """What the samples were weighted to be alike in."""
+    by_batch: Mapping[str, Part]
+    details: Details
 
     @property
-    def chance(self) -> float:
-        return 1 / len(self.recall)
+    def is_shown(self) -> bool:
+        """Is it better than guessing, beyond doubt?"""
+        return self.leading.low > self.chance
 
-    def predictive_values(self, prevalence: float) -> tuple[float | None, float | None]:
-        """Return the positive and negative predictive value of forced calls of two groups."""
-        specificity, sensitivity = self.recall
-        hit, missed = prevalence * sensitivity, prevalence * (1 - sensitivity)
-        cleared, alarmed = (1 - prevalence) * specificity, (1 - prevalence) * (1 - specificity)
-        return (
-            float(hit / (hit + alarmed)) if hit + alarmed else None,
-            float(cleared / (cleared + missed)) if cleared + missed else None,
-        )
+    @property
+    def groups(self) -> GroupFigures | None:
+        return self.details if isinstance(self.details, GroupFigures) else None
 
-
-def _roc(
-    probabilities: Floats, cohort: Cohort, splits: Sequence[Split], group: int
-) -> tuple[Floats, float]:
-    """Average over folds: scores of different folds' models do not share a scale."""
-    curves, areas, weights = [], [], cohort.weights
-    for split in splits:
-        scores = probabilities[split.repeat, :, group]
-        rows = split.held_out[~np.isnan(scores[split.held_out]) & (weights[split.held_out] > 0)]
-        positive = cohort.labels[rows] == group
-        if positive.any() and not positive.all():
-            # Rounded, so that the nudge which breaks ties of forced calls leaves ties here.
-            curve, area = metrics.roc(scores[rows].round(10), positive, weights[rows])
-            curves.append(curve)
-            areas.append(area)
-    return (np.mean(curves, axis=0), float(np.mean(areas))) if areas else (metrics.ROC_GRID, 0.5)
+    @property
+    def is_whole(self) -> bool:
+        """False for a test that lacks a group, or is too small to rank anything."""
+        return bool(self.ranking and (all(self.groups.recall) if self.groups else self.samples > 4))
 
 
-def _calibration(probabilities: Floats, labels: Ints) -> Calibration:
-    claimed = probabilities.max(axis=1)
-    edges = np.linspace(1 / probabilities.shape[1], 1, 6)[1:-1]
-    bins = np.unique(np.digitize(claimed, edges), return_inverse=True)[1]
-    n = np.bincount(bins)
-    right = np.bincount(bins, probabilities.argmax(axis=1) == labels)
-    return Calibration(np.bincount(bins, claimed) / n, right / n, n / n.sum())
+def _details(held: HeldOut, p_diff: float) -> Details:
+    match outcome := held.outcome:
+        case Groups():
+            return group_figures(held, outcome, p_diff)
+        case Numbers():
+            return number_figures(held, outcome)
+        case Stages():
+            return stage_figures(held, outcome)
+    assert isinstance(outcome, Survival)
+    return survival_figures(held, outcome)
 
 
-def _coverage(probabilities: Floats, labels: Ints) -> Coverage:
-    ranked = np.sort(probabilities, axis=1)
-    called = ranked[:, -1] - ranked[:, -2] >= P_DIFF_GRID[:, None]
-    with np.errstate(invalid="ignore"):
-        wrong = (called & (probabilities.argmax(axis=1) != labels)).sum(axis=1) / called.sum(axis=1)
-    return Coverage(P_DIFF_GRID, called.mean(axis=1), wrong)
+def part(held: HeldOut, rows: Ints) -> Part:
+    own = replace(held, blocks=0 * held.blocks).on(rows)
+    outcome, ranking = own.outcome, own.ranking
+    if isinstance(outcome, Groups):
+        recall = outcome.recalls(own.calls, own.weights)
+        return Part(len(rows), outcome.leading(own), ranking.value if ranking else None, recall)
+    if not ranking or len(rows) < FEWEST_IN_A_PART:
+        return Part(len(rows), None, None, None)
+    return Part(len(rows), outcome.leading(own), ranking.value, None)
 
 
-def assess(
-    probabilities: Floats, cohort: Cohort, splits: Sequence[Split], p_diff: float
-) -> Performance:
-    """`probabilities` is repeats by samples by groups, with NaN for samples not scored."""
-    scored = ~np.isnan(probabilities[..., 0])
-    cohort, rows = cohort.on(np.flatnonzero(scored.any(axis=0))), np.nonzero(scored)[1]
-    pooled, labels = probabilities[scored], cohort.labels[rows]
-    # With several tables, a repeat scores only the samples of the table that led.
-    fewest = np.min([cohort.on(np.flatnonzero(repeat)).group_sizes for repeat in scored], axis=0)
-    sizes = cohort.effective_sizes * fewest / cohort.group_sizes
-    recall = metrics.recalls(pooled, labels, cohort.weights[rows])
-    curves, areas = zip(
-        *(_roc(probabilities, cohort, splits, group) for group in range(cohort.n_groups)),
-        strict=True,
-    )
-    confusion = np.zeros((cohort.n_groups, cohort.n_groups + 1))
-    # NO_CALL, being -1, lands in the last column.
-    np.add.at(confusion, (labels, assign(pooled, p_diff)), 1)
+def assess(held: HeldOut, p_diff: float, batches: Sequence[str] = ()) -> Performance:
+    """`batches` names each sample's, where they were new to the model."""
+    outcome, names = held.outcome, np.array(batches, dtype=object)
     return Performance(
-        balanced_accuracy=float(recall.mean()),
-        interval=metrics.cross_validation_interval(float(recall.mean()), sizes),
-        recall=recall,
-        recall_intervals=tuple(
-            metrics.cross_validation_interval(r, n[None])
-            for r, n in zip(recall, sizes, strict=True)
-        ),
-        auc=float(np.mean(areas)),
-        group_auc=np.array(areas),
-        roc=curves[1] if cohort.n_groups == 2 else np.mean(curves, axis=0),
-        confusion=confusion / len(scored),
-        calibration=_calibration(pooled, labels),
-        coverage=_coverage(pooled, labels),
-        n_folds=sum(split.repeat == 0 for split in splits),
-        repeats=len(scored),
-        within_batches=cohort.batch_weights is not None,
-        subjects=sizes,
+        source=held.source,
+        samples=len(outcome),
+        figure=outcome.leading_figure,
+        leading=outcome.leading(held),
+        chance=outcome.chance,
+        ranking_figure=outcome.ranking_figure,
+        ranking=held.ranking,
+        worth=held.worth(),
+        worth_in_pairs=outcome.worth_in_pairs(held),
+        weighted_for=held.design.allowed_for(outcome.strata) if np.ptp(held.weights) > 1e-6 else (),
+        by_batch={name: part(held, np.flatnonzero(names == name)) for name in sorted({*batches})},
+        details=_details(held, p_diff),
     )

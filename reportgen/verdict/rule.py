@@ -1,68 +1,39 @@
 """The rule that decides the verdict."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
-import numpy as np
-
-from reportgen.arrays import Floats, Ints
-from reportgen.blinding.scoring import Scoring, TestSample
+from reportgen.blinding.scoring import Scoring
 from reportgen.difference.compare import GroupComparison
+from reportgen.markers.replication import Replication
 from reportgen.quality.confounding import Confounding
-from reportgen.validate.performance import Performance
-from reportgen.validate.quick import CovariatesAlone
-from reportgen.validate.reproduction import NewBatch, not_reproduced
+from reportgen.stats.agreement import BatchAgreement
+from reportgen.validate.accuracy import Accuracy
+from reportgen.verdict.words import Words
 
 Code = Literal["difference", "not_reproduced", "no_difference", "confounded", "descriptive"]
 
 
-def _credit(sample: TestSample, chance: float) -> float | None:
-    """Score a forced call, as cross-validation does. None for a spectrum that failed."""
-    if chances := sample.call.probabilities:
-        return float(max(chances, key=chances.__getitem__) == sample.label)
-    # A sound spectrum that is unlike all training samples is a failure of the model.
-    return None if sample.present.distance is None else chance
-
-
-def _test_recall(test: Scoring, groups: Sequence[str]) -> tuple[Floats, Ints]:
-    """Return each group's share of right calls, and how many calls that is of."""
-    credits: dict[str | None, list[float]] = {group: [] for group in groups}
-    for sample in test.headline:
-        if sample.label in credits and (credit := _credit(sample, 1 / len(groups))) is not None:
-            credits[sample.label].append(credit)
-    sizes = np.array([len(own) for own in credits.values()])
-    return np.array([sum(own) for own in credits.values()]) / np.maximum(sizes, 1), sizes
-
-
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """All that the verdict of a study with a classifier rests on."""
+    """All that the verdict of a study with a model rests on."""
 
-    subjects: Mapping[str, int]
-    """In the training set, by group."""
+    words: Words
+    smallest_group: int | None
+    """In subjects."""
     comparison: GroupComparison
     confounding: Confounding
-    cross_validation: Performance
-    new_batch: NewBatch | None
-    covariates_alone: CovariatesAlone | None
+    accuracy: Accuracy
+    agreement: BatchAgreement | None
+    replication: Replication | None
     test: Scoring | None
 
     @property
-    def groups(self) -> tuple[str, ...]:
-        return tuple(self.subjects)
-
-    @cached_property
-    def fails_on_new_batches(self) -> bool:
-        return bool(self.new_batch and self.new_batch.falls_short_of(self.cross_validation))
-
-    @cached_property
-    def fails_on_test_samples(self) -> bool:
-        return bool(
-            self.test
-            and not_reproduced(self.cross_validation, *_test_recall(self.test, self.groups))
-        )
+    def is_reproduced(self) -> bool:
+        """Whether the model's cut-off carries over is another question, and has no say here."""
+        accuracy = self.accuracy
+        is_lost = accuracy.lost_in(accuracy.test) or accuracy.lost_in(accuracy.new_batch)
+        return not (is_lost or (self.agreement and self.agreement.fails))
 
     @property
     def code(self) -> Code:
@@ -72,6 +43,4 @@ class Evidence:
             return "confounded"
         if not comparison.test.differ:
             return "no_difference"
-        if self.fails_on_new_batches or self.fails_on_test_samples:
-            return "not_reproduced"
-        return "difference"
+        return "difference" if self.is_reproduced else "not_reproduced"

@@ -1,18 +1,27 @@
 """The verdict in plain sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import fmean
 
-from reportgen.difference.setup import too_few
-from reportgen.feature_table import FeatureTable
-from reportgen.findings import count, listing, p_text, percent
+from reportgen.findings import count, listing
+from reportgen.runs.results_file import FIGURE_NAMES
 from reportgen.stats.design import BATCH, RUN_ORDER
+from reportgen.stats.intervals import wilson_interval
 from reportgen.stats.sample_size import NextStudy
 from reportgen.study.study import MIN_SUBJECTS
-from reportgen.validate.metrics import cross_validation_interval
 from reportgen.validate.performance import Performance
+from reportgen.verdict.next_step import next_step, size
 from reportgen.verdict.rule import Code, Evidence
+from reportgen.verdict.words import (
+    Words,
+    capital,
+    plural,
+    quoted,
+    shuffled_p_text,
+    source_name,
+    with_interval,
+    written,
+)
 
 CLEAR_P, SMALL_GROUP = 0.01, 15
 MOST_PAIRS_NAMED = 3
@@ -29,226 +38,177 @@ class Verdict:
     """The groups differ, but the evidence leaves room for doubt."""
 
 
-def _quoted(groups: Sequence[str]) -> str:
-    return listing([f"“{group}”" for group in groups])
-
-
-def _named(groups: Sequence[str]) -> str:
-    return f"groups {_quoted(groups)}" if len(groups) < 4 else count(len(groups), "group")
-
-
-def _size(plan: NextStudy) -> str:
-    subjects = f"About {plan.subjects_per_group:,} subjects " + (
-        "measured in every group" if plan.paired else "in each group"
-    )
-    chance = f"would give an {percent(plan.power)} chance"
-    if plan.observed_effect_sd is None:
-        change = plan.typical_cv and percent(plan.effect_sd * plan.typical_cv)
-        return (
-            f"{subjects} {chance} of finding one peak among {plan.features:,} that differs by "
-            f"{plan.effect_sd:.2g} standard deviations"
-            + (f". For a typical peak, that is a change of about {change}." if change else ".")
-        )
-    return (
-        f"{subjects} {chance} of finding the leading peak again. This assumes a difference of "
-        f"{plan.effect_sd:.1f} standard deviations ({plan.observed_effect_sd:.1f} was seen here, "
-        "but the best of many peaks tends to be overestimated)."
-    )
-
-
-def descriptive(training: FeatureTable, groups: Sequence[str], plan: NextStudy | None) -> Verdict:
-    if len(groups) < 2 or plan is None:
+def descriptive(words: Words, lack: str | None, plan: NextStudy | None) -> Verdict:
+    """`lack` says what a model would need."""
+    if plan is None:
+        has = "one group" if words.groups else "no groups"
+        has = f"only one value of {words.topic}" if words.outcome else has
         return Verdict(
             "descriptive",
-            f"This study has {'one group' if groups else 'no groups'}, so the report describes "
-            "the spectra and compares nothing.",
-            "No classifier was built.",
+            f"This study has {has}, so the report describes the spectra and compares nothing.",
+            f"No {words.model} was built.",
             f"For a comparison, measure at least {MIN_SUBJECTS} subjects in each of two or more "
             "groups, in a random order.",
         )
+    question = words.differ if words.outcome else "the groups differ"
     return Verdict(
         "descriptive",
-        "There are too few samples to say whether the groups differ.",
-        f"No classifier was built, because that {too_few(training, groups)}.",
-        f"Measure more subjects. A large difference can show with {SMALL_GROUP} in each group, but "
-        f"a small one takes many more. {_size(plan)}",
+        f"There are too few samples to say whether {question}.",
+        f"No {words.model} was built" + (f", because that {lack}." if lack else "."),
+        f"Measure more subjects. {size(plan, words)}",
     )
 
 
-def _accuracy(performance: Performance) -> str:
-    low, high = performance.interval
-    return (
-        f"{percent(performance.balanced_accuracy)} (95\u00a0% interval {percent(low)} to "
-        f"{percent(high)})"
+def _accuracy(evidence: Evidence) -> Iterator[str]:
+    accuracy, test = evidence.accuracy, evidence.test
+    lead, promised = accuracy.headline, accuracy.cross_validation
+    yield (
+        f"In {source_name(lead.source, test)}, the {FIGURE_NAMES[lead.figure]} was "
+        f"{with_interval(lead.leading, lead.figure)}. Guessing gives "
+        f"{written(lead.chance, lead.figure).removesuffix('.00')}."
     )
-
-
-def _accuracies(evidence: Evidence) -> Iterator[str]:
-    test = evidence.test
-    tally = test.tally if test else None
-    score = f"{tally.correct:,} of {count(tally.n, 'sample')} got the right call." if tally else ""
-    missed = [group for group, own in test.by_group.items() if not own.correct] if test else []
-    if missed and tally and tally.correct:
-        score += f" No sample of {_quoted(missed)} did."
-    if test and test.status in ("blinded", "model_changed"):
-        whose = " of an earlier model" * (test.status == "model_changed")
-        yield f"In the blinded test{whose}, {score}"
-    within = evidence.cross_validation
-    guessing = f"Guessing gives {percent(within.chance)}."
-    if evidence.new_batch:
-        yield (
-            f"Balanced accuracy was {_accuracy(evidence.new_batch.performance)} on batches that "
-            f"the classifier had not seen, and {percent(within.balanced_accuracy)} in "
-            f"cross-validation. {guessing}"
-        )
-    else:
-        yield f"Balanced accuracy in cross-validation was {_accuracy(within)}. {guessing}"
-    if test and test.status == "held_out":
-        yield f"In a test that was not blinded, {score}"
+    if promised.leading.value > max(lead.leading.high, lead.chance) or (
+        lead is not promised and promised.is_shown and accuracy.carry_over != "holds"
+    ):
+        yield f"Cross-validation had promised {written(promised.leading.value, lead.figure)}."
+    if test and test.tally.n and not test.outcome:
+        tally, missed = test.tally, [name for name, own in test.by_group.items() if not own.correct]
+        if lead.source != "test":
+            name = source_name("test", test)
+            yield f"In {name}, {tally.correct:,} of {count(tally.n, 'sample')} got the right call."
+        if missed and tally.correct:
+            yield f"No test sample of {quoted(missed)} got the right call."
 
 
 def _test_of_difference(evidence: Evidence) -> str:
-    found = evidence.comparison
+    found, difference = evidence.comparison, evidence.words.difference
     allowed_for = listing(found.adjusted_for, 6)
     if not found.test.testable:
-        return f"After allowing for {allowed_for or 'the design'}, nothing is left to compare."
-    p = p_text(found.test.p) + f", allowing for {allowed_for}" * bool(allowed_for)
+        design = allowed_for or f"the {plural(found.unit_name)}"
+        return f"After allowing for {design}, nothing is left to compare."
+    details = [shuffled_p_text(found.test)]
+    if found.unit_name != "subject":
+        details.append(f"counting each {found.unit_name} once")
+    if allowed_for:
+        details.append(f"allowing for {allowed_for}")
+    p = ", ".join(details)
     if found.test.differ and evidence.code == "confounded":
-        return f"The difference is beyond chance ({p_text(found.test.p)}), but may not be biology."
+        return f"The {difference} is beyond chance ({details[0]}), but may not be biology."
     if evidence.code == "not_reproduced":
-        return f"Within the training samples, the difference is unlikely to be chance ({p})."
+        return f"Within the training samples, the {difference} is unlikely to be chance ({p})."
     if found.test.differ:
-        return f"The difference is unlikely to be chance ({p})."
+        return f"The {difference} is unlikely to be chance ({p})."
     if found.unadjusted.differ:
         return (
-            f"Taken at face value the groups differ ({p_text(found.unadjusted.p)}), but what "
-            f"remains could be chance ({p})."
+            f"Taken at face value there is a {difference} ({shuffled_p_text(found.unadjusted)}), "
+            f"but what remains could be chance ({p})."
         )
-    return f"The differences seen could be chance ({p})."
+    return f"What was seen could be chance ({p})."
 
 
-def _accuracy_shown(evidence: Evidence) -> float:
-    """The least that is shown, as far from the training samples as could be tried."""
-    best = evidence.new_batch.performance if evidence.new_batch else evidence.cross_validation
-    by_group = evidence.test.by_group if evidence.test else {}
-    if len(by_group) < len(evidence.groups):
-        return best.interval[0]
-    tested = fmean(tally.interval(tally.correct)[0] for tally in by_group.values())
-    return max(tested, best.interval[0])
-
-
-def _can_call(evidence: Evidence) -> bool:
-    return _accuracy_shown(evidence) > evidence.cross_validation.chance
-
-
-def _new_samples(evidence: Evidence) -> str:
-    if not _can_call(evidence):
-        return "It is not shown that new samples can be told apart."
-    alone, chance = evidence.covariates_alone, evidence.cross_validation.chance
-    if alone and alone.is_telling(chance) and alone.balanced_accuracy >= _accuracy_shown(evidence):
-        return (
-            "New samples can be told apart better than by chance, but perhaps no better than by "
-            f"{listing(alone.columns)} alone."
-        )
-    return "New samples can be told apart better than by chance."
+def _carry_over(evidence: Evidence) -> str:
+    words, state = evidence.words, evidence.accuracy.carry_over
+    if state == "holds":
+        return f"{capital(words.can_predict)} better than by chance."
+    if state == "not_shown":
+        return f"It is not shown that {words.can_predict}."
+    moved = "predictions shift" if words.outcome else "cut-off moves"
+    return f"The {words.model} ranks new samples well, but its {moved} from batch to batch."
 
 
 def _which_differ(evidence: Evidence) -> str:
-    named, pairs = _named(evidence.groups), evidence.comparison.pairs
+    words, pairs = evidence.words, evidence.comparison.pairs
     differing = [pair.groups for pair in pairs if pair.differ]
+    if not pairs:
+        return f"{capital(words.differ)}."
     if len(differing) == len(pairs):
-        return f"The {named} {'all differ from each other' if pairs else 'differ'}."
+        return f"{capital(words.topic)} all differ from each other."
     if not differing:
-        return f"The {named} are not all alike, but no single pair is shown to differ."
+        return f"{capital(words.topic)} are not all alike, but no single pair is shown to differ."
     if len(differing) > MOST_PAIRS_NAMED:
-        return f"Of the {len(pairs):,} pairs among the {named}, {len(differing):,} differ."
+        return f"Of the {len(pairs):,} pairs among {words.topic}, {len(differing):,} differ."
     which = listing([f"“{second}” differs from “{first}”" for first, second in differing])
-    return (
-        f"Of the {count(len(evidence.groups), 'group')}, {which}. No other pair is shown to differ."
-    )
+    groups = count(len(words.groups), "group")
+    return f"Of the {groups}, {which}. No other pair is shown to differ."
+
+
+def _over_visits(evidence: Evidence) -> Iterator[str]:
+    if not (visits := evidence.comparison.visits):
+        return
+    shown = [visit.visit for visit in visits.by_visit if visit.differ]
+    where = f"It shows at {quoted(shown)}." if shown else "No single visit shows it."
+    if len(shown) == len(visits.by_visit):
+        where = "It shows at every visit."
+    change = "changes" if visits.changes else "is not shown to change"
+    yield f"The difference {change} over time. {where}"
 
 
 def _weaknesses(evidence: Evidence) -> list[str]:
-    smallest = min(evidence.subjects.values())
+    smallest = evidence.smallest_group or SMALL_GROUP
     reasons = {
         "the p value is close to the limit of 0.05": evidence.comparison.test.p > CLEAR_P,
         f"the smallest group has only {smallest} subjects": smallest < SMALL_GROUP,
-        "the accuracy could be as low as guessing": not _can_call(evidence),
     }
     return [reason for reason, applies in reasons.items() if applies]
 
 
-def _highest_accuracy(found: Performance) -> float:
-    """An accuracy below guessing is bad luck, and rules out no more than guessing would."""
-    if found.balanced_accuracy >= found.chance:
-        return found.interval[1]
-    return cross_validation_interval(found.chance, found.subjects)[1]
+def _highest(found: Performance) -> float:
+    """A figure below guessing is bad luck, and rules out no more than guessing would."""
+    if found.groups and found.leading.value < found.chance:
+        return max(wilson_interval(found.chance, found.worth)[1], found.leading.high)
+    return found.leading.high + max(found.chance - found.leading.value, 0)
 
 
 def _no_difference(evidence: Evidence) -> tuple[str, str]:
     """Return the headline, and what the study leaves open."""
-    found = evidence.cross_validation
-    highest = _highest_accuracy(found)
-    is_open = highest > (1 + found.chance) / 2
+    words, found = evidence.words, evidence.accuracy.headline
+    highest = min(_highest(found), 1)
+    is_open = _highest(evidence.accuracy.cross_validation) > (1 + found.chance) / 2
+    between = f"the peaks and {words.topic}" if words.outcome else words.topic
     return (
-        f"No difference was detected between the {_named(evidence.groups)}"
+        f"No {words.difference} was detected between {between}"
         + (", but the study is too small to rule one out." if is_open else "."),
-        "A difference may still exist, since the true accuracy could lie anywhere between "
-        f"guessing and {percent(highest)}.",
+        f"One may still exist, since the true {FIGURE_NAMES[found.figure]} could be as high as "
+        f"{written(highest, found.figure)}.",
     )
 
 
 def _not_reproduced(evidence: Evidence) -> str:
-    failure = (
-        "this did not hold for the test samples"
-        if evidence.fails_on_test_samples
-        else "a classifier that was built on some batches failed on the other batches"
-    )
-    return f"The {_named(evidence.groups)} differ in the training samples, but {failure}."
+    accuracy = evidence.accuracy
+    failure = "what one batch shows does not hold in the others"
+    if accuracy.lost_in(accuracy.test) or (accuracy.test and not accuracy.new_batch):
+        failure = "this did not hold for the test samples"
+    return f"{capital(evidence.words.differ)} in the training samples, but {failure}."
 
 
-def _confounded(evidence: Evidence) -> tuple[str, str]:
-    named, causes = _named(evidence.groups), evidence.confounding.causes
-    confounders = evidence.comparison.confounders
-    if causes or {BATCH, RUN_ORDER} & {*confounders}:
-        why = listing(causes) or f"it is gone after allowing for {listing(confounders)}"
-        return (
-            f"The {named} can be told apart, but the difference may be technical: {why}.",
-            "To settle it, prepare fresh aliquots of all groups side by side, and measure them "
-            "blind, on shared plates and in a random order. More samples that are measured as "
-            "these were would not help.",
-        )
-    return (
-        f"The {named} seem to differ, but {listing(confounders)} may be the cause: the "
-        "difference is gone after allowing for that.",
-        f"To settle it, compare groups that are matched for {listing(confounders)}, measured on "
-        "shared plates in a random order.",
-    )
+def _confounded(evidence: Evidence) -> str:
+    words, causes, found = evidence.words, evidence.confounding.causes, evidence.comparison
+    seems, named = capital(words.seem_to_differ), listing(found.confounders)
+    if causes or {BATCH, RUN_ORDER} & {*found.confounders}:
+        why = listing(causes) or f"it is gone after allowing for {named}"
+        return f"{seems}, but the {words.difference} may be technical: {why}."
+    if found.confounders == (found.unit_name,):
+        units = plural(found.unit_name)
+        return f"{seems}, but there are too few {units} to rule those out as the cause."
+    gone = f"the {words.difference} is gone after allowing for that"
+    return f"{seems}, but {named} may be the cause: {gone}."
 
 
 def decide(evidence: Evidence, plan: NextStudy) -> Verdict:
-    code = evidence.code
-    sentences, weaknesses = [*_accuracies(evidence), _test_of_difference(evidence)], []
+    code, weaknesses = evidence.code, []
+    sentences = [*_accuracy(evidence), _test_of_difference(evidence)]
     if code == "confounded":
-        headline, advice = _confounded(evidence)
-        if not evidence.comparison.test.differ:
-            sentences.append("So the accuracy does not show a biological difference.")
+        headline = [_confounded(evidence)]
     elif code == "no_difference":
-        headline, left_open = _no_difference(evidence)
-        sentences = [sentences[-1], *sentences[:-1], left_open]
-        advice = "Do not use these spectra to call new samples."
+        answer, left_open = _no_difference(evidence)
+        headline, sentences = [answer], [sentences[-1], *sentences[:-1], left_open]
     elif code == "not_reproduced":
-        headline = _not_reproduced(evidence)
-        advice = (
-            "Do not use the classifier or rely on the markers. First find out how the samples "
-            "differed in collection, storage or measurement, and then train on several batches."
-        )
+        headline = [_not_reproduced(evidence)]
     else:
-        headline = f"{_which_differ(evidence)} {_new_samples(evidence)}"
-        advice = (
-            "Confirm it on new subjects, measured blind on another day, without changing the "
-            "classifier."
-        )
+        headline = [_which_differ(evidence), *_over_visits(evidence), _carry_over(evidence)]
+        if lacking := evidence.comparison.not_adjusted_for:
+            headline.append(f"{capital(listing(lacking))} could not be allowed for.")
         if weaknesses := _weaknesses(evidence):
             sentences.append(f"The evidence is weak: {listing(weaknesses)}.")
-    return Verdict(code, headline, " ".join(sentences), f"{advice} {_size(plan)}", bool(weaknesses))
+    step = next_step(evidence, plan)
+    return Verdict(code, " ".join(headline), " ".join(sentences), step, bool(weaknesses))

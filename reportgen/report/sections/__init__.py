@@ -10,6 +10,7 @@ from typing import Any
 
 from reportgen.report.client_view import ClientResults
 from reportgen.report.sections import (
+    added_value,
     appendix,
     calls,
     classifier,
@@ -18,13 +19,16 @@ from reportgen.report.sections import (
     conditions,
     feature_details,
     features,
+    limits,
     methods,
     preprocessing,
     quality,
+    replication,
     samples,
     semi_supervised,
     summary,
     test,
+    visits,
 )
 from reportgen.study.settings import SectionName
 
@@ -42,8 +46,14 @@ SECTIONS = {
     "summary": ReportSection("Summary", summary.build, "summary", for_client=True),
     "samples": ReportSection("Who was studied", samples.build, "quality", for_client=True),
     "features": ReportSection("Markers", features.build, "features", for_client=True),
+    "visits": ReportSection("Time course", visits.build, "features", for_client=True),
+    "replication": ReportSection(
+        "Do the markers repeat?", replication.build, "features", for_client=True
+    ),
     "classifier": ReportSection("Accuracy", classifier.build, "classifier", for_client=True),
+    "added_value": ReportSection("Added value", added_value.build, "classifier", for_client=True),
     "test": ReportSection("Test", test.build, "test", for_client=True),
+    "limits": ReportSection("Limits and notes", limits.build, "summary"),
     "preprocessing": ReportSection("Pre-processing", preprocessing.build, "preprocessing"),
     "quality": ReportSection("Quality and confounding", quality.build, "quality"),
     "feature_details": ReportSection("Features in detail", feature_details.build, "features"),

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+import pandas as pd
+
 from reportgen.blinding.scoring import Scoring, TestSample, judged
 from reportgen.findings import listing
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.sections.test import tally_columns
-from reportgen.report.tables import Column, Table
+from reportgen.report.tables import Column, Table, filled
+from reportgen.study.study import OutcomeName
 
 _OUTCOME = {"correct": "correct", "error": "error", "undefined": "no call"}
 _STATUS = {
@@ -27,7 +30,7 @@ def build(results: ClientResults) -> dict[str, Any] | None:
         "test": test,
         "parts": _parts(test) if len(list(test.parts)) > 1 else None,
         "models": _models(test) if list(test.blind_models) else None,
-        "calls": _calls(test),
+        "calls": _predictions(test, test.outcome) if test.outcome else _calls(test),
     }
 
 
@@ -41,7 +44,7 @@ def _parts(test: Scoring) -> Table:
             "whether that was before their true groups were known",
             [_STATUS[p.status] for p in parts],
         ),
-        *tally_columns([part.tally for part in parts]),
+        *tally_columns([part.tally for part in parts])[: 1 if test.outcome else None],
         Column(
             "Counted",
             "whether they count in the test’s result, which never mixes blind calls with others",
@@ -62,7 +65,7 @@ def _models(test: Scoring) -> Table:
             [listing([*map(str, m.runs)], 6) for m in models],
         ),
         Column("Called", "samples that it called blind", [m.called for m in models], formats.whole),
-        *tally_columns([model.tally for model in models]),
+        *tally_columns([model.tally for model in models])[: 1 if test.outcome else None],
     ]
     return Table("blind-models", "Every model that called these samples blind", columns)
 
@@ -88,6 +91,36 @@ def _note(sample: TestSample, usual_status: str) -> str:
     reason = "too close to call" if call.reason and call.probabilities else call.reason
     status = _STATUS[sample.status] if sample.status != usual_status else ""
     return "; ".join(filter(None, [reason, status]))
+
+
+def _predictions(test: Scoring, outcome: OutcomeName) -> Table:
+    table = test.table()
+    notes = [_note(sample, test.status) for sample in test.samples]
+    columns = [Column("Sample", "", table["sample"]), *prediction_columns(table, outcome)]
+    columns += filled(Column("Note", "why a sample has no call, or is counted separately", notes))
+    return Table("test", "Predictions for the test samples", columns, source="test", print_rows=150)
+
+
+def prediction_columns(table: pd.DataFrame, outcome: OutcomeName) -> list[Column]:
+    """The columns of test.csv that a client sees, for a number, stages or survival."""
+    if outcome.kind == "survival":
+        return [
+            Column(
+                "Risk score",
+                "the higher, the sooner the event is expected",
+                table["risk"],
+                formats.score,
+            ),
+            Column("Risk group", "which side of the model’s cut-off", table["risk_group"]),
+        ]
+    unit = f"in {outcome.unit}" if outcome.unit else ""
+    truth, write = (
+        (table["true_stage"], None) if outcome.levels else (table["true_value"], formats.number)
+    )
+    return [
+        *filled(Column(f"True {outcome.name}", unit, truth, write)),
+        Column(f"Predicted {outcome.name}", unit, table["predicted"], write),
+    ]
 
 
 def _calls(test: Scoring) -> Table:

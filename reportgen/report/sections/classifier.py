@@ -1,101 +1,135 @@
-"""How often will a new sample be assigned to its own group?"""
+"""How well will a new sample be predicted?"""
 
 from collections.abc import Sequence
 from typing import Any
 
+from reportgen.findings import listing
+from reportgen.outcomes.group_figures import GroupFigures
+from reportgen.outcomes.quantity_figures import NumberFigures, StageFigures, SurvivalFigures
 from reportgen.report import formats
-from reportgen.report.accuracy import Accuracy, recall_name, strongest_first
 from reportgen.report.client_view import ClientResults
+from reportgen.report.evidence import estimates, figure_column, name_of, recall_name, row_name
+from reportgen.report.sections import classifier_plots, prediction_plots
 from reportgen.report.sections.panel import describe_panel
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
-from reportgen.report.tables import Column, Table
+from reportgen.report.tables import Column, Table, filled
 from reportgen.validate.performance import Performance
-
-_NO_CALL = "the classifier was too unsure to name a group"
 
 
 def build(results: ClientResults) -> dict[str, Any] | None:
-    found = results.classification
-    if found is None:
+    if not (accuracy := results.accuracy):
         return None
-    evidence = strongest_first(results)
+    lead, prevalence = accuracy.headline, results.settings.study.prevalence
+    is_diagnostic = results.groups[:-1] == (results.reference_group,)
     return {
-        "found": found,
-        "evidence": evidence,
-        "accuracy": _accuracy(evidence, results),
-        "by_group": by_group(found.performance, results) if len(results.groups) > 2 else None,
+        "found": results.classification,
+        "lead": lead,
+        "accuracy": _accuracy(accuracy.strongest_first, results),
+        "calls": _calls(lead, results),
+        "predictive_values": lead.groups.predictive_values(prevalence)
+        if lead.groups and prevalence and is_diagnostic
+        else None,
+        "picture": classifier_plots.roc_curves(accuracy, results)
+        if lead.groups
+        else prediction_plots.picture("predictions", lead, results, 230),
         "panel": describe_panel(results),
     }
 
 
-def _recall(group: str, evidence: Sequence[Accuracy], results: ClientResults) -> list[Column]:
-    over = (
-        recall_name(group, results).capitalize()
-        if results.reference_group
-        else f"Sensitivity for {group}"
-    )
-    meaning = f"the share of {group} samples that were called {group}, with its 95 % interval"
-    shares = [each.recall.get(group) for each in evidence]
-    intervals = [each.recall_intervals.get(group) for each in evidence]
-    return [
-        Column("Share", meaning, shares, formats.percent, over),
-        Column("Interval", meaning, intervals, formats.interval, over),
-    ]
+def recall_header(group: str, results: ClientResults) -> str:
+    if results.reference_group and len(results.groups) == 2:
+        return recall_name(group, results).capitalize()
+    return f"Sensitivity for {formats.shorten(group, 20)}"
 
 
-def _accuracy(evidence: Sequence[Accuracy], results: ClientResults) -> Table:
-    two_groups = results.groups[::-1] if len(results.groups) == 2 else ()
-    meaning = "the share called correctly in each group, averaged over the groups"
-    over = "Balanced accuracy"
+def _accuracy(evidence: Sequence[Performance], results: ClientResults) -> Table:
+    lead, details = evidence[0], [each.details for each in evidence]
     columns = [
-        Column("Measured in", "the kind of evidence", [e.name.capitalize() for e in evidence]),
-        Column("Samples", "how many were scored", [e.samples for e in evidence], formats.whole),
-        *(column for group in two_groups for column in _recall(group, evidence, results)),
-        Column("Share", meaning, [e.balanced_accuracy for e in evidence], formats.percent, over),
-        Column("Interval", meaning, [e.interval for e in evidence], formats.interval, over),
-        Column("No call", _NO_CALL, [e.no_call for e in evidence], formats.percent),
+        Column("Measured in", "", [row_name(each.source, results) for each in evidence]),
+        Column("Samples", "", [each.samples for each in evidence], formats.whole),
     ]
-    note = "A sample with no call is counted in its likeliest group"
-    note += (
-        ", except in the test, where it counts as missed."
-        if any(each.is_test for each in evidence)
-        else "."
+    for i in (1, 0) if len(results.groups) == 2 else ():
+        group, recall = (
+            results.groups[i],
+            [e.groups.recall[i] if e.groups else None for e in evidence],
+        )
+        meaning = f"the share of {group} samples that were called {group}"
+        columns.append(estimates(recall_header(group, results), meaning, recall, formats.percent))
+    columns.append(
+        figure_column(lead.figure, [e.leading if e.is_whole else None for e in evidence])
     )
-    if results.classification and results.classification.performance.within_batches:
-        note += " Cross-validation is scored within each batch, and then averaged."
-    return Table("accuracy", "Accuracy on samples that the classifier had not seen", columns, note)
-
-
-def _samples(value: float | None) -> str:
-    return f"{value:,.1f}" if value else "0"
-
-
-def by_group(performance: Performance, results: ClientResults) -> Table:
-    groups, confusion = results.groups, performance.confusion
-    if len(groups) <= MOST_GROUP_COLUMNS:
-        counts = list(zip([*groups, "No call"], confusion.T, strict=True))
-    else:
-        right, no_call = confusion.diagonal(), confusion[:, -1]
-        wrong = (confusion.sum(axis=1) - right - no_call).round(6)
-        counts = [("This group", right), ("Another", wrong), ("No call", no_call)]
-    called = "the number of samples, averaged over the rounds of cross-validation"
-    columns = [
-        Column("True group", "as it was given to the laboratory", groups),
-        *(Column(call, called, n, _samples, over="Called as") for call, n in counts),
-    ]
-    if len(groups) > 2:
-        meaning = "the share called correctly, with each sample counted in its likeliest group"
-        if reference := results.reference_group:
-            meaning += f". For {reference}, this is the specificity"
-        over = "Sensitivity"
+    if lead.groups:
+        columns.append(figure_column("auc", [each.ranking for each in evidence]))
+    if numbers := [own for own in details if isinstance(own, NumberFigures)]:
+        unit = f", in {results.outcome.unit}" if results.outcome and results.outcome.unit else ""
+        meaning, over = f"half of the predictions were closer than this{unit}", "Typical error"
         columns += [
-            Column("Share", meaning, performance.recall, formats.percent, over),
-            Column("95 % interval", meaning, performance.recall_intervals, formats.interval, over),
+            Column("Model", meaning, [own.typical_error for own in numbers], formats.number, over),
             Column(
-                "AUC",
-                "how well this group is separated from the rest. 0.5 is chance, and 1 is perfect",
-                performance.group_auc,
-                formats.score,
+                "Guessing the mean",
+                meaning,
+                [n.error_of_guess for n in numbers],
+                formats.number,
+                over,
             ),
         ]
-    return Table("confusion", "Calls in cross-validation, by true group", columns)
+    if times := [own for own in details if isinstance(own, SurvivalFigures)]:
+        meaning = "how many times as fast the event comes"
+        columns += [
+            estimates(
+                "Hazard ratio, high risk",
+                f"{meaning} at high risk as at low risk",
+                [own.hazard_ratio for own in times],
+                formats.number,
+            ),
+            estimates(
+                "Hazard ratio, one SD",
+                f"{meaning} for each standard deviation of the risk score",
+                [own.hazard_ratio_per_sd for own in times],
+                formats.number,
+            ),
+        ]
+    note = "Brackets give 95 % intervals."
+    note += " Quote the first row, which is the strongest evidence." if len(evidence) > 1 else ""
+    return Table("accuracy", "Results for samples that the model had not seen", columns, note)
+
+
+def _calls(lead: Performance, results: ClientResults) -> Table | None:
+    title = f"Calls in {name_of(lead.source, results)}"
+    if isinstance(details := lead.details, GroupFigures):
+        return Table("confusion", title, _group_calls(details, lead, results))
+    if isinstance(details, StageFigures) and results.outcome:
+        stages, meaning = results.outcome.levels, "the stage that lies nearest to the prediction"
+        counts = zip(stages, details.counts.T, strict=True)
+        calls = [Column(stage, meaning, n, formats.whole, "Predicted as") for stage, n in counts]
+        return Table("confusion", title, [Column("True stage", "", stages), *calls])
+    return None
+
+
+def _group_calls(found: GroupFigures, lead: Performance, results: ClientResults) -> list[Column]:
+    groups, counts, right = results.groups, found.counts, found.counts.diagonal()
+    sizes, calls = counts.sum(axis=1), list(zip(groups, counts.T, strict=False))
+    if len(groups) > MOST_GROUP_COLUMNS:
+        calls = [("This group", right), ("Another", counts[:, :-1].sum(axis=1) - right)]
+    if counts[:, -1].any():
+        calls.append(("None", counts[:, -1]))
+    called = "a sample that was too close to call counts in its likeliest group"
+    weighted = f"the same share, for samples that are alike in {listing(lead.weighted_for, 6)}"
+    return filled(
+        Column("True group", "", groups),
+        Column("Samples", "", sizes, formats.whole),
+        *(Column(call, called, n, formats.whole, over="Called as") for call, n in calls),
+        Column("Right", "the share called correctly", right / sizes, formats.percent),
+        estimates(
+            "Weighted" if lead.weighted_for else "With its interval",
+            weighted if lead.weighted_for else "the same share, with its 95 % interval",
+            [own if lead.weighted_for or len(groups) > 2 else None for own in found.recall],
+            formats.percent,
+        ),
+        Column(
+            "Too close",
+            "how many the classifier itself would leave without a call",
+            found.too_close if found.too_close.any() else [None] * len(groups),
+            formats.whole,
+        ),
+    )

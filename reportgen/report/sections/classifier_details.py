@@ -1,55 +1,84 @@
 """How the classifier was chosen, and how other classifiers compare."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
+from reportgen.report.evidence import MEANINGS, figure_column, name_of
 from reportgen.report.sections import classifier_plots as plots
-from reportgen.report.sections.classifier import by_group
+from reportgen.report.sections.classifier import recall_header
 from reportgen.report.sections.panel import describe_panel
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name
 from reportgen.validate.leave_one_out import LeaveOneOut
-from reportgen.validate.reproduction import NewBatch
-from reportgen.validate.rival_scores import Comparison
+from reportgen.validate.performance import Part
+from reportgen.validate.rival_scores import Rivals
 
 _ERRORS = "samples assigned to a wrong group"
 _MISSES = "samples with no call (UNDEFINED)"
 
 
 def build(results: ClientResults) -> dict[str, Any] | None:
-    found, groups = results.classification, results.groups
-    if found is None:
+    found, accuracy, groups = results.classification, results.accuracy, results.groups
+    if not (found and accuracy):
         return None
-    performance, comparison = found.performance, found.comparison
-    many = len(groups) > MOST_GROUP_COLUMNS
+    lead, rivals, loo = accuracy.headline, found.rivals, found.leave_one_out
+    many, where = len(groups) > MOST_GROUP_COLUMNS, name_of(lead.source, results)
+    batches = {
+        name if each.source == "new_batch" else f"{name} (test)": part
+        for each in (accuracy.new_batch, accuracy.test)
+        if each
+        for name, part in each.by_batch.items()
+    }
+    subgroups = {
+        f"{column}: {value}": part
+        for column, parts in results.subgroups.items()
+        for value, part in parts.items()
+    }
     return {
         "found": found,
-        "by_group": by_group(performance, results) if len(groups) == 2 else None,
         "panel": describe_panel(results),
-        "by_batch": found.new_batch and _by_batch(found.new_batch),
-        "confusion_map": plots.confusion_map(performance, groups),
-        "curves": plots.curves(performance, groups, found.model.p_diff),
-        "leave_one_out": _leave_one_out(found.leave_one_out, groups, per_group=not many),
-        "leave_one_out_by_group": _leave_one_out_by_group(found.leave_one_out, groups)
-        if many
-        else None,
-        "comparison_table": comparison and _comparison(comparison),
-        "comparison_figure": comparison and plots.comparison_figure(comparison, performance.chance),
+        "by_batch": _parts(
+            "held-out-batches",
+            "Each batch, as a model that had not seen it did",
+            "Batch",
+            batches,
+            results,
+        ),
+        "subgroups": _parts(
+            "subgroups", f"Kinds of subject, in {where}", "Subjects", subgroups, results
+        ),
+        "confusion_map": lead.groups and plots.confusion_map(lead.groups, groups),
+        "calibration": lead.groups and plots.calibration(lead.groups, found.model.p_diff, where),
+        "leave_one_out": loo and _leave_one_out(loo, groups, per_group=not many),
+        "leave_one_out_by_group": _leave_one_out_by_group(loo, groups) if loo and many else None,
+        "comparison_table": rivals and _comparison(rivals),
+        "comparison_figure": rivals and plots.comparison_figure(rivals, lead.chance),
     }
 
 
-def _by_batch(held_out: NewBatch) -> Table:
-    samples, accuracy = zip(*held_out.by_batch.values(), strict=True)
-    meaning = "of a classifier built without this batch, over the groups that the batch holds"
+def _parts(
+    table_id: str, title: str, header: str, parts: Mapping[str, Part], results: ClientResults
+) -> Table | None:
+    if not (parts and results.accuracy):
+        return None
+    lead, rows = results.accuracy.headline, list(parts.values())
     columns = [
-        Column("Batch", "the one that was held out", held_out.by_batch),
-        Column("Samples", "how many it holds", samples, formats.whole),
-        Column("Balanced accuracy", meaning, accuracy, formats.percent),
+        Column(header, "", parts),
+        Column("Samples", "", [p.samples for p in rows], formats.whole),
     ]
-    return Table("held-out-batches", "Accuracy in each held-out batch", columns, print_rows=20)
+    for i in (1, 0) if len(results.groups) == 2 else ():
+        shares = [None if part.recall is None else part.recall[i] for part in rows]
+        columns.append(
+            Column(recall_header(results.groups[i], results), "", shares, formats.percent)
+        )
+    columns.append(figure_column(lead.figure, [part.leading for part in rows]))
+    if lead.groups:
+        columns.append(Column("AUC", MEANINGS["auc"], [p.ranking for p in rows], formats.score))
+    note = "A row that lacks a group is scored on the groups that it has." if lead.groups else ""
+    return Table(table_id, title, columns, note, print_rows=20)
 
 
 def _leave_one_out(loo: LeaveOneOut, groups: Sequence[str], per_group: bool) -> Table:
@@ -83,9 +112,12 @@ def _leave_one_out_by_group(loo: LeaveOneOut, groups: Sequence[str]) -> Table:
     return Table("loo-by-group", "The same, group by group", columns, source="loo")
 
 
-def _comparison(comparison: Comparison) -> Table:
+def _comparison(comparison: Rivals) -> Table:
     scores = comparison.scores
-    standing = ["not clearly worse" if s.within_noise_of_best else "worse" for s in scores[1:]]
+    standing = [
+        "within its interval" if s.within_noise_of_best else "below its interval"
+        for s in scores[1:]
+    ]
     columns = [
         Column("Method", "the classifier, untuned", [method_name(s.method) for s in scores]),
         Column("Given", "what it learned from", [s.inputs for s in scores]),
@@ -98,7 +130,7 @@ def _comparison(comparison: Comparison) -> Table:
         Column("95 % interval", "of that accuracy", [s.interval for s in scores], formats.interval),
         Column(
             "Against the top",
-            "whether the gap to the first row is larger than the scatter between folds",
+            "where its accuracy lies against the first row’s interval",
             [None, *standing],
         ),
     ]

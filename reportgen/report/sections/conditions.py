@@ -5,10 +5,14 @@ from typing import Any
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import GREY, INK, Style
+from reportgen.report.evidence import MEANINGS, writer
 from reportgen.report.figures.common import height_for, ranking
 from reportgen.report.figures.description import Axis, Figure
 from reportgen.report.tables import Column, Table
+from reportgen.runs.results_file import FIGURE_NAMES
 from reportgen.stages.conditions import ConditionResult
+from reportgen.validate.performance import Performance
+from reportgen.verdict.words import capital
 
 _MOST_IN_FIGURE = 32
 _SIGNIFICANT = (
@@ -20,18 +24,21 @@ _SIGNIFICANT = (
 def build(results: ClientResults) -> dict[str, Any] | None:
     if not results.conditions:
         return None
-    scored = [c for c in results.conditions if c.balanced_accuracy is not None]
+    scored = [c for c in results.conditions if c.leading is not None]
     failed = [c for c in results.conditions if c.reason]
+    lead = results.accuracy.headline if results.accuracy else None
+    figure = lead.figure if lead else "balanced_accuracy"
     return {
+        "lead": lead,
         "scored": scored,
         "rivals": [c.name for c in scored[1:] if c.within_noise_of_best],
-        "ranking": _ranking([c for c in results.conditions if c.features is not None]),
-        "figure": _figure(scored[:_MOST_IN_FIGURE], 1 / len(results.groups)) if scored else None,
+        "ranking": _ranking([c for c in results.conditions if c.features is not None], figure),
+        "figure": _figure(scored[:_MOST_IN_FIGURE], lead) if lead else None,
         "failed": _failed(failed) if failed else None,
     }
 
 
-def _ranking(rows: list[ConditionResult]) -> Table:
+def _ranking(rows: list[ConditionResult], figure: str) -> Table:
     def column(header: str, meaning: str, field: str, write: Any, over: str = "") -> Column:
         return Column(header, meaning, [getattr(row, field) for row in rows], write, over)
 
@@ -57,8 +64,12 @@ def _ranking(rows: list[ConditionResult]) -> Table:
         column("p\u00a0<\u00a00.05", _SIGNIFICANT, "significant_p", whole, "Significant"),
         column("q\u00a0<\u00a00.05", _SIGNIFICANT, "significant", whole, "Significant"),
         column("Overall", _SIGNIFICANT, "significant_overall", whole, "Significant"),
-        column("Accuracy", "balanced, in cross-validation", "balanced_accuracy", percent),
-        column("AUC", "area under the ROC curve", "auc", formats.score),
+        column(capital(FIGURE_NAMES[figure]), "in cross-validation", "leading", writer(figure)),
+        *(
+            [column("AUC", MEANINGS["auc"], "ranking", formats.score)]
+            if figure == "balanced_accuracy"
+            else []
+        ),
         column("Picked", "the share of folds in which it was the best", "times_chosen", percent),
         Column("Tolerance", "for matching peaks, in ppm", tolerances, whole),
     ]
@@ -66,13 +77,14 @@ def _ranking(rows: list[ConditionResult]) -> Table:
     return Table("conditions", "The conditions, ranked", known, source="conditions", print_rows=64)
 
 
-def _figure(rows: list[ConditionResult], chance: float) -> Figure:
+def _figure(rows: list[ConditionResult], lead: Performance) -> Figure:
+    name, ends = capital(FIGURE_NAMES[lead.figure]), [row.interval or (0, 0) for row in rows]
     panel = ranking(
         [row.name for row in rows],
-        [row.balanced_accuracy or 0 for row in rows],
-        [row.interval or (0, 0) for row in rows],
-        Axis.percent("Balanced accuracy"),
-        chance,
+        [row.leading or 0 for row in rows],
+        ends,
+        Axis.percent(name) if lead.groups else Axis.around(name, ends, lead.chance),
+        lead.chance,
         [Style(INK if row.within_noise_of_best else GREY) for row in rows],
     )
     return Figure(
@@ -81,7 +93,7 @@ def _figure(rows: list[ConditionResult], chance: float) -> Figure:
         if len(rows) < _MOST_IN_FIGURE
         else f"Accuracy under the best {len(rows)} conditions",
         "Lines are 95 % intervals, and the dashed line is chance. Black dots are the top condition "
-        "and those that are not clearly worse.",
+        "and those within its interval.",
         [panel],
         height=min(height_for(len(rows)), 400),
     )

@@ -12,11 +12,13 @@ from reportgen.report.references import Citations
 from reportgen.report.sections.quality_confounding import checks
 from reportgen.report.tables import Column, Table
 from reportgen.spectra.windows import Window
+from reportgen.verdict.words import shuffled_p_text
 
 
 def build(results: ClientResults) -> dict[str, Any]:
     found = checks(results.confounding) if results.confounding else []
     return {
+        "shuffled_p_text": shuffled_p_text,
         "Citations": Citations,
         "window": lambda setting: _window(setting, results.resolved),
         "n_targets": sum(map(bool, results.features.targets)),

@@ -19,7 +19,8 @@ def build(results: ClientResults) -> dict[str, Any] | None:
         "test": test,
         "awaited_calls": _awaited_calls(test),
         "only_software_changed": any(sample.only_software_changed for sample in test.samples),
-        "score": _score(test) if test.tally.n else None,
+        "score": _score(test) if test.tally.n and not test.outcome else None,
+        "scored": results.accuracy and results.accuracy.test,
     }
 
 

@@ -1,0 +1,61 @@
+"""The evidence on new samples taken together: which piece leads, and does the model carry over?"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.stats.intervals import Z_ONE_SIDED
+from reportgen.validate.performance import Performance
+
+CarryOver = Literal["holds", "cut_off_moves", "not_shown"]
+
+
+@dataclass(frozen=True, eq=False)
+class Accuracy:
+    cross_validation: Performance
+    new_batch: Performance | None = None
+    test: Performance | None = None
+
+    @property
+    def strongest_first(self) -> list[Performance]:
+        """A test that lacks a group comes last."""
+        found = [each for each in (self.test, self.new_batch, self.cross_validation) if each]
+        return sorted(found, key=lambda each: each.source == "test" and not each.is_whole)
+
+    @property
+    def headline(self) -> Performance:
+        return self.strongest_first[0]
+
+    def lost_in(self, held: Performance | None) -> bool:
+        """Did the ranking lose over half of its lead there, and more than noise explains?
+
+        No cut-off plays a part, so a batch that merely lies higher does not count against it.
+        """
+        promised = self.cross_validation
+        if not (held and held.ranking and promised.ranking and promised.ranking.value > 0.5):
+            return False
+        before, after = promised.ranking.value, held.ranking.value
+        worths = np.array([promised.worth_in_pairs, held.worth_in_pairs])
+        common = np.average([before, after], weights=worths)
+        noise = np.sqrt(common * (1 - common) * (1 / worths).sum())
+        return bool(before - after > max((before - 0.5) / 2, Z_ONE_SIDED * noise))
+
+    @property
+    def carry_over(self) -> CarryOver:
+        lead, test = self.headline, self.test
+        if test and not test.is_whole and test.leading.value <= test.chance:
+            return "not_shown"
+        if lead.ranking and lead.ranking.low > 0.5 and self._falls_short_of_its_ranking(lead):
+            return "cut_off_moves"
+        return "holds" if lead.is_shown else "not_shown"
+
+    def _falls_short_of_its_ranking(self, lead: Performance) -> bool:
+        """Is the leading figure's gain over a guess under two thirds of what this ranking gave in
+        cross-validation, and beyond noise?"""
+        promised = self.cross_validation
+        if not (lead.ranking and promised.ranking and promised.ranking.value > 0.5):
+            return False
+        kept = min((lead.ranking.value - 0.5) / (promised.ranking.value - 0.5), 1)
+        gain = kept * (promised.leading.value - lead.chance)
+        return lead.leading.value - lead.chance < gain - max(gain / 3, 0.5 / np.sqrt(lead.worth))
