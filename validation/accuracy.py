@@ -19,19 +19,24 @@ from validation.public import draws
 
 
 def accuracy_of(results: Results) -> float:
-    assert results.classification
-    return results.classification.performance.balanced_accuracy
+    assert results.accuracy
+    return results.accuracy.cross_validation.leading.value
 
 
 def _outcome(study: Path) -> str:
     results = analyse(study)
-    assert results.classification and results.comparison
-    found, held_out = results.classification.performance, results.classification.new_batch
+    assert results.accuracy and results.comparison
+    figures = [
+        f"{each.source} {each.leading.value:.3f} {np.round(each.leading.interval, 3)}"
+        + (f" ({each.ranking_figure} {each.ranking.value:.3f})" if each.ranking else "")
+        for each in results.accuracy.strongest_first
+    ]
+    if added := results.added_value:
+        gain = added.gains[0]
+        figures.append(f"clinical {gain.clinical:.3f}, both {gain.both:.3f}, {gain.gain}")
     return (
-        f"{study.name}: {results.verdict.code}, p = {results.comparison.test.p:.4f}, accuracy "
-        f"{found.balanced_accuracy:.3f} {np.round(found.interval, 3)}, on held-out batches "
-        f"{held_out and round(held_out.performance.balanced_accuracy, 3)}, "
-        f"{results.classification.covariates_alone}. {results.verdict.headline}"
+        f"{study.name}: {results.verdict.code}, p = {results.comparison.test.p:.4f}, "
+        f"{', '.join(figures)}. {results.verdict.headline}"
     )
 
 
@@ -63,6 +68,27 @@ def peak_studies(scratch: Path) -> Iterator[str]:
     sheet["file"] = "peak_table.csv#" + sheet.pop("spectrum")
     for study in (glycome, public.restate(prostate, sheet)):
         yield _outcome(study)
+
+
+def _with_clinical_values(name: str, scratch: Path, settings: str) -> Path:
+    """Join the liver study's sheet to its patients' AFP and albumin."""
+    study = public.unpack(name, scratch)
+    patients = pd.read_csv(study / "patients.csv").drop_duplicates("raw_sample")
+    values = patients.set_index("raw_sample")[["AFP", "ALB"]]
+    sheet = public.read_sheet(study).drop(columns=values.columns, errors="ignore")
+    sheet.join(values, on="sample").to_csv(study / "samples.csv", index=False)
+    (study / "study.toml").write_text(settings)
+    return study
+
+
+def clinical(scratch: Path) -> Iterator[str]:
+    known = '[study]\nadjust_for = ["age", "sex"]\n'
+    merge = '[groups]\nother = ["healthy", "hepatitis B", "cirrhosis"]\n'
+    for settings in (
+        f'{known}compare_with = ["AFP"]\n{merge}',
+        f'{known}[outcome]\ncolumn = "ALB"\n',
+    ):
+        yield _outcome(_with_clinical_values("hcc-glycome", scratch, settings))
 
 
 def small_design(scratch: Path) -> Iterator[str]:
@@ -111,4 +137,6 @@ def maldiquant_peaks(scratch: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    run_checks(whole_sets, seeds, peak_studies, small_design, nulls, planted, maldiquant_peaks)
+    run_checks(
+        whole_sets, seeds, peak_studies, clinical, small_design, nulls, planted, maldiquant_peaks
+    )

@@ -8,28 +8,25 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 from reportgen.arrays import Floats, Ints
 from reportgen.markers.rank_tests import rank_sum
-from reportgen.model.recipes import recipes
 from reportgen.outcomes.groups import Groups
 from reportgen.pipeline import analyse
 from reportgen.simulate import Simulator, write_sheet, write_spectrum
+from reportgen.spectra.spectrum import Spectrum
 from reportgen.stats.design import Design, LabelledTable
 from reportgen.stats.permutation import find_difference
 from reportgen.stats.sample_size import next_study
-from reportgen.study.settings import Settings
-from reportgen.validate.cohort import Candidate, Cohort
-from reportgen.validate.metrics import balanced_accuracy
-from reportgen.validate.nested import cross_validate
-from reportgen.validate.performance import assess
-from reportgen.validate.tuning import tune
 from reportgen.work import Work
 from validation.command import run_checks
 from validation.public import NO_OPTIONAL_SECTIONS
+from validation.random_studies import GROUPS
+from validation.tables import PeakTable
 
-FEATURES, MARKERS, NEW_SAMPLES = 200, 10, 2000
+FEATURES, MARKERS = 200, 10
 
 
 def _table(
@@ -44,27 +41,49 @@ def _table(
     return np.exp(0.3 * z), labels
 
 
-def misses(sizes: tuple[int, ...], shift_sd: float, seed: int) -> tuple[bool, bool, float]:
-    """Return whether the true accuracy lies below the interval, or above, and the error."""
+def _study(values: Floats, labels: Ints, **columns: object) -> PeakTable:
+    sheet = {"sample": [f"S{i}x" for i in range(len(labels))], "group": GROUPS[labels]}
+    return PeakTable(
+        1000 * values, 2000 + 20.0 * np.arange(FEATURES), pd.DataFrame(sheet | columns)
+    )
+
+
+def _adds(is_copy: bool, seed: int, scratch: Path) -> bool:
+    """One peak follows the clinical value or else, independently of it, the groups."""
     rng = np.random.default_rng(seed)
-    values, labels = _table(sizes, shift_sd, rng)
-    cohort = Cohort.of(Groups.numbered(labels), Design(np.arange(len(labels))))
-    candidate = Candidate.of(values, *recipes(Settings(), FEATURES))
-    nested = cross_validate([candidate], cohort, rng, Work(jobs=1))
-    performance = assess(nested.overall, cohort, nested.splits, 0.12)
-    (tuned,) = tune([candidate], cohort, rng)
-    classifier = candidate.training(cohort).fit(tuned.recipe, tuned.sharpness)
-    new_values, new_labels = _table((NEW_SAMPLES,) * len(sizes), shift_sd, rng)
-    truth = float(balanced_accuracy(classifier.probabilities(new_values), new_labels))
-    low, high = performance.interval
-    return truth < low, truth > high, performance.balanced_accuracy - truth
+    values, labels = _table((80, 80), 0, rng)
+    clinical = labels + rng.normal(size=160)
+    source = (
+        clinical + 0.2 * rng.normal(size=160) if is_copy else 1.5 * labels + rng.normal(size=160)
+    )
+    values[:, 0] = np.exp(0.3 * source)
+    study = _study(values, labels, AFP=np.exp(clinical))
+    found = study.analysed(scratch / f"{is_copy}{seed}", '[study]\ncompare_with = ["AFP"]\n')
+    assert found.added_value
+    return found.added_value.gains[0].adds
 
 
-def coverage(_: Path) -> Iterator[str]:
-    for sizes in ((8, 8), (15, 15), (12, 36), (40, 40), (12, 12, 12)):
-        for shift_sd in (0.0, 0.8, 1.5):
-            below, above, error = np.mean([misses(sizes, shift_sd, s) for s in range(100)], 0)
-            yield f"{sizes} shift {shift_sd}: truth {below=:.2f}, {above=:.2f}; {error=:.3f}"
+def added(scratch: Path) -> Iterator[str]:
+    for is_copy, draws in ((True, 200), (False, 50)):
+        adds = list(Work().map(_adds, [(is_copy, seed, scratch) for seed in range(draws)], ""))
+        yield f"{'a copy' if is_copy else 'a new marker'} is said to add in {sum(adds)} of {draws}"
+
+
+def _specificity(seed: int, scratch: Path) -> float:
+    rng, settings = np.random.default_rng(seed), "[classifier]\nspecificity = 0.9\n"
+    found = _study(*_table((60, 60), 0.8, rng)).analysed(scratch / str(seed), settings)
+    assert found.classification
+    controls = _study(*_table((400,), 0, rng))
+    calls = (
+        found.classification.model.call(Spectrum(controls.mz, row, kind="peak_table"))
+        for row in controls.values
+    )
+    return float(np.mean([call.assigned == "control" for call in calls]))
+
+
+def cut_off(scratch: Path) -> Iterator[str]:
+    found = list(Work().map(_specificity, [(seed, scratch) for seed in range(50)], ""))
+    yield f"set for a specificity of 0.9, new controls get {np.mean(found):.3f} (SD {np.std(found):.3f})"
 
 
 def _found_again(n: int, markers: int, shift_sd: float, seed: int) -> tuple[int, bool, bool] | None:
@@ -120,4 +139,4 @@ def conditions(scratch: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    run_checks(coverage, sample_size, conditions)
+    run_checks(added, cut_off, sample_size, conditions)

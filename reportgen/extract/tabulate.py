@@ -59,9 +59,9 @@ def _covariate(header: str, rows: Sequence[Sequence[Row]], training: Sequence[in
     return pd.Series(texts, dtype=object)
 
 
-def _detected(sample: Sample, features: Features) -> Mask:
-    each = [features.have_peak(replicate.measurement.peaks_mz) for replicate in sample.replicates]
-    return np.asarray(np.any(each, axis=0))
+def _detected(sample: Sample, n_features: int) -> Mask:
+    each = [r.measurement.detected for r in sample.replicates if r.measurement.detected is not None]
+    return np.asarray(np.any(each, axis=0)) if each else np.ones(n_features, bool)
 
 
 def tabulate(
@@ -100,5 +100,5 @@ def tabulate(
         tuple(samples),
         features,
         pd.DataFrame(covariates, index=pd.RangeIndex(len(samples))),
-        np.array([_detected(sample, features) for sample in samples]),
+        np.array([_detected(sample, len(features)) for sample in samples]),
     )

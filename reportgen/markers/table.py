@@ -125,13 +125,9 @@ def _in_blanks(table: FeatureTable, blanks: int) -> Mask:
     )
     hits = np.zeros(len(features))
     for blank in with_peaks:
-        peaks_mz = blank.measurement.peaks_mz
-        has_peak = np.searchsorted(peaks_mz, features.high_mz) > np.searchsorted(
-            peaks_mz, features.low_mz
-        )
-        hits += has_peak & (
-            blank.measurement.values / blank.measurement.norm_factor >= BLANK_SHARE * usual
-        )
+        own = blank.measurement
+        has_peak = True if own.detected is None else own.detected
+        hits += has_peak & (own.values / own.norm_factor >= BLANK_SHARE * usual)
     return hits >= max(blanks / 2, 1)
 
 
@@ -179,6 +175,7 @@ def find_markers(
             "in_blanks": _in_blanks(extraction.table, extraction.blanks),
             "note": note_relatives(features, values, compared.outcome.strata),
             "target": features.targets or "",
+            "name": features.names or "",
         }
     )
     contrasts, tests = statistics(training, as_compared(extraction, training, compared), reference)
@@ -195,7 +192,7 @@ def find_markers(
     leading = (strongest.index if tested else np.argsort(-values.mean(axis=0)))[:LEADING_FEATURES]
     shown = 1 if features.linear else np.nan
     members = {group: values[labels == i] for i, group in enumerate(groups)}
-    merges = tested and (extraction.condition or features.method == "clique")
+    merges = tested and features.has_mz and (extraction.condition or features.method == "clique")
     return Markers(
         table=table.reset_index(drop=True),
         contrasts=tuple(contrasts),
@@ -216,15 +213,17 @@ def by_position(markers: Markers, features: Features) -> pd.DataFrame:
     return markers.leading.set_axis([features.ids.index(name) for name in markers.leading["id"]])
 
 
-def marker_findings(markers: Markers, panel_mz: Sequence[float]) -> Iterator[Finding]:
+def marker_findings(
+    markers: Markers, features: Features, panel_mz: Sequence[float]
+) -> Iterator[Finding]:
     table = markers.table
     suspect = table[table["in_blanks"] & (table["q"] < SIGNIFICANT)].drop_duplicates("id")
     if len(suspect):
         yield Finding(
             "markers_in_blanks",
-            f"The blanks too have a peak at {count(len(suspect), 'marker')} (m/z "
-            f"{listing([f'{mz:.1f}' for mz in suspect['mz']])}), which points to a contaminant or "
-            "to carry-over.",
+            f"The blanks too have a peak at {count(len(suspect), 'marker')} "
+            f"({listing([features.label(features.ids.index(i)) for i in suspect['id']])}), which "
+            "points to a contaminant or to carry-over.",
             serious=True,
         )
     if panel_mz and markers.used:

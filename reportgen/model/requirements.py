@@ -18,6 +18,8 @@ def panel_columns(features: Features, panel_mz: Sequence[float]) -> Ints:
     """Return the features that the client named, or all of them where none is."""
     if not panel_mz:
         return np.arange(len(features))
+    if not features.has_mz:
+        raise InputError("classifier.panel_mz: this table has names, and no m/z. Take it out.")
     columns = nearest(features.mz, np.array(panel_mz))
     unmatched = [
         f"classifier.panel_mz: no feature lies at m/z {mz:g}; the nearest is at "

@@ -78,7 +78,7 @@ def column_findings(columns: Sequence[ColumnSummary], study: Study) -> Iterator[
             alike[kind].append(f"{column.name} ({p_text(column.association.p)})")
     for (allowed_for, shown), named in alike.items():
         meaning = (
-            "The tests allow for that, but the classifier may still make use of it."
+            "The tests and the accuracy allow for that."
             if allowed_for
             else "That was not allowed for."
         )

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, NewType
 
+import numpy as np
 import pandas as pd
 
 from reportgen.blinding.scoring import Scoring, TestSample
@@ -126,6 +127,9 @@ def client_tables(view: ClientResults) -> dict[str, pd.DataFrame]:
     """Return the full tables of the sections that are shown, by the stem of their file."""
     stems = {stem for name in view.settings.report.sections for stem in _TABLES.get(name, ())}
     tables = {stem: table for stem, table in view.tables().items() if stem in stems}
+    if "feature_values" in tables:
+        measured = np.where(view.table.filled_in, np.nan, view.table.values)
+        tables["feature_values"] = replace(view.table, values=measured).to_frame()
     if "test" in tables:
         tables["test"] = tables["test"].rename(columns={"files": "spectra"})
         tables["test"] = tables["test"].drop(columns=_OWN_TIME, errors="ignore")

@@ -70,7 +70,9 @@ def _findings(stages: Stages, excluded: Mapping[str, Exclusion]) -> Iterator[Fin
     yield from found.tested.findings
     yield from stages.setup.findings()
     yield from exclusion_findings(study, intake.readings, excluded)
-    yield from marker_findings(stages.markers, best.settings.classifier.panel_mz)
+    yield from marker_findings(
+        stages.markers, best.table.features, best.settings.classifier.panel_mz
+    )
     if found.classification and found.scores and stages.validation:
         yield from classifier_findings(found.classification, found.scores.accuracy, study)
         yield from rival_findings(

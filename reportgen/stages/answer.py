@@ -13,8 +13,8 @@ from reportgen.model.drift import Drift, measure_drift
 from reportgen.model.training import Validation
 from reportgen.quality.confounding import Confounding, audit_confounding
 from reportgen.stages.intake import Intake
-from reportgen.stages.scores import Scores, score_model
 from reportgen.stages.reproduction import agreement, replication
+from reportgen.stages.scores import Scores, score_model
 from reportgen.stats.agreement import BatchAgreement
 from reportgen.stats.randomness import stage_rng
 from reportgen.stats.sample_size import NextStudy, next_study

@@ -51,6 +51,12 @@ class Gain:
     """With two groups, the ROC curves of the clinical values and of both."""
 
     @property
+    def rounded(self) -> Estimate:
+        """The gain as a reader would work it out from the two figures, to two decimals."""
+        value = round(self.both, 2) - round(self.clinical, 2)
+        return Estimate(value, (min(self.gain.low, value), max(self.gain.high, value)))
+
+    @property
     def adds(self) -> bool:
         return self.gain.low > 0
 

@@ -4,12 +4,12 @@ import pytest
 from reportgen.difference.equal_counts import fair_count, with_equal_replicates
 from reportgen.difference.fairness import (
     fairness_findings,
-    labelled,
     make_fair,
-    with_equal_samples,
 )
+from reportgen.difference.labelled import with_equal_samples
 from reportgen.difference.twins import find_twins, twins_by_likeness, twins_by_name
 from reportgen.stats.permutation import find_difference
+from tests.designs import grouped
 from tests.tables import feature_table, noise
 
 
@@ -22,6 +22,10 @@ def spotted(rng, subjects, times):
     """Return each subject's values so many times, with a third of the spread between subjects."""
     values = noise(rng, subjects).repeat(times, axis=0)
     return values * rng.lognormal(0, 0.1, values.shape)
+
+
+def labelled(table):
+    return grouped(table.values, table.labels("ab"), table.subjects)
 
 
 def names(twins):
@@ -55,7 +59,7 @@ def test_a_group_spotted_more_often_keeps_the_same_noise(rng):
 def test_a_group_with_more_samples_per_subject_keeps_the_same_noise(rng):
     subjects = [f"P{i}" for i in [*range(20), *np.repeat(range(20, 40), 3)]]
     table = feature_table(noise(rng, 80), "a" * 20 + "b" * 60, subject=subjects)
-    values = with_equal_samples(labelled(table, "ab", ())).values
+    values = with_equal_samples(labelled(table)).values
     means = values[20:].reshape(20, 3, -1).mean(axis=1)
     assert means.std() / values[:20].std() == pytest.approx(1, abs=0.1)
 
@@ -91,8 +95,8 @@ def test_twins_share_a_subject_and_then_make_no_difference(rng):
     table = feature_table(spotted(rng, 30, 3), "a" * 45 + "b" * 45)
     fair = make_fair({"": table}, subjects_named=False)
     assert fair.tables[""].subjects_by_group("ab") == {"a": 15, "b": 15}
-    assert find_difference([labelled(table, "ab", ())], rng).p < 0.001
-    assert not find_difference([labelled(fair.tables[""], "ab", ())], rng).differ
+    assert find_difference([labelled(table)], rng).p < 0.001
+    assert not find_difference([labelled(fair.tables[""])], rng).differ
     assert make_fair({"": table}, subjects_named=True).twins == []
 
 

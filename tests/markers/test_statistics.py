@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from reportgen.markers.rank_tests import rank_sum, signed_rank
-from reportgen.markers.statistics import benjamini_hochberg, compare_features
+from reportgen.markers.statistics import Compared, benjamini_hochberg, compare_features
 from reportgen.stats.variation import cv
 from reportgen.study.contrasts import THE_REST
 from tests.designs import allowing, grouped
@@ -18,7 +18,8 @@ MOSTLY = np.repeat([0, 1, 0, 1], [24, 6, 6, 24])
 def compare_all(values, labels, subjects=None, adjustment=None, reference=None):
     subjects = np.arange(len(labels)) if subjects is None else np.array(subjects)
     table = grouped(values, np.array(labels), subjects, adjustment or allowing())
-    return compare_features(values, table, [*"abcde"][: max(labels) + 1], reference)
+    compared = Compared(table, np.zeros(values.shape, bool))
+    return compare_features(values, compared, [*"abcde"][: max(labels) + 1], reference)
 
 
 def compare(*arguments):

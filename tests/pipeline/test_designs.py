@@ -30,8 +30,8 @@ def test_no_difference_gives_the_upper_end(tmp_path):
     results = analyse(two_groups(tmp_path, effect=0).write(QUICK))
     assert results.verdict.code == "no_difference"
     # Guessing on 8 + 8 subjects has Wilson's interval for 4 of 8, which ends at 78 %.
-    upper = max(results.classification.performance.interval[1], 0.785 - 1e-3)
-    assert f"between guessing and {100 * upper:.0f}" in results.verdict.evidence
+    upper = max(results.accuracy.headline.leading.high, 0.785 - 1e-3)
+    assert f"could be as high as {100 * upper:.0f}" in results.verdict.evidence
 
 
 @pytest.mark.parametrize("column", ["batch", "acquired"])
@@ -43,7 +43,7 @@ def test_groups_measured_apart_are_confounded(tmp_path, column):
     results = analyse(study.write(LDA))
     assert results.verdict.code == "confounded"
     assert "random order" in results.verdict.next_step
-    assert results.classification.performance.balanced_accuracy > 0.9
+    assert results.accuracy.cross_validation.leading.value > 0.9
 
 
 @pytest.mark.parametrize(("offset", "verdict"), [(0, "difference"), (4, "confounded")])
@@ -162,7 +162,7 @@ def test_a_panel_of_at_most_three(tmp_path, method):
     settings = f'{QUICK}[classifier]\nmethod = "{method}"\nmax_features = 3\n'
     results = analyse(two_groups(tmp_path, n=6).write(settings))
     assert results.markers.table["selected"].sum() == 3
-    assert results.classification.performance.balanced_accuracy > 0.9
+    assert results.accuracy.cross_validation.leading.value > 0.9
     if method == "knn":
         found = results.classification
         assert found.model.classifier.recipe.k == found.leave_one_out.best_k
@@ -182,10 +182,10 @@ def test_a_named_panel_is_used_and_warned_about(tmp_path):
 def test_optional_sections_leave_the_model_alone(tmp_path):
     study = two_groups(tmp_path, n=6)
     plain = analyse(study.write(QUICK))
-    assert plain.clustering is plain.semi_supervised is plain.classification.comparison is None
+    assert plain.clustering is plain.semi_supervised is plain.classification.rivals is None
     study.add(3, "disease", 3, labelled=False, set="unlabelled")
     full = analyse(study.write(""))
-    assert full.clustering and full.semi_supervised and full.classification.comparison
+    assert full.clustering and full.semi_supervised and full.classification.rivals
     assert full.classification.model.fingerprint == plain.classification.model.fingerprint
     assert full.markers.table.equals(plain.markers.table)
 

@@ -24,7 +24,7 @@ MALDIQUANT_MZ = """
 
 
 def accuracy_of(results):
-    return results.classification.performance.balanced_accuracy
+    return results.accuracy.cross_validation.leading.value
 
 
 def test_ovarian_is_classified_and_confounded(public_data):
@@ -47,7 +47,7 @@ def test_ovarian_with_fifteen_a_group(public_data):
 def test_twenty_isolates(public_data):
     results = analyse(public_data("maldirppa-isolates"))
     assert accuracy_of(results) >= 0.93
-    assert results.classification.performance.confusion[:, -1].sum() < 15
+    assert results.accuracy.cross_validation.groups.too_close.sum() < 15
     excluded = results.spectra.query("excluded != ''")["file"]
     assert excluded.tolist() == ["spectra/iso63_b2_t3.csv"]
 
@@ -92,7 +92,7 @@ def test_planted_peaks_are_found(public_data):
 def test_a_plate_of_real_sera_is_held_out(public_data):
     study = public_data("prodata-breast")
     results = analyse(restate(study, read_sheet(study)))
-    held_out = results.classification.new_batch.performance.balanced_accuracy
+    held_out = results.accuracy.new_batch.leading.value
     assert held_out < accuracy_of(results)
     assert f"{100 * held_out:.0f}" in results.verdict.evidence
 

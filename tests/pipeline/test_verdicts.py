@@ -6,7 +6,6 @@ import pytest
 from reportgen import InputError
 from reportgen.pipeline import analyse
 from reportgen.stages.inspection import inspect_study
-from reportgen.validate.reproduction import NewBatch
 from reportgen.work import Work
 from tests.studies import LDA, StudyBuilder, codes, two_groups
 
@@ -43,8 +42,8 @@ def test_a_plate_effect_is_not_credited_to_the_groups(tmp_path):
 def test_a_true_difference_survives_unequal_plates(tmp_path):
     results = analyse(two_plates(tmp_path, (2, 2)).write(LDA))
     assert results.verdict.code == "difference" and results.comparison.adjusted_for == ("batch",)
-    assert set(results.classification.new_batch.by_batch) == {"plate 1", "plate 2"}
-    assert "had not seen" in results.verdict.evidence
+    assert set(results.accuracy.new_batch.by_batch) == {"plate 1", "plate 2"}
+    assert "In held-out batches" in results.verdict.evidence
 
 
 def test_markers_that_change_with_the_batch_are_not_reproduced(tmp_path):
@@ -55,14 +54,7 @@ def test_markers_that_change_with_the_batch_are_not_reproduced(tmp_path):
             measure(study, "control", batch=plate)
             measure(study, "disease", factors=own_markers, batch=plate)
     verdict = analyse(study.write(LDA)).verdict
-    assert verdict.code == "not_reproduced" and "other batches" in verdict.headline
-
-
-@pytest.mark.parametrize(("close", "repeats"), [(False, (5, 1)), (True, (25, 25))])
-def test_a_close_call_is_validated_on_more_folds(tmp_path, monkeypatch, close, repeats):
-    monkeypatch.setattr(NewBatch, "is_a_close_call", lambda *_: close)
-    found = analyse(two_plates(tmp_path, (2, 2)).write(LDA)).classification
-    assert (found.performance.repeats, found.new_batch.performance.repeats) == repeats
+    assert verdict.code == "not_reproduced" and "what one batch shows" in verdict.headline
 
 
 def test_markers_that_the_test_set_lacks_are_not_reproduced_once_it_is_scored(tmp_path):

@@ -109,18 +109,17 @@ def test_the_clients_part_comes_before_the_technical_record(written):
     assert not sections[5].get("class")
     pages = pdf_pages(written("complete", pdf=True))
     assert ["The results end here" in text for text in pages].index(True) <= 5
-    assert re.search("What could mislead.*sensitivity.*specificity.*no call", pages[0])
+    assert re.search("Question.*sensitivity.*specificity.*Next step.*Figure 1", pages[0])
 
 
 def test_the_first_page_gives_the_figures_of_the_held_out_batches(analysed, written):
-    held_out = analysed("panel").classification.new_batch.performance
-    specificity, sensitivity = map(percent, held_out.recall)
-    no_call = percent(held_out.confusion[:, -1].sum() / 48)
+    held_out = analysed("panel").accuracy.new_batch
+    specificity, sensitivity = (percent(own.value) for own in held_out.groups.recall)
     summary = words(written("panel"), "summary")
     for said in (
         f"{sensitivity} sensitivity for disease",
         f"{specificity} specificity for control",
-        f"{no_call} no call",
+        f"{held_out.ranking.value:.2f} AUC",
     ):
         assert squeezed(said) in summary
 
@@ -129,13 +128,14 @@ def test_a_reader_who_applies_the_panel_by_hand_gets_the_models_probabilities(an
     results, text = analysed("panel"), words(written("panel"), "classifier").replace("−", "-")
     values = results.table.to_frame()
     score = sum(
-        float(weight.replace("−", "-")) * np.arcsinh(values[f"mz{mz}"] / float(divisor))
-        for mz, divisor, weight in rows(written("panel"), "panel")
+        float(weight.replace("−", "-"))
+        * np.arcsinh(values[peak.replace("m/z ", "mz")] / float(divisor))
+        for peak, divisor, weight in rows(written("panel"), "panel")
     )
     cut_off, low, high = map(
         float, re.search(r"cut-off is (\S+):.*between (\S+) and (\S+) gets", text).groups()
     )
-    chances = results.classification.model.classifier.probabilities(results.table.values)
+    chances = results.classification.model.classifier.predict(results.table.values)
     assert list(expit(score - cut_off)) == pytest.approx(chances[:, 1], abs=0.002)
     # At the ends of the no-call zone, the two probabilities differ by p-diff.
     assert expit(np.array([low, high]) - cut_off) == pytest.approx([0.44, 0.56], abs=0.002)

@@ -55,7 +55,7 @@ def test_a_small_study_gets_its_exact_p(rng):
 def test_pairs_are_shuffled_within_subjects(rng, pairs, p):
     labels, subjects = np.tile([0, 1], pairs), np.arange(pairs).repeat(2)
     found = find_difference([table(rng, labels, 5 * labels + 20 * subjects, None, subjects)], rng)
-    assert (found.p, found.subjects, found.shuffled_within) == (p, pairs, "subjects")
+    assert (found.p, found.subjects, found.shuffled_within) == (p, pairs, ("subject",))
 
 
 def test_a_few_unpaired_subjects_do_not_drown_the_pairs(rng):

@@ -1,18 +1,19 @@
-from types import SimpleNamespace
+"""Scoring under the design, and what held-out batches are taken to show."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.special import expit
 
-from reportgen.classify.classifier import Recipe
-from reportgen.validate.cohort import Candidate
+from reportgen.stats.agreement import batch_agreement
+from reportgen.stats.intervals import wilson_interval
+from reportgen.stats.overlap import overlap_weights
+from reportgen.validate.accuracy import Accuracy
 from reportgen.validate.performance import assess
 from reportgen.validate.quick import covariates_alone
-from reportgen.validate.reproduction import NewBatch, hold_out_batches, not_reproduced
-from reportgen.validate.splitters import ByBatch, BySubject
-from reportgen.work import Work
-from tests.designs import allowing, cohort_of, grouped
+from reportgen.validate.splitters import by_batch, by_unit
+from tests.designs import allowing, cohort_of, grouped, held_out
 
 PLATES = np.repeat([0, 1], 30)
 MOSTLY = np.repeat([0, 1, 0, 1], [24, 6, 6, 24])
@@ -24,106 +25,101 @@ def rng():
     return np.random.default_rng(0)
 
 
-def test_calling_the_plate_scores_at_chance_within_batches(rng):
-    calls = np.eye(2)[PLATES][None]
-    found = []
-    for batches in (None, PLATES):
-        cohort = cohort_of(MOSTLY, EVERYONE, batches=batches)
-        found.append(assess(calls, cohort, list(BySubject().split(cohort, rng)), 0.1))
-    assert_allclose([p.balanced_accuracy for p in found], [0.8, 0.5])
-    assert found[1].auc == pytest.approx(0.5, abs=0.03) and found[1].within_batches
-    # The mean of a recall on 24 and one on 6.
-    assert_allclose(found[1].subjects, 4 / (1 / 24 + 1 / 6))
+def test_calling_the_plate_scores_at_chance_under_the_design():
+    designs = None, allowing(list(map(str, PLATES)))
+    plain, weighted = (assess(held_out(MOSTLY, PLATES, design=d), 0) for d in designs)
+    assert_allclose([plain.leading.value, weighted.leading.value], [0.8, 0.5], atol=0.01)
+    assert (plain.weighted_for, weighted.weighted_for) == ((), ("batch",))
+    # Each group is the mean of a recall on 24 and one on 6.
+    assert weighted.worth == pytest.approx(2 * 4 / (1 / 24 + 1 / 6), rel=0.02)
+    assert weighted.groups.counts.tolist() == [[24, 6, 0], [6, 24, 0]]
+
+
+def test_the_weights_make_the_groups_alike_in_age_and_run_order(rng):
+    labels = np.arange(400) % 2
+    age, order = rng.normal(50 + 10 * labels, 10), rng.normal(labels).argsort().argsort()
+    design = allowing(None, order, pd.DataFrame({"age": age}))
+    weights = overlap_weights(labels, grouped(age, labels, None, design).design)
+    for column in (age, order):
+        first, second = (np.average(column, weights=weights * (labels == i)) for i in (0, 1))
+        assert abs(first - second) < 0.01 * column.std()
 
 
 @pytest.mark.parametrize("batches", [PLATES, EVERYONE], ids=["the groups", "one sample each"])
-def test_batches_that_compare_nothing_are_scored_together(batches):
-    assert cohort_of(PLATES, EVERYONE, batches=batches).batch_weights is None
+def test_batches_that_compare_nothing_weigh_nobody_down(batches):
+    assert_allclose(cohort_of(PLATES, EVERYONE, batches).weights, 1)
 
 
-@pytest.mark.parametrize("splitter", [BySubject(2), ByBatch()])
-def test_no_subject_is_on_both_sides(rng, splitter):
+def test_batches_that_disagree_widen_the_interval():
+    labels, blocks = np.arange(160) % 2, np.arange(160) // 40
+
+    def specificity(wrong):
+        calls = np.where(np.arange(160) % 40 < 2 * np.array(wrong)[blocks], 1, labels)
+        return assess(held_out(labels, calls, "new_batch", blocks), 0).groups.recall[0]
+
+    alike, unlike = specificity([8, 8, 8, 8]), specificity([0, 18, 14, 0])
+    assert alike.value == unlike.value == pytest.approx(0.6)
+    assert alike.interval == pytest.approx(wilson_interval(0.6, 40))
+    assert unlike.low < 0.1 and unlike.high == 1
+
+
+def test_no_subject_is_on_both_sides(rng):
     subjects = EVERYONE // 2
     cohort = cohort_of(subjects % 2, subjects, batches=rng.integers(14, size=60))
-    splits = list(splitter.split(cohort, rng))
-    assert len(splits) == 10
-    assert all(not set(subjects[s.training]) & set(subjects[s.held_out]) for s in splits)
-    assert sorted(row for s in splits if not s.repeat for row in s.held_out) == [*EVERYONE]
-
-
-def held_out(values, labels, batches, rng, least_folds=1):
-    cohort = cohort_of(labels, EVERYONE, batches=batches)
-    names = [f"plate {batch}" for batch in batches]
-    candidate = Candidate.of(values, Recipe("lda"))
-    return hold_out_batches(candidate, cohort, names, rng, Work(), least_folds)
-
-
-def test_batches_that_are_held_out_again_count_once(rng):
-    labels, values = EVERYONE % 2, rng.normal(20, 1, (60, 10))
-    values[:, 0] += labels
-    once, often = (held_out(values, labels, PLATES, rng, folds) for folds in (1, 5))
-    assert (once.performance.repeats, often.performance.repeats) == (1, 3)
-    # With one method to choose from, every repeat makes the same calls.
-    for plate, found in once.by_batch.items():
-        assert often.by_batch[plate] == pytest.approx(found)
-    assert often.performance.interval == pytest.approx(once.performance.interval)
-
-
-def test_a_marker_of_one_plate_fails_on_the_other(rng):
-    labels, values = EVERYONE % 2, rng.normal(20, 1, (60, 10))
-    shared = held_out(values + 4 * labels[:, None], labels, PLATES, rng)
-    assert shared.by_batch == {"plate 0": (30, 1), "plate 1": (30, 1)}
-    values[EVERYONE, PLATES] += 6 * labels
-    assert held_out(values, labels, PLATES, rng).performance.balanced_accuracy < 0.7
+    for splits in (by_unit(cohort, 2, rng), by_batch(cohort)):
+        assert len(splits) == 10
+        assert all(not set(subjects[s.training]) & set(subjects[s.held_out]) for s in splits)
+        assert sorted(row for s in splits if not s.repeat for row in s.held_out) == [*EVERYONE]
 
 
 @pytest.mark.parametrize("batches", [PLATES, PLATES * 0], ids=["the groups", "one batch"])
-def test_no_batch_is_held_out_where_the_rest_cannot_train(rng, batches):
-    assert held_out(rng.random((60, 3)), PLATES, batches, rng) is None
+def test_no_batch_is_held_out_where_the_rest_cannot_train(batches):
+    assert by_batch(cohort_of(PLATES, EVERYONE, batches)) == []
+
+
+def scored(rng, source, n, gap, shift=0):
+    labels, blocks = np.arange(n) % 2, np.arange(n) // (n // 2) * (source == "new_batch")
+    chance = expit(rng.normal(gap * (labels - 0.5) + shift * (2 * blocks - 1)))
+    scores = np.column_stack([1 - chance, chance])
+    return assess(held_out(labels, scores.argmax(axis=1), source, blocks, scores), 0)
 
 
 @pytest.mark.parametrize(
-    ("recall", "subjects", "failed"),
+    ("source", "n", "gap", "shift", "lost", "carry_over"),
     [
-        ([0.5, 0.5], [20, 20], True),
-        ([1.0, 0.1], [20, 20], True),
-        ([0.75, 0.75], [500, 500], False),
-        ([0.5, 0.5], [1, 1], False),
-        ([np.nan, 0.3], [0, 20], True),
-        ([np.nan, np.nan], [0, 0], False),
+        ("new_batch", 200, 2, 0, False, "holds"),
+        ("new_batch", 200, 2, 3, False, "cut_off_moves"),
+        ("new_batch", 200, 0, 0, True, "not_shown"),
+        ("test", 100, 0, 0, True, "not_shown"),
+        ("test", 100, 2, 3, False, "cut_off_moves"),
+        ("test", 4, 2, 0, False, "not_shown"),
     ],
 )
-def test_not_reproduced_takes_half_of_the_lead_and_more_than_noise(recall, subjects, failed):
-    promised = SimpleNamespace(recall=np.full(2, 0.85), subjects=np.full(2, 30), chance=0.5)
-    assert not_reproduced(promised, np.array(recall), np.array(subjects)) == failed
+def test_a_moved_cut_off_is_told_from_lost_markers(rng, source, n, gap, shift, lost, carry_over):
+    held = scored(rng, source, n, gap, shift)
+    found = Accuracy(scored(rng, "cross_validation", 200, 2), **{source: held})
+    assert (found.headline, found.lost_in(held), found.carry_over) == (held, lost, carry_over)
 
 
 @pytest.mark.parametrize(
-    ("accuracy", "auc", "failed"), [(0.65, 0.6, True), (0.65, 0.9, False), (0.5, 0.9, True)]
+    ("plates", "fails"), [([0], True), ([0, 1, 2, 3], False), ([0, 1, 2], False), ([], False)]
 )
-def test_a_moved_cut_off_takes_more_evidence_than_lost_markers(accuracy, auc, failed):
-    promised = SimpleNamespace(recall=np.full(2, 0.9), subjects=np.full(2, 20), chance=0.5, auc=1)
-    found = SimpleNamespace(recall=np.full(2, accuracy), subjects=np.full(2, 20), auc=auc)
-    assert NewBatch(found, {}).falls_short_of(promised) == failed
+def test_a_difference_on_one_plate_of_four_does_not_carry(rng, plates, fails):
+    labels, batches = np.arange(120) % 2, np.arange(120) // 30
 
+    def draw():
+        values = rng.normal(size=(120, 60))
+        values[:, :10] += 2 * (labels * np.isin(batches, plates))[:, None]
+        table = grouped(values, labels, None, allowing(list(map(str, batches))))
+        return batch_agreement(table, batches, rng).fails
 
-@pytest.mark.parametrize(
-    ("accuracy", "lower_end", "close"),
-    [(0.7, 0.7, True), (0.9, 0.7, False), (0.3, 0.7, False), (0.7, 0.4, False)],
-)
-def test_only_a_useful_classifier_near_the_line_is_a_close_call(accuracy, lower_end, close):
-    sizes = np.full(2, 20)
-    promised = SimpleNamespace(
-        recall=np.full(2, 0.9), subjects=sizes, chance=0.5, auc=1, interval=(lower_end, 1)
-    )
-    found = SimpleNamespace(recall=np.full(2, accuracy), subjects=sizes, auc=0.6)
-    assert NewBatch(found, {}).is_a_close_call(promised) == close
+    assert np.mean([draw() == fails for _ in range(10)]) >= 0.8
 
 
 def test_age_and_sex_alone(rng):
     def alone(**columns):
-        adjustment = allowing(covariates=pd.DataFrame(columns))
-        return covariates_alone(grouped(rng.random((60, 2)), PLATES, EVERYONE, adjustment), rng)
+        design = allowing(covariates=pd.DataFrame(columns))
+        return covariates_alone(grouped(rng.random((60, 2)), PLATES, EVERYONE, design), rng)
 
     assert alone() is None
     assert alone(sex=np.array([*"FM"])[MOSTLY]).balanced_accuracy == pytest.approx(0.8)

@@ -29,7 +29,7 @@ def _gains(found: AddedValue, results: ClientResults) -> Table:
         estimates(
             "Gain",
             "of both over the clinical values alone, with its 95 % interval",
-            [gain.gain for gain in gains],
+            [gain.rounded for gain in gains],
             formats.score,
         ),
     ]
@@ -51,7 +51,7 @@ def _term(term: Term) -> str:
 
 def _rule(found: AddedValue, results: ClientResults) -> Table:
     groups, rule = results.groups[len(results.groups) == 2 :], found.log_shift
-    spectra = [f"ln(p / (1 − p)), where p is the spectra’s probability for {g}" for g in groups]
+    spectra = [f"ln(p / (1 − p)), where p is the model’s probability for {g}" for g in groups]
     spectra = spectra or [_logarithm("the spectra’s score", rule)]
     meaning = "multiplies the term; the constant is added as it is"
     columns = [
