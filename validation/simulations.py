@@ -83,7 +83,7 @@ def _specificity(seed: int, scratch: Path) -> float:
 
 def cut_off(scratch: Path) -> Iterator[str]:
     found = list(Work().map(_specificity, [(seed, scratch) for seed in range(50)], ""))
-    yield f"set for a specificity of 0.9, new controls get {np.mean(found):.3f} (SD {np.std(found):.3f})"
+    yield f"set for 0.9, the specificity is {np.mean(found):.3f} (SD {np.std(found):.3f})"
 
 
 def _found_again(n: int, markers: int, shift_sd: float, seed: int) -> tuple[int, bool, bool] | None:

@@ -175,7 +175,6 @@ def find_markers(
             "in_blanks": _in_blanks(extraction.table, extraction.blanks),
             "note": note_relatives(features, values, compared.outcome.strata),
             "target": features.targets or "",
-            "name": features.names or "",
         }
     )
     contrasts, tests = statistics(training, as_compared(extraction, training, compared), reference)
