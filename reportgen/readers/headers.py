@@ -108,7 +108,8 @@ def measures_by_sample(names: Sequence[str]) -> list[list[str]]:
     for name in names:
         if (word := INTENSITY_OR_AREA.search(name)) and not names_a_measure(name):
             blocks[word[0].lower()].append(name)
-    return sorted((own for own in blocks.values() if len(own) > 2), key=len, reverse=True)
+    usual_first = sorted(blocks, key=lambda word: word not in ("area", "height"))
+    return [blocks[word] for word in usual_first if len(blocks[word]) > 2]
 
 
 def measures_a_group(name: str) -> bool:

@@ -176,6 +176,11 @@ def test_every_export_gives_the_same_values(tmp_path, form, save):
 @pytest.mark.parametrize(
     ("rows", "line"),
     [
+        (
+            [["row m/z", *(f"{s} Peak {what}" for s in SAMPLES for what in ("area", "end"))]]
+            + [[mz, *own, *own] for mz, own in zip(MZ, VALUES, strict=True)],
+            'values = ["* Peak area"]',
+        ),
         (MZMINE_FULL, 'values = ["*:area"]'),
         (WITH_MZ["areas beside heights"][0], 'values = ["Area_*"]'),
         (
@@ -183,7 +188,7 @@ def test_every_export_gives_the_same_values(tmp_path, form, save):
             'values = ["!Q"]',
         ),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_columns_of_several_sorts_are_a_question(tmp_path, rows, line):
     write(tmp_path / "t.csv", delimited(rows))

@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.cells.words import SPREADSHEET_ERROR, is_missing_number
 from reportgen.findings import listing
 from reportgen.readers.headers import (
+    INTENSITY_OR_AREA,
     OF_A_SAMPLE,
     STATISTIC,
     SUMMARY,
@@ -29,9 +30,10 @@ CellsOf = Callable[[int], list[str]]
 
 
 def are_words(cells: Sequence[str]) -> bool:
-    """An error such as `#REF!` stands where a number was, and is refused when that is read."""
-    filled = [c for c in cells if not (is_missing_number(c) or SPREADSHEET_ERROR.fullmatch(c))]
-    return 2 * sum(not NUMERIC.fullmatch(cell) for cell in filled) > len(filled)
+    """`#REF!` and `<5` stand where a number should, and are refused when that is read."""
+    others = [cell for cell in cells if not NUMERIC.fullmatch(cell.lstrip("<>"))]
+    words = sum(not (is_missing_number(c) or SPREADSHEET_ERROR.fullmatch(c)) for c in others)
+    return words > len(cells) - len(others)
 
 
 def are_measured(cells: Sequence[str]) -> bool:
@@ -115,13 +117,14 @@ def sample_columns(
 
 def _ask_if_mixed(header: list[str], places: list[int], others: set[int]) -> None:
     names = [header[i] for i in places]
-    blocks = measures_by_sample(names)
-    if (
-        blocks
-        and len(blocks[0]) < len(names)
-        and (len(blocks) > 1 or 2 * len(blocks[0]) > len(names))
-    ):
-        raise ask_about_sorts(blocks[0], next(name for name in names if name not in blocks[0]))
+    if blocks := measures_by_sample(names):
+        # `S1 m/z` goes with `S1 area`, but `QC` beside `Area 1` to `Area 3` is a sample like them.
+        stem = INTENSITY_OR_AREA.split(blocks[0][0])[0]
+        rest = sorted(
+            set(names) - set(blocks[0]), key=lambda name: (not name.startswith(stem), name)
+        )
+        if rest and (len(blocks) > 1 or (stem and rest[0].startswith(stem))):
+            raise ask_about_sorts(blocks[0], rest[0])
     # The samples stand together, with nothing but means between them.
     breaks = sorted(i for i in others if header[i] and not measures_a_group(header[i]))
     parts = np.searchsorted(breaks, places)

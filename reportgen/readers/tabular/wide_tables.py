@@ -183,30 +183,36 @@ def _refuse_broken_header(
     header: list[str], rows: list[list[str]], labels: list[int], peaks: list[int]
 ) -> None:
     """A column of numbers that has lost its m/z must not pass for a label."""
-    for i in labels:
-        is_broken = is_broken_mass(header[i]) if header[i] else i > 0 and i >= peaks[0] - 1
-        if is_broken and any(NUMERIC.fullmatch(row[i]) for row in rows):
-            raise InputError(
-                f"column {i + 1} holds numbers under {header[i][:40]!r}, where a header like the "
-                "others was expected. Mend that header, or delete the column."
-            )
+    broken = [
+        i
+        for i in labels
+        if (is_broken_mass(header[i]) if header[i] else i > 0 and i >= peaks[0] - 1)
+        and any(NUMERIC.fullmatch(row[i]) for row in rows)
+    ]
+    if len(broken) >= len(peaks):
+        raise ask_about_sorts([header[i] for i in peaks], header[broken[0]])
+    if broken:
+        raise InputError(
+            f"column {broken[0] + 1} holds numbers under {header[broken[0]][:40]!r}, where a "
+            "header like the others was expected. Mend that header, or delete the column."
+        )
 
 
 def _labels_above(grid: Grid, layout: Layout) -> list[list[str]]:
     """Return the rows above the header that say something of most columns after their name."""
     width, found = _width(layout.header), []
     for number, cells in takewhile(lambda row: row[0] < layout.header_row, grid.top):
-        if len(measures := {cell for cell in cells if INTENSITY_OR_AREA.search(cell)}) > 1:
-            raise InputError(
-                f"row {number} heads several sorts of values: {listing(sorted(measures))}. "
-                "Keep the columns of one."
-            )
         row = (cells + [""] * len(layout.header))[: len(layout.header)]
         first = next((i for i, cell in enumerate(row) if cell), width)
         after = row[first + 1 : width]
         # Where the first cell is a label like the others, the row has no name.
         if len(after) > 1 and 2 * sum(map(bool, after)) > len(after) and row[first] not in after:
             found.append(row)
+        elif len(measures := {cell for cell in cells if INTENSITY_OR_AREA.search(cell)}) > 1:
+            raise InputError(
+                f"row {number} heads several sorts of values: {listing(sorted(measures))}. "
+                "Keep the columns of one."
+            )
     return found
 
 
