@@ -47,8 +47,8 @@ def worksheet_grid(rows: Sequence[Cells]) -> Grid:
     return Grid(lambda: ((n, row[first:] if first else row) for n, row in filled.items()))
 
 
-def text_grid(data: bytes) -> Grid | None:
-    """Return the cells of UTF-8 text, or None where its lines have fewer than three."""
+def text_grid(data: bytes, fewest: int = 3) -> Grid | None:
+    """Return the cells of UTF-8 text, or None where its lines have too few."""
     lines = [line.decode() for line in islice(io.BytesIO(data), TOP_ROWS)]
     lines = [line for line in lines if line.strip()][-5:]
 
@@ -56,7 +56,7 @@ def text_grid(data: bytes) -> Grid | None:
         return 2 * sum(len(row) > 1 for row in rows) > len(rows)
 
     delimiter = find_delimiter(lines, splits_most, DELIMITERS + SPACES)
-    if all(len(row) < 3 for row in _trial(lines, delimiter)):
+    if all(len(row) < fewest for row in _trial(lines, delimiter)):
         return None
 
     def rows() -> Iterator[tuple[int, Cells]]:

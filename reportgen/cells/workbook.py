@@ -31,7 +31,7 @@ _DAMAGE = (
 )
 _MERGED_DOWN = re.compile(rb'number-rows-spanned="(?!1")')
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:(\w+)"')
-_FORMULA = re.compile(rb"<(?:\w+:)?f[ />]")
+_FORMULA = re.compile(rb"f[ />](?<=[<:]f.)")
 Place = tuple[int, int]
 Rows = list[list[Any]]
 
@@ -103,8 +103,10 @@ def _check_archive(archive: zipfile.ZipFile, max_bytes: int) -> None:
     if not {"[Content_Types].xml", "content.xml"} & set(names):
         raise ArchiveError("is a zip archive. Unpack it, and name the files that are in it.")
     check_size(sum(part.file_size for part in archive.infolist()), max_bytes)
-    if archive.testzip():  # The sizes are only declared.
-        raise zipfile.BadZipFile
+    for name in names:
+        # The sizes are only declared, and reading checks them. Worksheets are read later.
+        if not name.startswith("xl/worksheets/"):
+            archive.read(name)
     if "content.xml" in names and _MERGED_DOWN.search(archive.read("content.xml")):
         raise InputError(
             "has cells that are merged downward, which cannot be read from ods. Unmerge them, "

@@ -23,7 +23,13 @@ from reportgen.readers.headers import (
 from reportgen.readers.inventory import Contents, describe, describe_files
 from reportgen.readers.sniff import VENDOR_FORMATS, is_mgf, is_vendor_folder, is_wide, is_xml
 from reportgen.readers.spacing import LOWEST_EVEN_MZ
-from reportgen.readers.tabular.answers import IF_A_TABLE, NO_ANSWERS, Answers, NotSpectraError
+from reportgen.readers.tabular.answers import (
+    IF_A_TABLE,
+    NO_ANSWERS,
+    Answers,
+    NotSpectraError,
+    lists_samples,
+)
 from reportgen.readers.tabular.choose import table_reader
 from reportgen.readers.tabular.lines import are_words
 from reportgen.readers.tabular.peak_lists import list_header
@@ -170,7 +176,9 @@ def _is_spectrum(file: Path, table: Answers) -> bool | None:
     if is_long and text.count(b"\n") > 2:
         text = text.rpartition(b"\n")[0]
     try:
-        if (grid := text_grid(text)) and table_reader(grid, table):
+        if (grid := text_grid(text, 2 if lists_samples(table) else 3)) and table_reader(
+            grid, table
+        ):
             # Under [table] any grid is tried, and only reading tells whether it has intensities.
             if table.across or table.values or table.mz:
                 next(spots_in(file, table))

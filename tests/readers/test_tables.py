@@ -126,7 +126,7 @@ def test_every_form_gives_the_same_table_and_says_how_it_was_read(tmp_path, form
     ],
 )
 def test_the_quick_reader_of_large_tables_agrees(tmp_path, monkeypatch, form):
-    monkeypatch.setattr("reportgen.readers.tabular.wide_tables.LARGE_TABLE", 0)
+    monkeypatch.setattr("reportgen.readers.tabular.wide_grid.LARGE_TABLE", 0)
     spectra = read_spectra(write(tmp_path / "t.csv", FORMS[form].replace("31", "NA")))
     np.testing.assert_array_equal(
         [s.intensity for s in spectra], np.where(np.equal(VALUES, 31), np.nan, VALUES)

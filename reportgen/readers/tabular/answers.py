@@ -39,6 +39,11 @@ IF_A_TABLE = (
 )
 
 
+def lists_samples(answers: Answers) -> bool:
+    """Two columns are then a table of one sample, and no peak list."""
+    return answers.across == "samples" or bool(answers.mz)
+
+
 class NotSpectraError(InputError):
     """The file is sound, but holds something other than spectra."""
 

@@ -9,7 +9,8 @@ from reportgen.readers.headers import masses_in, measures_by_sample
 from reportgen.readers.limits import MAX_LIST_COLUMNS
 from reportgen.readers.points import Spot
 from reportgen.readers.sniff import MGF, is_mgf
-from reportgen.readers.tabular.answers import Answers
+from reportgen.readers.tabular.answers import Answers, lists_samples
+from reportgen.readers.tabular.features_across import features_across
 from reportgen.readers.tabular.layout import find_layout, refuse_results
 from reportgen.readers.tabular.lines import NUMERIC
 from reportgen.readers.tabular.long_tables import id_columns, long_spots
@@ -19,8 +20,8 @@ from reportgen.readers.tabular.peak_lists import (
     list_spot,
     refuse_side_by_side,
 )
+from reportgen.readers.tabular.samples_across import samples_across
 from reportgen.readers.tabular.table import Spots
-from reportgen.readers.tabular.wide_tables import wide_table
 from reportgen.readers.text import as_utf8, read_text
 
 
@@ -28,7 +29,7 @@ def text_spots(data: bytes, answers: Answers) -> Iterator[Spot]:
     data = as_utf8(data)
     if is_mgf(data):
         raise InputError(MGF)
-    if b"\0" not in data and (grid := text_grid(data)):
+    if b"\0" not in data and (grid := text_grid(data, 2 if lists_samples(answers) else 3)):
         if table := table_reader(grid, answers):
             return table()("")
         if (header := list_header(grid)) and _needs_its_header(grid, header):
@@ -49,7 +50,8 @@ def table_reader(grid: Grid, answers: Answers) -> Callable[[], Spots] | None:
             if sum(map(bool, header.names)) <= MAX_LIST_COLUMNS and not answers.across:
                 return None
     if layout := find_layout(grid, answers):
-        return lambda: wide_table(grid, layout, answers).spots
+        read = features_across if layout.across == "features" else samples_across
+        return lambda: read(grid, layout, answers.values).spots
     return None
 
 

@@ -31,6 +31,7 @@ from reportgen.readers.tabular.answers import (
     Answers,
     NotSpectraError,
     QuestionError,
+    lists_samples,
 )
 from reportgen.readers.tabular.lines import FEWEST_PEAKS, NUMERIC, are_words
 from reportgen.readers.tabular.summaries import lenient_numbers, summaries
@@ -61,7 +62,7 @@ def find_layout(grid: Grid, answers: Answers) -> Layout | None:
                 f"has no column {answers.mz!r}, which table.mz names.{suggest(answers.mz, header)}"
             )
         return Layout("samples", number, header, header.index(answers.mz), first)
-    top = _masses_across(header)
+    top = masses_across(header)
     if not answers.across and all(NUMERIC.fullmatch(name) for name in header if name) and header[0]:
         return Layout("features", number, header) if _is_all_header(top, header, rows) else None
     called = [i for i, name in enumerate(header) if PLAIN_MZ.fullmatch(name)]
@@ -85,7 +86,8 @@ def _as_answered(layout: Layout, top: Masses | None, side: Masses | None) -> Lay
     """Numbers down the side may also be IDs, or the intensities of a table that lacks its names."""
     corner = layout.header[layout.mz_column or 0]
     if side and mz_column([corner]) is None:
-        is_corner = PEAK_CORNER.fullmatch(corner) or OF_A_SPECTRUM.fullmatch(corner)
+        is_id = corner.lower().endswith("id") and not side.are_precise
+        is_corner = not is_id and (PEAK_CORNER.fullmatch(corner) or OF_A_SPECTRUM.fullmatch(corner))
         is_long = len(side.mz) > 2 * FEWEST_PEAKS
         is_corner = is_corner and (side.are_precise or not corner.lower().endswith("id"))
         if not (is_corner or (side.are_precise and is_long and _is_in_order(side))):
@@ -114,7 +116,7 @@ def _header(grid: Grid, answers: Answers) -> tuple[int, list[str], Rows] | None:
     """Return the header and the rows below it. Titles, and rows of labels, may stand above."""
     top = [cells for _, cells in grid.top]
     filled = [sum(map(bool, cells)) for cells in top]
-    if len(filled) < 2 or max(filled) < 3:
+    if len(filled) < 2 or max(filled) < (2 if are_words(top[0]) and lists_samples(answers) else 3):
         return None
     wide = [i for i, cells in enumerate(filled[:-1]) if cells >= max(2, 0.7 * max(filled) - 1)]
     heading_mz = (i for i in wide if _heads_mz(top[i], top[i + 1 :], answers))
@@ -148,7 +150,7 @@ def _stands_above(row: list[str], below: Rows) -> bool:
     if not any(row[:2]):
         return any(any(own[:2]) and are_words(own) for own in below)
     is_banner = row[0] in ("", below[0][0]) and 2 * len(set(row)) <= len(row)
-    masses = _masses_across(below[0]) if is_banner and are_words(below[0][:1]) else None
+    masses = masses_across(below[0]) if is_banner and are_words(below[0][:1]) else None
     return masses is not None and _is_in_order(masses)
 
 
@@ -164,7 +166,7 @@ def _ends_in_unheaded_totals(header: list[str], rows: Rows) -> bool:
     return may_lack_last and len(header) - 1 in summaries(lenient_numbers(rows, columns).T)
 
 
-def _masses_across(header: list[str]) -> Masses | None:
+def masses_across(header: list[str]) -> Masses | None:
     masses = masses_in(header)
     if not masses or len(masses.places) < FEWEST_PEAKS:
         return None

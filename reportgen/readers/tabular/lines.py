@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import takewhile
 
 import numpy as np
@@ -19,7 +20,12 @@ from reportgen.readers.headers import (
     names_a_measure,
     peak_descriptions,
 )
-from reportgen.readers.tabular.answers import ask_about_sorts, ask_for_values, chosen
+from reportgen.readers.tabular.answers import (
+    NotSpectraError,
+    ask_about_sorts,
+    ask_for_values,
+    chosen,
+)
 from reportgen.readers.tabular.summaries import lenient_numbers
 
 FEWEST_PEAKS = 3
@@ -48,7 +54,8 @@ def _are_codes(cells_of: CellsOf, place: int, others: Sequence[int]) -> bool:
     def is_coded(i: int) -> bool:
         cells = cells_of(i)
         values = lenient_numbers([cells], range(len(cells)))
-        return bool(np.isin(values[~np.isnan(values)], np.arange(200)).all() and (values > 0).any())
+        known = values[~np.isnan(values)]
+        return len(known) > 3 and bool(np.isin(known, np.arange(200)).all() and known.any())
 
     some = others[:: 1 + len(others) // 20]
     return is_coded(place) and 2 * sum(map(is_coded, some)) < len(some)
@@ -87,6 +94,12 @@ def named_features(names: Sequence[str], cells_of: CellsOf, first: int = 0) -> l
     return [i for i in places if i not in labels]
 
 
+def enough(features: list[int]) -> list[int]:
+    if len(features) < FEWEST_PEAKS:
+        raise NotSpectraError(f"holds the values of fewer than {FEWEST_PEAKS} features.")
+    return features
+
+
 def sample_columns(
     header: list[str], side: int, above: list[list[str]], cells_of: CellsOf, patterns: Sequence[str]
 ) -> list[int]:
@@ -94,6 +107,7 @@ def sample_columns(
     descriptions = peak_descriptions(header)
     descriptions |= {name for name in header if names_a_measure(name) or STATISTIC.fullmatch(name)}
 
+    @cache
     def is_possible(i: int) -> bool:
         over = [row[i] for row in above]
         is_summary = any(map(SUMMARY.fullmatch, over)) and any(map(is_missing_number, over))
