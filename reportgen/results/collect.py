@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+import pandas as pd
+
 from reportgen.blinding.caveats import caveat_findings
 from reportgen.blinding.record_findings import earlier_verdicts
 from reportgen.difference.compare import comparison_findings
@@ -19,14 +21,13 @@ from reportgen.markers.table import Markers, marker_findings
 from reportgen.model.classification import classifier_findings
 from reportgen.model.drift import drift_findings
 from reportgen.model.training import Validation
-from reportgen.naming.matching import Naming, name_columns, name_peaks
+from reportgen.naming.matching import name_columns, name_peaks
 from reportgen.quality.columns import column_findings
 from reportgen.quality.confounding import confounding_findings
 from reportgen.results import Results
 from reportgen.results.parameters import parameters_table
 from reportgen.results.provenance import provenance
 from reportgen.runs.record import run_folder
-from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Exclusion
 from reportgen.stages.answer import Answer
 from reportgen.stages.conditions import (
@@ -85,8 +86,7 @@ def _findings(stages: Stages, excluded: Mapping[str, Exclusion]) -> Iterator[Fin
     yield from best.fit.findings
 
 
-def _with_names(markers: Markers, features: Features, naming: Naming | None) -> Markers:
-    names = name_columns(features, naming)
+def _with_names(markers: Markers, names: pd.DataFrame) -> Markers:
     table, leading = (own.join(names, on="id") for own in (markers.table, markers.leading))
     return replace(markers, table=table, leading=leading)
 
@@ -105,6 +105,7 @@ def collect_results(stages: Stages) -> Results:
     }
     spectra = spectra_table(study, intake.readings, stages.extractions, excluded)
     naming = name_peaks(table, study.library, best.settings.features)
+    names, repeats = name_columns(table.features, naming), found.replication
     findings = [*_findings(stages, excluded), *(naming.findings if naming else ())]
     return Results(
         number=intake.number,
@@ -147,7 +148,7 @@ def collect_results(stages: Stages) -> Results:
         next_study=found.next_study,
         most_replicates=setup.fair.most_replicates[best.condition],
         twin_sets=len(setup.fair.twins),
-        markers=_with_names(stages.markers, table.features, naming),
+        markers=_with_names(stages.markers, names),
         naming=naming,
         classification=classified,
         accuracy=new.accuracy if new else None,
@@ -155,7 +156,7 @@ def collect_results(stages: Stages) -> Results:
         added_value=new.added_value if new else None,
         out_of_fold=new.out_of_fold if new else None,
         agreement=found.agreement,
-        replication=found.replication,
+        replication=repeats and replace(repeats, markers=repeats.markers.join(names, on="id")),
         courses=courses(best.table.training, stages.markers.leading, study.visits)
         if found.comparison and found.comparison.visits
         else None,
