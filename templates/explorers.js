@@ -59,7 +59,7 @@ function median(values) {
 }
 
 // A strip of points for each side of the comparison, and pale ones for the other samples.
-function showValues(data, { isSkewed }, values, [first, second]) {
+function showValues(data, valueAxis, values, [first, second]) {
   const strips = new Map();
   for (const name of [first, second].filter(Boolean)) strips.set(`group ${name}`, { name, samples: [] });
   // Of many groups, each is compared either with the reference or with all others pooled.
@@ -90,8 +90,14 @@ function showValues(data, { isSkewed }, values, [first, second]) {
   const short = (name) => (name.length > 20 ? `${name.slice(0, 10)}…${name.slice(-9)}` : name);
   const names = { tickvals: [...rows.keys()], ticktext: rows.map(({ name }, row) => asText(short(name)) + unseen[row]) };
   const yaxis = axis("", { range: [rows.length - 0.4, -0.6], ...names });
-  const xaxis = isSkewed ? axis("Feature value (log scale)", { type: "log", minorloglabels: "complete", nticks: 4, tickangle: 0 }) : axis("Feature value");
-  return showPlot(part(".values"), [...traces, bars], { xaxis, yaxis });
+  return showPlot(part(".values"), [...traces, bars], { xaxis: valueAxis, yaxis });
+}
+
+function showAgainstNumber({ number, samples }, valueAxis, values) {
+  const text = samples.map((name, sample) => `${asText(name)}: ${rounded(values[sample])}`);
+  const marker = { color: INK, size: values.length > 600 ? 4 : 7, opacity: 0.7 };
+  const trace = { x: number.values, y: [...values], text, mode: "markers", marker, hoverinfo: "text" };
+  return showPlot(part(".values"), [trace], { xaxis: axis(asText(number.title)), yaxis: valueAxis });
 }
 
 function showCloseUp(data, [mz, width, reach], heights, [first, second]) {
@@ -121,7 +127,7 @@ function showCloseUp(data, [mz, width, reach], heights, [first, second]) {
 function listValues(data, values) {
   const rows = document.createDocumentFragment();
   for (const sample of values.keys()) {
-    const words = [data.samples[sample], data.lanes[data.laneOfSample[sample]].name];
+    const words = [data.samples[sample], data.number?.values[sample] ?? data.lanes[data.laneOfSample[sample]].name];
     const value = element("td", { textContent: rounded(values[sample]) });
     value.dataset.v = isNaN(values[sample]) ? "" : values[sample];
     const row = rows.appendChild(element("tr"));
@@ -143,7 +149,10 @@ async function showFeature(data, index) {
   const statistics = feature.statistics[Math.max(0, comparisonChoice.selectedIndex)];
   part(".found").textContent = feature.label + (statistics ? `${sides.length ? `, ${sides[1]} against ${sides[0]}` : ""}: ${statistics}.` : "");
   listValues(data, values);
-  await Promise.all([showValues(data, feature, values, sides), heights && showCloseUp(data, data.places[index], heights, sides)]);
+  const logarithmic = { type: "log", minorloglabels: "complete", nticks: 4, tickangle: 0 };
+  const valueAxis = feature.isSkewed ? axis("Feature value (log scale)", logarithmic) : axis("Feature value");
+  const show = data.number ? showAgainstNumber : showValues;
+  await Promise.all([show(data, valueAxis, values, sides), heights && showCloseUp(data, data.places[index], heights, sides)]);
 }
 
 async function showSpectrum(data, index) {

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from reportgen.arrays import Floats, Ints
 from reportgen.feature_table import FeatureTable, Replicate
 from reportgen.findings import Finding, count, listing, percent
-from reportgen.quality.columns import ColumnSummary, summarise_columns
+from reportgen.quality.columns import ColumnSummary, describe_numbers, summarise_columns
 from reportgen.quality.replicates import (
     Mismatch,
     mismatch_findings,
@@ -50,6 +50,9 @@ class Quality:
     """batch, spectra, failed, and the cv of the pooled control's other spots; with several batches
     a last row, "all batches"."""
     columns: tuple[ColumnSummary, ...]
+    observed: str
+    """The median and quartiles of an outcome. Of survival times, a client sees no more."""
+    events: int
 
 
 def _distances(training: FeatureTable) -> dict[str, float]:
@@ -132,6 +135,7 @@ def assess_quality(table: FeatureTable, groups: Sequence[str], rng: np.random.Ge
     pool = table.in_sets("qc").replicates
     distance, in_pool = _distances(training), _pool_distances(pool, strongest)
     failed = _outliers(in_pool)
+    observed = [sample.observed for sample in training.samples if sample.observed]
     pca, explained = _pca(table.in_sets("train", "test", "unlabelled", "qc"))
     return Quality(
         distance=distance | in_pool,
@@ -144,6 +148,8 @@ def assess_quality(table: FeatureTable, groups: Sequence[str], rng: np.random.Ge
         pca_explained=explained,
         qc=_pool_cvs(pool, failed, strongest),
         columns=tuple(summarise_columns(training, groups, rng)),
+        observed=describe_numbers(np.array([each.value for each in observed])),
+        events=sum(bool(each.event) for each in observed),
     )
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+import numpy as np
+
 Symbol = Literal["circle", "square", "diamond", "triangle-up", "triangle-down"]
 
 INK = "#22272e"
@@ -32,6 +34,12 @@ class Style:
 
 def group_styles(groups: Sequence[str]) -> dict[str, Style]:
     return _styles(groups, _GROUPS)
+
+
+def stage_styles(stages: Sequence[str]) -> dict[str, Style]:
+    """Stages have an order, so they run from light to dark."""
+    shades = np.linspace(rgb("#8fb8de"), rgb("#14305a"), len(stages)).round().astype(np.uint8)
+    return {s: Style(f"#{shade.tobytes().hex()}") for s, shade in zip(stages, shades, strict=True)}
 
 
 def other_styles(names: Sequence[str]) -> dict[str, Style]:

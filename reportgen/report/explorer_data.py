@@ -1,6 +1,7 @@
 """What the page carries so that a reader can look at any feature and any spectrum."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,10 +12,12 @@ from reportgen.arrays import Floats
 from reportgen.extract.pictures import Gel, Trace, evenly
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
-from reportgen.report.colours import GREY, INK, Style, group_styles
+from reportgen.report.colours import GREY, INK, Style
 from reportgen.report.figures.scales import log_knee
 from reportgen.report.packing import pack_curve, pack_numbers
-from reportgen.report.sections.feature_columns import as_tested, peak_name, ranked
+from reportgen.report.peak_words import peak_name
+from reportgen.report.sections.feature_columns import as_tested, change, ranked
+from reportgen.report.sections.feature_plots import lane, lane_styles, measured_values
 from reportgen.report.sections.preprocessing import not_averaged
 from reportgen.report.sections.quality import spectrum_notes
 from reportgen.report.tables import Table
@@ -30,7 +33,7 @@ MOST_PEAKS = 500_000
 _CLOSE_UP_POINTS = 25
 _NUMBERS_PER_COMPARISON = 10
 """The room that one line of statistics takes, counted in numbers."""
-_SETS = {"train": "all samples", "qc": "QC"}
+_SETS = {"train": "training", "qc": "QC"}
 
 
 def explorer_data(view: ClientResults, tables: Sequence[Table], gel_shown: bool) -> Json:
@@ -44,7 +47,7 @@ def explorer_data(view: ClientResults, tables: Sequence[Table], gel_shown: bool)
 
 
 def _features(view: ClientResults) -> Json:
-    samples, features, styles = view.table.samples, view.features, group_styles(view.groups)
+    samples, features, styles = view.table.samples, view.features, lane_styles(view)
     comparisons = [(c.group_1, c.group_2) for c in view.markers.contrasts]
     in_pairs = len(view.groups) <= MOST_GROUPS_IN_PAIRS
     quartiles = view.profiles.quartiles if view.profiles else {}
@@ -55,26 +58,27 @@ def _features(view: ClientResults) -> Json:
     columns = _leading_columns(view, max(1, MOST_NUMBERS // each))
     ids = [features.ids[column] for column in columns]
 
-    lanes = [(sample.group or "", sample.set) for sample in samples]
-    order = [*((group, "train") for group in view.groups), *sorted(set(lanes), key=_training_first)]
-    place = {lane: i for i, lane in enumerate(dict.fromkeys(order))}
+    lanes = [(lane(sample, view), sample.set) for sample in samples]
+    order = [*((name, "train") for name in styles), *sorted(set(lanes), key=_training_first)]
+    place = {each: i for i, each in enumerate(dict.fromkeys(order))}
     rows = view.markers.table[view.markers.table["id"].isin(ids)]
     names = {row.id: peak_name(row) for row in rows.drop_duplicates("id").itertuples()}
-    values = view.table.values[:, columns].T
-    found = _statistics(as_tested(rows)) if comparisons else {}
+    values = measured_values(view.table)[:, columns].T
+    found = _statistics(rows, view) if view.markers.tested else {}
     return {
         "total": len(features),
         "items": [
             {
                 "key": id_,
                 "label": names[id_],
-                "isSkewed": bool((own > 0).all() and log_knee(own)),
-                "statistics": [found.get((id_, *pair), "") for pair in comparisons],
+                "isSkewed": not (own <= 0).any() and bool(log_knee(own[own > 0])),
+                "statistics": found.get(id_, []),
             }
             for id_, own in zip(ids, values, strict=True)
         ],
         "comparisons": comparisons,
         "inPairs": in_pairs,
+        "number": _number(view),
         "fromPeaks": view.resolved["input"] != "profile",
         "samples": [sample.name for sample in samples],
         "lanes": [
@@ -82,7 +86,7 @@ def _features(view: ClientResults) -> Json:
             | vars(styles.get(group) or Style(INK if set_name == "train" else GREY))
             for group, set_name in place
         ],
-        "laneOfSample": [place[lane] for lane in lanes],
+        "laneOfSample": [place[each] for each in lanes],
         "values": pack_numbers(values, exact=True),
         "curves": [{"name": name} | vars(styles.get(name, Style(INK))) for name in curves],
     } | (
@@ -92,8 +96,17 @@ def _features(view: ClientResults) -> Json:
     )
 
 
-def _training_first(lane: tuple[str, str]) -> tuple[bool, str, str]:
-    return lane[1] != "train", *lane
+def _number(view: ClientResults) -> Json | None:
+    """Where the outcome is a number, each sample's."""
+    if not (view.outcome and view.outcome.kind == "number"):
+        return None
+    name, unit = view.outcome.name, view.outcome.unit
+    values = [sample.observed and sample.observed.value for sample in view.table.samples]
+    return {"title": f"{name} ({unit})" if unit else name, "values": values}
+
+
+def _training_first(of_set: tuple[str, str]) -> tuple[bool, str, str]:
+    return of_set[1] != "train", *of_set
 
 
 def _leading_columns(view: ClientResults, most: int) -> list[int]:
@@ -119,14 +132,13 @@ def _close_ups(grid_mz: Floats, curves: Mapping[str, Floats], features: Features
     }
 
 
-def _statistics(rows: pd.DataFrame) -> dict[tuple[str, str, str], str]:
-    return {
-        (row.id, row.group_1, row.group_2): (
-            f"{'unadjusted ' if row.unadjusted else ''}fold change {formats.number(row.change)}, "
-            f"q {formats.p_value(row.q)}"
-        )
-        for row in rows.itertuples()
-    }
+def _statistics(rows: pd.DataFrame, view: ClientResults) -> dict[str, list[str]]:
+    """By feature, a line for each comparison, in their order."""
+    column, lines = change(rows, view), defaultdict(list)
+    for row, size in zip(as_tested(rows).itertuples(), column.cells, strict=True):
+        name = "unadjusted fold change" if row.unadjusted else column.header.lower()
+        lines[row.id].append(f"{name} {size.removesuffix('*')}, q {formats.p_value(row.q)}")
+    return lines
 
 
 def _spectra(gel: Gel) -> Json:

@@ -140,7 +140,7 @@ _MEANINGS = {
     "separated": "gaps part the clusters, which are not slices of a continuum",
     "stable": "the data are not one cloud, and these clusters hold",
     "cluster": "the set of features that it moves with",
-    "correlation": "the mean over the pairs of that set",
+    "feature_clusters.correlation": "the mean over the pairs of that set",
     "*_score": "the called group’s share of the evidence; not a probability",
     "unlabelled.*": "the call of that method",
     "accuracy": "the share of hidden samples called correctly",

@@ -43,6 +43,7 @@ _FILTERS: dict[str, Any] = {
     "precise": formats.precise,
     "score": formats.score,
     "shorten": formats.shorten,
+    "unbroken": lambda text: text.replace(" %", f"{formats.NO_BREAK}%"),
     "whole": formats.whole,
 }
 

@@ -29,7 +29,7 @@ def soft_log(values: Floats, knees: Floats) -> Floats:
     return np.asarray(np.arcsinh(values / knees))
 
 
-def _skew(values: Floats) -> float:
+def skew(values: Floats) -> float:
     centred = values - values.mean()
     return float((centred**3).mean() / max(centred.std() ** 3, 1e-300))
 
@@ -39,7 +39,7 @@ def log_shift(values: Floats) -> float | None:
     if not (values.min() >= 0 and np.ptp(values)):
         return None
     shift = 0.0 if values.all() else float(values[values > 0].min() / 2)
-    return shift if _skew(values) > max(SKEWED, abs(_skew(np.log(values + shift)))) else None
+    return shift if skew(values) > max(SKEWED, abs(skew(np.log(values + shift)))) else None
 
 
 def shifted_log(values: Floats, shift: float | None) -> Floats:

@@ -6,6 +6,7 @@ from io import BytesIO
 from itertools import count
 from typing import Any
 
+from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Inches, Pt
 from docx.text.paragraph import Paragraph
 from PIL import Image
@@ -23,7 +24,7 @@ from reportgen.report.export.word_styles import new_document, tag
 from reportgen.report.export.word_table import add_table
 from reportgen.report.figures.description import Figure
 from reportgen.report.figures.raster import svg_to_png
-from reportgen.report.figures.standalone import WIDTH_INCHES, figure_png, figure_svg
+from reportgen.report.figures.standalone import figure_png, figure_svg
 
 _HEADINGS = {"h1": "Title", "h2": "Heading 1", "h3": "Heading 2", "h4": "Heading 3"}
 _INLINE = ("a", "b", "bdi", "br", "code", "em", "i", "small", "span", "strong", "sub", "sup", "u")
@@ -178,8 +179,9 @@ class _Writer:
         for first in range(0, len(figure.panels), at_once):
             part = replace(figure, panels=figure.panels[first : first + at_once])
             paragraph = self.document.add_paragraph(style="Table Text")
+            paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
             png = BytesIO(figure_png(figure_svg(part), _DPI))
-            picture = paragraph.add_run().add_picture(png, width=Inches(WIDTH_INCHES))
+            picture = paragraph.add_run().add_picture(png)
             picture._inline.docPr.set("descr", title)
             # Without these, LibreOffice pushes the picture into the margin.
             picture._inline.attrib.update({"distL": "0", "distR": "0"})

@@ -166,3 +166,8 @@ class Figure:
     columns: int = 1
     height: int = 200
     """Of one panel on paper, in CSS pixels."""
+
+    @property
+    def spare_columns(self) -> int:
+        """A figure with fewer panels than columns is narrower than the page."""
+        return max(0, self.columns - len(self.panels))

@@ -45,7 +45,7 @@ def _generic_fonts() -> dict[str, Any]:
     }
 
 
-def svg_to_png(svg: bytes, width_px: int) -> bytes:
+def svg_to_png(svg: bytes, width_px: int | None = None, zoom: float | None = None) -> bytes:
     """Draw only what the SVG itself holds, never a file that it links to."""
     import resvg_py
 
@@ -56,7 +56,11 @@ def svg_to_png(svg: bytes, width_px: int) -> bytes:
             if str(name).endswith("href") and not str(link).startswith("data:"):
                 del picture.attrib[name]
     text = etree.tostring(root, encoding="unicode")
-    return bytes(resvg_py.svg_to_bytes(svg_string=text, width=width_px, dpi=96, **_generic_fonts()))
+    return bytes(
+        resvg_py.svg_to_bytes(
+            svg_string=text, width=width_px, zoom=zoom, dpi=96, **_generic_fonts()
+        )
+    )
 
 
 def encode_gel(mz: Floats, darkness: Floats, peaks: Sequence[Floats]) -> Pixels:

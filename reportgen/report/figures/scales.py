@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from reportgen.arrays import Floats
 from reportgen.report.figures.description import Axis
 from reportgen.report.figures.geometry import ticks
+from reportgen.stats.scaling import SKEWED, skew
 
-_SKEWED = 1.0
 _LEAST_RATIO = 3
 """Over a shorter range, a logarithmic axis looks like a straight one."""
-_TICK_GAP = 0.17
-"""The least distance between two ticks, as a share of the axis."""
+_LETTER = 0.042
+"""The room that a tick needs for each of its letters, as a share of a short axis."""
 _MISSING_STRIP = 0.17
 
 
@@ -55,13 +55,7 @@ def log_knee(values: Floats) -> float | None:
     if len(positive) < 5 or positive.max() < _LEAST_RATIO * positive.min():
         return None
     knee = positive.min() / 100 if len(positive) == len(values) else np.quantile(positive, 0.25)
-    skew = _skew(values)
-    return float(knee) if skew > max(_SKEWED, abs(_skew(_bent(values, knee)))) else None
-
-
-def _skew(values: Floats) -> float:
-    # scipy.stats would take longer to import than all the figures take to draw.
-    return float((((values - values.mean()) / values.std()) ** 3).mean())
+    return float(knee) if skew(values) > max(SKEWED, abs(skew(_bent(values, knee)))) else None
 
 
 def _bent(values: Floats, knee: float | None) -> Floats:
@@ -74,8 +68,8 @@ def _log_ticks(axis: Axis, knee: float) -> dict[float, str]:
     decades = 10.0 ** np.arange(np.floor(np.log10(largest)), np.floor(np.log10(knee)) - 1, -1)
     chosen: dict[float, str] = {}
     for value in np.r_[0, np.outer([1, -1, 2, 5], decades).ravel()]:
-        at = float(np.arcsinh(value / knee))
-        is_clear = all(abs(at - other) >= _TICK_GAP * (axis.end - axis.start) for other in chosen)
-        if is_clear and axis.start <= at <= axis.end:
-            chosen[at] = f"{value:.7g}".replace("-", "−")
+        at, text = float(np.arcsinh(value / knee)), f"{value:.7g}".replace("-", "−")
+        room = _LETTER * max(len(text), 4) * (axis.end - axis.start)
+        if axis.start <= at <= axis.end and all(abs(at - other) >= room for other in chosen):
+            chosen[at] = text
     return dict(sorted(chosen.items()))

@@ -25,8 +25,9 @@ _IN_NO_FONT = "\u0378"
 
 
 def figure_svg(figure: Figure) -> bytes:
-    key, top = _key(figure.key)
     width, panels = TEXT_WIDTH_PX // figure.columns, []
+    whole = TEXT_WIDTH_PX - figure.spare_columns * width
+    key, top = _key(figure.key, whole)
     for n, panel in enumerate(figure.panels):
         row, column = divmod(n, figure.columns)
         drawing = static.draw(panel, width, figure.height, _DETAIL)
@@ -40,7 +41,7 @@ def figure_svg(figure: Figure) -> bytes:
     body = "".join(panels).replace(' href="data:', ' xlink:href="data:')
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
-        f'width="{TEXT_WIDTH_PX}" height="{height}" viewBox="0 0 {TEXT_WIDTH_PX} {height}" '
+        f'width="{whole}" height="{height}" viewBox="0 0 {whole} {height}" '
         f'font-family="{_FONTS}" font-size="{FONT_PX}" fill="{INK}">'
         f"<title>{escape(figure.title)}</title><desc>{escape(figure.caption)}</desc>"
         f'<rect width="100%" height="100%" fill="#fff"/>{key}{body}</svg>'
@@ -48,7 +49,7 @@ def figure_svg(figure: Figure) -> bytes:
 
 
 def figure_png(svg: bytes, dpi: int) -> bytes:
-    picture = Image.open(BytesIO(svg_to_png(svg, round(WIDTH_INCHES * dpi))))
+    picture = Image.open(BytesIO(svg_to_png(svg, zoom=dpi / 96)))
     buffer = BytesIO()
     picture.convert("RGB").save(buffer, "PNG", dpi=(dpi, dpi), compress_level=3)
     return buffer.getvalue()
@@ -96,12 +97,12 @@ def _text(label: static.Lettering) -> str:
     )
 
 
-def _key(entries: Sequence[KeyEntry]) -> tuple[str, int]:
+def _key(entries: Sequence[KeyEntry], room: int) -> tuple[str, int]:
     """Return the key, set in as many lines as it needs, and its height."""
     parts, left, top = [], 4.0, 2
     for entry in entries:
         width = _SIGN_PX + FONT_PX * width_em(entry.label) + 6
-        if left + width > TEXT_WIDTH_PX:
+        if left + width > room:
             left, top = 4, top + LINE_PX
         middle = top + LINE_PX / 2
         if entry.shape == "line" or entry.shape == "dashed":

@@ -11,15 +11,16 @@ from reportgen.report.vocabulary import yes_no
 
 def build(results: ClientResults) -> dict[str, Any]:
     markers, rows = results.markers, results.markers.table
-    if markers.contrasts:
+    if markers.tested:
         rows = columns.ranked(rows)
     shown = [
         *columns.identity(rows),
         Column("Width", "the stretch of m/z that is measured", rows["width"], formats.number),
         *columns.comparison(rows, results),
-        *columns.means_and_cvs(rows, results, cvs=not markers.contrasts),
-        *([columns.fold_change(rows, results)] if markers.contrasts else []),
+        *columns.means(rows, results),
+        *([columns.change(rows, results)] if markers.tested else columns.cvs(rows, results)),
         *columns.tests(rows, results),
+        *([] if markers.tested else columns.detected(rows, results)),
         columns.candidates(rows, results),
     ]
     if 0 < markers.used < len(results.features):

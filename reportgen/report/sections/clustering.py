@@ -31,7 +31,7 @@ from reportgen.report.figures.description import (
     Panel,
     symbol_key,
 )
-from reportgen.report.sections.feature_columns import peak_label
+from reportgen.report.peak_words import peak_label
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import method_name, yes_no
 

@@ -1,7 +1,7 @@
 """Columns of features.csv as the tables of features show them."""
 
+from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 
@@ -14,55 +14,22 @@ _MEAN = "the feature’s mean value in the training samples"
 _CV = "the standard deviation divided by the mean; a dash where the mean is not positive"
 
 
-def peak_name(row: Any) -> str:
-    """A row of features.csv in words: "SAA, m/z 11683.0", or "m/z 1663.4 (tentatively H5N4)"."""
-    first, *others = _candidates(row) or [""]
-    rivals = f" or {others[0] if len(others) == 1 else f'{len(others)} others'}" if others else ""
-    return f"{_given_name(row)} (tentatively {first}{rivals})" if first else _given_name(row)
-
-
-def peak_title(row: Any) -> str:
-    """The same above a plot, where a question mark stands for "tentatively"."""
-    return ", ".join([_given_name(row), *(f"{name}?" for name in _candidates(row)[:1])])
-
-
-def peak_label(row: Any) -> str:
-    """The same beside a point."""
-    guess = [f"{name}?" for name in _candidates(row)[:1]]
-    return formats.shorten(row.target or row.name or " ".join([formats.mz(row.mz), *guess]), 22)
-
-
-def _given_name(row: Any) -> str:
-    mass = "" if pd.isna(row.mz) else f"m/z {formats.mz(row.mz)}"
-    return ", ".join(filter(None, [row.target or row.name, mass]))
-
-
-def _candidates(row: Any) -> list[str]:
-    return [name for name in row.candidates.split("; ") if name not in ("", row.target, row.name)]
-
-
-def tentative_note(rows: pd.DataFrame) -> str:
-    """For the caption of a figure that names these peaks."""
-    has_guesses = any(map(_candidates, rows.itertuples()))
-    return " A name with a question mark is the nearest tentative identity." if has_guesses else ""
-
-
 def as_tested(rows: pd.DataFrame) -> pd.DataFrame:
     """Give each row `p`, `change`, `change_low` and `change_high`: adjusted, where they exist.
 
-    `unadjusted` marks the rows where they do not, and the plain figures stand in.
+    The change is a fold change, a correlation or a hazard ratio. `unadjusted` marks the rows in
+    which a plain fold change stands in.
     """
-    adjusted = rows["adjusted_p"].notna()
+    ends, p = ("", "_low", "_high"), rows["adjusted_p"].fillna(rows["wilcoxon_p"])
+    if name := next((name for name in ("correlation", "hazard_ratio") if name in rows), None):
+        return rows.assign(p=p, unadjusted=False, **{f"change{e}": rows[name + e] for e in ends})
+    plain = rows["adjusted_p"].isna()
     changes = {
-        f"change{end}": rows[f"adjusted_fold_change{end}"].where(
-            adjusted, rows[f"fold_change{end}"]
-        )
-        for end in ("", "_low", "_high")
+        f"change{end}": rows[f"adjusted_fold_change{end}"].mask(plain, rows[f"fold_change{end}"])
+        for end in ends
         if f"fold_change{end}" in rows
     }
-    return rows.assign(
-        p=rows["adjusted_p"].fillna(rows["wilcoxon_p"]), unadjusted=~adjusted, **changes
-    )
+    return rows.assign(p=p, unadjusted=plain, **changes)
 
 
 def ranked(rows: pd.DataFrame) -> pd.DataFrame:
@@ -126,37 +93,87 @@ def comparison(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
     return [Column("Group", "", rows["group_2"]), Column("Versus", "", rows["group_1"])]
 
 
-def means_and_cvs(rows: pd.DataFrame, results: ClientResults, cvs: bool = True) -> list[Column]:
-    sides = {"1": results.groups[0] if results.groups else "all samples"}
+def _sides(results: ClientResults) -> dict[str, str]:
+    """The heading of each side, by the number that its columns end in."""
     if len(contrasts := results.markers.contrasts) == 1:
-        sides = {"1": contrasts[0].group_1, "2": contrasts[0].group_2}
-    elif contrasts:
-        sides = {
-            "2": "Group",
-            "1": "Versus" if contrasts[0].group_1 in results.groups else "Others",
-        }
-    kinds = [("Mean", _MEAN, formats.number), ("CV", _CV, formats.percent)][: 1 + cvs]
+        return {"1": contrasts[0].group_1, "2": contrasts[0].group_2}
+    if contrasts:
+        return {"2": "Group", "1": "Versus" if contrasts[0].group_1 in results.groups else "Others"}
+    return {"1": results.groups[0] if results.groups else "all samples"}
+
+
+def _samples(rows: pd.DataFrame, side: str, results: ClientResults) -> list[int]:
+    """How many training samples each row has on this side."""
+    sizes = Counter(sample.group for sample in results.table.training.samples)
+    if not results.groups:
+        return [sizes.total()] * len(rows)
+    compared = sum(sizes[group] for group in results.groups)
     return [
-        Column(header, meaning, rows[f"{over.lower()}_{side}"], write, over)
-        for over, meaning, write in kinds
-        for side, header in sides.items()
+        sizes[own] if own in results.groups else compared - sizes[other]
+        for own, other in zip(rows[f"group_{side}"], rows["group_2"], strict=True)
+    ]
+
+
+def detected(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
+    meaning = "the training samples in which the peak was found, out of all"
+    if results.table.training.filled_in.any():
+        meaning += ". The others were given a low value, which makes the size of a change rough"
+    columns = []
+    for side, header in _sides(results).items():
+        counts = zip(rows[f"detected_{side}"], _samples(rows, side, results), strict=True)
+        texts = [f"{found:.0f}\u00a0of\u00a0{n}" for found, n in counts]
+        columns.append(Column(header, meaning, texts, over="Detected in"))
+    return columns
+
+
+def _mean(
+    header: str, means: pd.Series, has_gaps: Sequence[bool], results: ClientResults
+) -> Column:
+    if not results.table.training.filled_in.any():
+        return Column(header, _MEAN, means, formats.number, "Mean")
+    meaning = f"{_MEAN}. A star marks one with values that were filled in for a missing peak"
+    return Column(header, meaning, means, formats.number, "Mean", starred=has_gaps)
+
+
+def means(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
+    return [
+        _mean(
+            header,
+            rows[f"mean_{side}"],
+            list(rows[f"detected_{side}"] < _samples(rows, side, results)),
+            results,
+        )
+        for side, header in _sides(results).items()
+    ]
+
+
+def cvs(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
+    return [
+        Column(header, _CV, rows[f"cv_{side}"], formats.percent, "CV")
+        for side, header in _sides(results).items()
     ]
 
 
 def by_group(ids: Sequence[str], results: ClientResults) -> list[Column]:
-    markers = results.markers
+    markers, groups, training = results.markers, results.groups, results.table.training
+    gaps = pd.DataFrame(training.filled_in, columns=results.features.ids)[list(ids)]
+    gaps = gaps.groupby(training.labels(groups)).any()
     return [
-        Column(group, meaning, table.loc[list(ids), group], write, over)
-        for over, meaning, table, write in (
-            ("Mean", _MEAN, markers.group_means, formats.number),
-            ("CV", _CV, markers.group_cvs, formats.percent),
-        )
-        for group in results.groups
+        *(
+            _mean(group, markers.group_means.loc[list(ids), group], list(gaps.loc[n]), results)
+            for n, group in enumerate(groups)
+        ),
+        *(
+            Column(group, _CV, markers.group_cvs.loc[list(ids), group], formats.percent, "CV")
+            for group in groups
+        ),
     ]
 
 
 def tests(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
-    if not results.markers.contrasts:
+    if results.outcome:
+        return [p_value("p", rows, results), q_value(rows)]
+    if not results.markers.tested:
         return []
     return [
         Column("Wilcoxon p", "from the two-sided rank test", rows["wilcoxon_p"], formats.p_value),
@@ -167,7 +184,8 @@ def tests(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
 
 
 def p_value(header: str, rows: pd.DataFrame, results: ClientResults) -> Column:
-    meaning = f"how often chance alone would give so large a difference{_allowing(results)}"
+    found = "so strong a link" if results.outcome else "so large a difference"
+    meaning = f"how often chance alone would give {found}{_allowing(results)}"
     return Column(header, meaning, rows["adjusted_p"], formats.p_value)
 
 
@@ -179,7 +197,24 @@ def q_value(rows: pd.DataFrame) -> Column:
     return Column("q", meaning, rows["q"], formats.p_value)
 
 
-def fold_change(rows: pd.DataFrame, results: ClientResults) -> Column:
+def change(rows: pd.DataFrame, results: ClientResults) -> Column:
+    """The fold change or, for an outcome, the correlation or the hazard ratio."""
+    if not (outcome := results.outcome):
+        return _fold_change(rows, results)
+    if outcome.kind == "survival":
+        meaning = (
+            f"how many times higher the risk is where the peak is one standard deviation "
+            f"higher{_allowing(results)}. 1 is no link"
+        )
+        return Column("Hazard ratio", meaning, rows["hazard_ratio"], formats.score)
+    meaning = (
+        f"of the peak’s ranks with those of {outcome.name}{_allowing(results)}. 0 is no link, and "
+        "−1 and 1 are perfect"
+    )
+    return Column("Correlation", meaning, rows["correlation"], formats.score)
+
+
+def _fold_change(rows: pd.DataFrame, results: ClientResults) -> Column:
     first, *others = results.markers.contrasts
     meaning = f"the level in {first.group_2} divided by that in {first.group_1}"
     if others:
@@ -195,11 +230,11 @@ def fold_change(rows: pd.DataFrame, results: ClientResults) -> Column:
     return Column("Fold change", meaning, tested["change"], formats.number, starred=starred)
 
 
-def fold_change_interval(rows: pd.DataFrame) -> Column:
-    tested = as_tested(rows)
+def change_interval(rows: pd.DataFrame, results: ClientResults) -> Column:
+    tested, write = as_tested(rows), formats.score if results.outcome else formats.number
     return Column(
         "95 % interval",
-        "the range of fold changes that fits the data",
+        "the range of values that fits the data",
         zip(tested["change_low"], tested["change_high"], strict=True),
-        lambda ends: formats.interval(ends, formats.number),
+        lambda ends: formats.interval(ends, write),
     )

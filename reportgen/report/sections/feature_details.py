@@ -8,8 +8,8 @@ from reportgen.markers.statistics import SIGNIFICANT
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.sections import feature_columns as columns
-from reportgen.report.sections.feature_plots import close_ups
-from reportgen.report.sections.features import MOST_CLOSE_UPS, significant
+from reportgen.report.sections.feature_plots import pictures
+from reportgen.report.sections.features import most_drawn, significant
 from reportgen.report.tables import Column, Table, filled
 from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
@@ -17,22 +17,24 @@ _FURTHER_CLOSE_UPS = 9
 
 
 def build(results: ClientResults) -> dict[str, Any]:
-    further = significant(results)[MOST_CLOSE_UPS:][:_FURTHER_CLOSE_UPS]
+    further = significant(results)[most_drawn(results) :][:_FURTHER_CLOSE_UPS]
     return {
         "leading": _leading(results),
         "by_group": _by_group(results) if 2 < len(results.groups) <= MOST_GROUPS_IN_PAIRS else None,
         "ranges": _ranges(results),
         "identities": _identities(results),
-        "profiles": close_ups("profiles", "The next leading features, close up", further, results),
+        "profiles": pictures("profiles", "The next leading features", further, results),
     }
 
 
 def _leading(results: ClientResults) -> Table:
-    rows, compared = results.markers.leading, bool(results.markers.contrasts)
+    rows, compared = results.markers.leading, results.markers.tested
     shown = [
         *columns.identity(rows),
         *columns.comparison(rows, results),
-        *columns.means_and_cvs(rows, results),
+        *columns.means(rows, results),
+        *columns.cvs(rows, results),
+        *([columns.change(rows, results)] if results.outcome else []),
         *columns.tests(rows, results),
         *(
             Column(
@@ -53,7 +55,7 @@ def _leading(results: ClientResults) -> Table:
     kind = "leading" if compared else "strongest"
     title = f"The {len(rows)} {kind} features" if len(rows) > 1 else f"The {kind} feature"
     faint = list(rows["q"] >= SIGNIFICANT)
-    note = "Grey rows have q ≥ 0.05, and are not shown to differ." if any(faint) else ""
+    note = "Grey rows have q ≥ 0.05, and may be chance." if any(faint) else ""
     return Table("leading-features", title, filled(*shown), note, faint=faint)
 
 
@@ -65,7 +67,7 @@ def _by_group(results: ClientResults) -> Table:
 
 def _ranges(results: ClientResults) -> Table | None:
     rows: pd.DataFrame | None = results.markers.ranges
-    if rows is None or rows.empty or not results.markers.contrasts:
+    if rows is None or rows.empty or not results.features.has_mz:
         return None
     shown = [
         Column("From", "the ends of the range", rows["low_mz"], formats.mz, "m/z"),
@@ -73,12 +75,12 @@ def _ranges(results: ClientResults) -> Table | None:
         Column("Features", "how many overlap in it", rows["features"], formats.whole),
         Column("Best", "the leading feature in it, which the other columns describe", rows["id"]),
         *columns.comparison(rows, results),
-        columns.fold_change(rows, results),
+        *([] if results.outcome else [columns.change(rows, results)]),
         Column("Wilcoxon p", "from the two-sided rank test", rows["wilcoxon_p"], formats.p_value),
         columns.q_value(rows),
     ]
     note = "Features with q < 0.05 or in the model are merged where they overlap."
-    return Table("ranges", "The features as m/z ranges", shown, note, "marker_ranges", 20)
+    return Table("ranges", "The features as m/z ranges", filled(*shown), note, "marker_ranges", 20)
 
 
 def _identities(results: ClientResults) -> Table | None:

@@ -1,69 +1,129 @@
-"""Pictures of features: close-ups, the values of single samples, and the volcano plot."""
+"""Pictures of single features: their values in every sample, and their shapes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from reportgen.arrays import Floats
 from reportgen.extract.pictures import Profiles
-from reportgen.markers.statistics import SIGNIFICANT
+from reportgen.feature_table import FeatureTable, Sample
 from reportgen.report.client_view import ClientResults
-from reportgen.report.colours import GREY, INK, PALE, Style, group_styles
-from reportgen.report.figures.common import dot_plot, level, points_by, upright
+from reportgen.report.colours import GREY, INK, PALE, Style, group_styles, stage_styles
+from reportgen.report.figures.common import UNGROUPED, dot_plot, height_for, scatter, upright
 from reportgen.report.figures.description import (
     Axis,
     Band,
+    Dots,
     Figure,
     KeyEntry,
     Line,
     Mark,
     Panel,
-    PointLabels,
     line_key,
-    symbol_key,
 )
 from reportgen.report.figures.scales import Scale
-from reportgen.report.sections.feature_columns import (
-    as_tested,
-    peak_label,
-    peak_title,
-    ranked,
-    tentative_note,
-)
+from reportgen.report.peak_words import peak_label, peak_title, tentative_note
 from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
-_FEWEST_LABELS = 4
+_SIZE = "Peak size"
+
+
+def pictures(
+    figure_id: str, title: str, rows: pd.DataFrame, results: ClientResults
+) -> Figure | None:
+    """The picture that shows these peaks best: their shapes by group, or else their values."""
+    if rows.empty:
+        return None
+    shapes = None if results.outcome else close_ups(figure_id, f"{title}, close up", rows, results)
+    return shapes or sample_values(figure_id, f"{title} {how_drawn(results)}", "", rows, results)
+
+
+def how_drawn(results: ClientResults) -> str:
+    if not (outcome := results.outcome):
+        return "sample by sample"
+    return "and the risk" if outcome.kind == "survival" else f"against {outcome.name}"
+
+
+def measured_values(table: FeatureTable) -> Floats:
+    """Samples by features, with NaN where a value was only filled in."""
+    return np.where(table.filled_in, np.nan, table.values)
+
+
+def lane_styles(results: ClientResults) -> dict[str, Style]:
+    """The groups or the stages, by which samples are set apart."""
+    return stage_styles(results.outcome.levels) if results.outcome else group_styles(results.groups)
+
+
+def lane(sample: Sample, results: ClientResults) -> str:
+    """The sample's group or stage; "" if it has neither."""
+    if results.outcome and results.outcome.levels and sample.observed:
+        return results.outcome.levels[int(sample.observed.value)]
+    return sample.group or ""
 
 
 def sample_values(
     figure_id: str, title: str, caption: str, rows: pd.DataFrame, results: ClientResults
 ) -> Figure:
-    training = results.table.training
+    """Each peak by group or stage, or against a number. A survival time is never drawn."""
+    outcome, training = results.outcome, results.table.training
+    if outcome and outcome.kind == "survival":
+        return _hazard_ratios(figure_id, title, rows)
     kept = [row for row, s in enumerate(training.samples) if s.group not in results.set_aside]
     training = training.take(kept)
-    values = dict(zip(training.features.ids, training.values.T, strict=True))
-    styles = group_styles(results.groups) or {"all samples": Style(INK)}
-    groups, names = [s.group or "all samples" for s in training.samples], training.names
-    panels = [
-        dot_plot(
-            values[row.id],
-            groups,
-            styles,
-            names,
-            Scale.of("Peak size", values[row.id], "a.u."),
-            peak_title(row),
-        )
-        for row in rows.itertuples()
+    values = measured_values(training).T[[training.features.ids.index(id_) for id_ in rows["id"]]]
+    peaks, names = (
+        list(zip(map(peak_title, rows.itertuples()), values, strict=True)),
+        training.names,
+    )
+    if outcome and outcome.kind == "number":
+        truth = [
+            sample.observed.value if sample.observed else np.nan for sample in training.samples
+        ]
+        x, panels = Scale.of(outcome.name, truth, outcome.unit), []
+        for name, own in peaks:
+            y = Scale.of(_SIZE, own)
+            panels.append(scatter(x.place(truth), y.place(own), names, x.axis, y.axis, name))
+        words, height = "Each point is a training sample.", 160
+    else:
+        styles = lane_styles(results) or {"all samples": UNGROUPED}
+        kinds = [lane(sample, results) or "all samples" for sample in training.samples]
+        panels = [
+            dot_plot(own, kinds, styles, names, Scale.of(_SIZE, own, "a.u."), name)
+            for name, own in peaks
+        ]
+        words = "Each point is a training sample, and a bar marks the median."
+        height = min(76 + 22 * len(styles), 300)
+    if np.isnan(values).any():
+        words += " At “n.d.”, the peak was not detected."
+    caption = f"{words} {caption}".strip() + tentative_note(rows)
+    return Figure(figure_id, title, caption, panels, columns=min(len(panels), 3), height=height)
+
+
+def _hazard_ratios(figure_id: str, title: str, rows: pd.DataFrame) -> Figure:
+    ratio, low, high = (np.log2(rows[f"hazard_ratio{end}"]) for end in ("", "_low", "_high"))
+    x = Axis.around("Hazard ratio (log scale)", [0], low, high)
+    # Halves and doubles or, over a short range, steps between them as well.
+    marked = 2.0 ** np.arange(-12, 13, 1 + int(x.end - x.start) // 8)
+    if x.end - x.start < 3:
+        marked = np.r_[marked, 0.7, 1.5, 3]
+    ticks = {float(np.log2(at)): f"{at:.3g}" for at in marked if x.start < np.log2(at) < x.end}
+    names, places = list(map(peak_label, rows.itertuples())), np.arange(len(rows))
+    y = Axis.rows(names)
+    marks: list[Mark] = [
+        upright(0, y),
+        Line.segments((low, high), (places, places), GREY),
+        Dots(ratio, places, UNGROUPED, names, 7),
     ]
+    caption = (
+        "Each dot is a peak’s hazard ratio, with its 95 % interval. Right of the dashed line, a "
+        "higher peak goes with an earlier event; left of it, with a later one."
+    )
+    panel = Panel(replace(x, ticks=ticks), y, marks)
     return Figure(
-        figure_id,
-        title,
-        f"Each point is a training sample, and a bar marks the median. {caption}".strip()
-        + tentative_note(rows),
-        panels,
-        columns=min(len(panels), 3),
-        height=min(76 + 22 * len(styles), 340),
+        figure_id, title, caption + tentative_note(rows), [panel], height=height_for(len(rows))
     )
 
 
@@ -93,8 +153,9 @@ def close_ups(
     if rows.empty or not results.profiles or results.resolved["input"] != "profile":
         return None
     caption = (
-        "Each line is a group’s median spectrum, and its band holds the middle half of the "
-        "training samples. The peak is measured between the dashed lines."
+        f"Each line is {'a group’s' if results.groups else 'the'} median spectrum, and its band "
+        "holds the middle half of the training samples. The peak is measured between the "
+        "dashed lines."
     )
     key = line_key(group_styles(results.groups))
     if len(results.groups) > MOST_GROUPS_IN_PAIRS:
@@ -104,60 +165,3 @@ def close_ups(
         _close_up(row, results.profiles, group_styles(results.groups)) for row in rows.itertuples()
     ]
     return Figure(figure_id, title, caption + tentative_note(rows), panels, key, 3, 126)
-
-
-def volcano(results: ClientResults, leading: pd.DataFrame) -> Figure | None:
-    """Each of the `leading` rows is labelled in its comparison."""
-    table, styles = as_tested(results.markers.table), group_styles(results.groups)
-    rows = table[(table["change"] > 0) & table["adjusted_p"].notna()]
-    if rows.empty:
-        return None
-    x, y = np.log2(rows["change"]), -np.log10(rows["p"].clip(lower=1e-300))
-    higher = rows["group_2"].where(x > 0, rows["group_1"])
-    kinds = higher.where(rows["q"] < SIGNIFICANT, "")
-    key = {f"q < 0.05, higher in {name}": style for name, style in styles.items()}
-    contrasts, in_pairs = results.markers.contrasts, len(styles) <= MOST_GROUPS_IN_PAIRS
-    if not in_pairs:
-        styles = styles | {contrasts[0].group_1: Style(GREY)}
-        key = {f"higher in {name}": style for name, style in styles.items()}
-    reach = 1.15 * max([0.5, *x.abs()])
-    across = Axis("log₂ fold change", -reach, reach)
-    up = Axis("−log₁₀ p", 0, 1.12 * max([2, *y]))
-    sides = ["id", "group_1", "group_2"]
-    to_label = (rows["target"] != "") | rows.set_index(sides).index.isin(
-        leading.set_index(sides).index
-    )
-    words = {row.id: peak_title(row) for row in rows.drop_duplicates("id").itertuples()}
-    titles, panels = rows["group_2"] + " against " + rows["group_1"], []
-    for title in [f"{c.group_2} against {c.group_1}" for c in contrasts] if in_pairs else [""]:
-        own = titles == title if title else pd.Series(True, rows.index)
-        names = [
-            f"{words[id_]}: {pair}" for id_, pair in zip(rows["id"][own], titles[own], strict=True)
-        ]
-        marks = points_by(x[own], y[own], list(kinds[own]), styles, names)
-        best = ranked(rows[own & (kinds != "")]).index[:_FEWEST_LABELS]
-        top = list(dict.fromkeys([*ranked(rows[own & to_label]).index, *best]))
-        labels = PointLabels(x[top], y[top], [*map(peak_label, rows.loc[top].itertuples())])
-        line = level(-np.log10(SIGNIFICANT), across)
-        panels.append(Panel(across, up, [line, *marks, labels], title))
-    caption = (
-        "Each point is a peak"
-        + ("" if in_pairs else " in one comparison")
-        + ". The farther from the middle, the larger the change; the higher, the stronger the "
-        "evidence. One peak in twenty passes the dashed line (p = 0.05) by chance, so only "
-        "coloured points (q < 0.05) are shown to differ."
-    )
-    if results.markers.significant:
-        caption += " The leading ones are labelled." + tentative_note(rows[kinds != ""])
-    if missing := len(table) - len(rows):
-        caption += f" Left out: {missing:,} for which no fold change or p could be worked out."
-    columns = min(len(panels), 3)
-    return Figure(
-        "volcano",
-        "Size of the change and strength of the evidence, for every peak",
-        caption,
-        panels,
-        symbol_key(key) if results.markers.significant else [],
-        columns,
-        200,
-    )

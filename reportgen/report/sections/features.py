@@ -13,34 +13,37 @@ from reportgen.report.sections import feature_columns as columns
 from reportgen.report.sections import feature_plots as plots
 from reportgen.report.sections import targets
 from reportgen.report.sections.samples import shuffled_p
+from reportgen.report.sections.volcano import volcano
 from reportgen.report.tables import Column, Table, filled
 
-MOST_CLOSE_UPS = 3
 _MOST_MARKERS, _WITHOUT_MARKERS, _MOST_PAIRS = 10, 5, 10
 _TITLES = {
     "difference": "Candidate markers",
-    "confounded": "Differences that may not be biological",
-    "not_reproduced": "Differences in the training samples, still to be reproduced",
+    "confounded": "{} that may not be biological",
+    "not_reproduced": "{} in the training samples, still to be reproduced",
 }
 
 
 def build(results: ClientResults) -> dict[str, Any]:
     markers, found = results.markers, significant(results)
-    compared = bool(markers.contrasts)
     rows = found.head(_MOST_MARKERS) if len(found) else markers.leading.head(_WITHOUT_MARKERS)
-    drawn = (found if compared else markers.leading).head(MOST_CLOSE_UPS)
-    kind = "leading" if compared else "strongest"
-    pictures = plots.close_ups("close-ups", f"The {kind} peaks, close up", drawn, results)
-    if not (pictures or compared):
-        title = "The strongest peaks, sample by sample"
-        pictures = plots.sample_values("close-ups", title, "", drawn, results)
+    drawn = (found if markers.tested else markers.leading).head(most_drawn(results))
+    title = "The leading peaks" if markers.tested else "The strongest peaks"
     return {
         "n_features": len(results.features),
+        "can_test": markers.table["q"].notna().any(),
         "pairs": _pairs(results.comparison.pairs) if results.comparison else None,
-        "markers": _markers(rows, results) if compared else None,
-        "volcano": plots.volcano(results, found.head(_MOST_MARKERS)) if compared else None,
-        "close_ups": pictures,
+        "markers": _markers(rows, results) if markers.tested else None,
+        "volcano": volcano(results, found.head(_MOST_MARKERS)) if markers.tested else None,
+        "close_ups": plots.pictures("close-ups", title, drawn, results),
     } | targets.build(results)
+
+
+def most_drawn(results: ClientResults) -> int:
+    """With an outcome, page 1 shows no peak, so more are drawn here."""
+    if not results.outcome:
+        return 3
+    return _MOST_MARKERS if results.outcome.kind == "survival" else 6
 
 
 def significant(results: ClientResults) -> pd.DataFrame:
@@ -64,6 +67,7 @@ def _pairs(pairs: Sequence[Pair]) -> Table | None:
         else "not shown to differ"
         for pair in pairs
     ]
+    floors = {pair.p for pair in pairs if pair.at_floor}
     shown = [
         Column("Group", "", [pair.groups[1] for pair in pairs]),
         Column("Versus", "", [pair.groups[0] for pair in pairs]),
@@ -71,7 +75,7 @@ def _pairs(pairs: Sequence[Pair]) -> Table | None:
             "p",
             "from all peaks together, corrected for the number of pairs",
             [pair.p for pair in pairs],
-            shuffled_p,
+            lambda p: shuffled_p(p, at_floor=p in floors),
         ),
         Column("Reading", "a pair differs when its p is 0.05 or less", readings),
     ]
@@ -87,8 +91,8 @@ def _markers(rows: pd.DataFrame, results: ClientResults) -> Table:
         *columns.peak(rows),
         columns.candidates(rows, results),
         *columns.comparison(rows, results),
-        columns.fold_change(rows, results),
-        columns.fold_change_interval(rows),
+        columns.change(rows, results),
+        columns.change_interval(rows, results),
         columns.q_value(rows),
         Column(
             "AUC",
@@ -96,17 +100,18 @@ def _markers(rows: pd.DataFrame, results: ClientResults) -> Table:
             rows["auc"],
             formats.score,
         ),
-        Column("Note", "what the masses and correlations suggest", notes),
+        *columns.detected(rows, results),
+        Column("Note", "what else the peak may be", notes),
     )
-    total = results.markers.significant
+    total, found = results.markers.significant, "Links" if results.outcome else "Differences"
     if rows["q"].isna().all():
         note = "They cannot be tested fairly, and are not markers."
-        return Table("markers", "The largest differences, at face value", shown, note)
+        return Table("markers", f"The largest {found.lower()}, at face value", shown, note)
     if not total:
-        note = "Some peaks rank first even when nothing differs. These are not markers."
-        title = "The peaks that come closest to differing"
+        note = "Some peaks rank first by chance alone. These are not markers."
+        title = f"The peaks that come closest to {'a link' if results.outcome else 'differing'}"
         return Table("markers", title, shown, note, faint=[True] * len(rows))
     note = f"These are the leading {len(rows)} of {total:,}. " if total > len(rows) else ""
-    note += "The peaks were picked as the best, so expect smaller changes in new samples."
-    title = _TITLES.get(results.verdict.code, "Unconfirmed differences")
+    note += "The peaks were picked as the best, so expect them to do less well in new samples."
+    title = _TITLES.get(results.verdict.code, f"Unconfirmed {found.lower()}").format(found)
     return Table("markers", title, shown, note)

@@ -9,7 +9,7 @@ from scipy.special import logit
 from reportgen.classify.linear import Linear
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
-from reportgen.report.sections.feature_columns import peak_name
+from reportgen.report.peak_words import peak_name
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
 from reportgen.report.tables import Column, Table
 

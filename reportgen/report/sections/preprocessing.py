@@ -55,9 +55,7 @@ def used_spectra(results: ClientResults) -> pd.DataFrame:
 
 def not_averaged(rows: pd.DataFrame) -> pd.Series:
     """Mark the sound spectra that were left over when the groups' replicates were made equal."""
-    return (
-        (rows["excluded"] == "") & (rows["set"] == "train") & ~rows.filter(["averaged"]).all(axis=1)
-    )
+    return (rows["excluded"] == "") & (rows["set"] == "train") & ~rows["averaged"]
 
 
 def spectrum_column(names: Iterable[str], results: ClientResults) -> Column:
@@ -185,7 +183,7 @@ def _left_out(n: int) -> str:
     return f" The first {_MOST_PANELS} of {n:,} are shown." if n > _MOST_PANELS else ""
 
 
-def medians(results: ClientResults) -> Figure | None:
+def medians(results: ClientResults, figure_id: str = "medians") -> Figure | None:
     profiles, styles = results.profiles, group_styles(results.groups)
     if profiles is None:
         return None
@@ -198,7 +196,7 @@ def medians(results: ClientResults) -> Figure | None:
     panels = _small_multiples(profiles.mz, traces, "Intensity")
     columns = _columns(len(traces))
     return Figure(
-        "medians",
+        figure_id,
         title,
         caption + _left_out(len(traces)),
         panels,

@@ -54,7 +54,9 @@ def spectrum_notes(results: ClientResults) -> dict[str, str]:
     for name in quality.outliers:
         far = f"{quality.distance[name]:.1f} times the usual distance from"
         notes[name].append(
-            f"failed QC spot: {far} the others" if name in pool else f"outlier: {far} its group"
+            f"failed QC spot: {far} the others"
+            if name in pool
+            else f"outlier: {far} {'its group' if results.groups else 'the rest'}"
         )
     for row in used.itertuples():
         if pd.notna(row.saturated_points) and row.saturated_points > 0:
@@ -106,8 +108,9 @@ def _per_spectrum(results: ClientResults, used: pd.DataFrame) -> Figure | None:
         far = [name for name in quality.outliers if name in distance][:_MOST_LABELS]
         labels = PointLabels([places[n] for n in far], [distance[n] for n in far], far)
         panels.append(Panel(x, y, [level(quality.outlier_limit, x), *marks, labels], "Distance"))
+        median = "its group’s median" if results.groups else "the median"
         caption.append(
-            "Distance: how far a spectrum is from its group’s median. Outliers lie above the line."
+            f"Distance: how far a spectrum is from {median}. Outliers lie above the line."
         )
     if shifts := used.set_index("name")["shift_ppm"].dropna().to_dict():
         x, y, marks = _in_a_row(shifts, by_spectrum, results, ("Spectra", "Shift (ppm)"))
@@ -142,7 +145,7 @@ def pca(results: ClientResults, figure_id: str = "pca", height: int = 230) -> Fi
     if (pool := table["set"] == "qc").any():
         kinds, styles = kinds.mask(pool, "QC pool"), styles | {"QC pool": Style(INK, "diamond")}
     marks = points_by(table["pc1"], table["pc2"], list(kinds), styles, names)
-    panels = [Panel(x, y, marks, "By group" if results.groups and by_batch else "")]
+    panels = [Panel(x, y, marks, ("By group" if results.groups else "By set") if by_batch else "")]
     key = symbol_key(styles | ({} if kinds.isin(styles).all() else {"other samples": NOT_GIVEN}))
     caption = (
         "Each point is a sample, and samples with similar spectra lie close together. The axes are "

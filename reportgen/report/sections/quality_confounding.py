@@ -74,17 +74,18 @@ def build(results: ClientResults) -> dict[str, Any]:
         "checked": [check.what for check in found if check.p is not None],
         "unchecked": [check.what for check in found if check.p is None],
         "signs": [check.what for check in found if check.warns],
-        "checks": audit and _checks_table(found),
+        "checks": audit and _checks_table(found, results),
         "batches": _batches(audit.batches) if audit and audit.batches is not None else None,
         "run_order": run_order(results),
     }
 
 
-def _checks_table(found: list[TechnicalCheck]) -> Table:
+def _checks_table(found: list[TechnicalCheck], results: ClientResults) -> Table:
+    topic = f"high and low values of {results.outcome.name}" if results.outcome else "the groups"
     columns = [
         Column(
             "Check",
-            "something that should be alike in all groups",
+            f"something in which {topic} should be alike",
             [check.what.capitalize() for check in found],
         ),
         Column(
@@ -95,7 +96,7 @@ def _checks_table(found: list[TechnicalCheck]) -> Table:
         ),
         Column(
             "Association",
-            "how closely it follows the groups, from 0 (not at all) to 1 (completely)",
+            "how closely it follows them, from 0 (not at all) to 1 (completely)",
             [check.association for check in found],
             formats.score,
         ),
@@ -112,9 +113,7 @@ def _checks_table(found: list[TechnicalCheck]) -> Table:
             [check.reading for check in found],
         ),
     ]
-    return Table(
-        "confounding", "Can the groups be told apart without their peaks?", filled(*columns)
-    )
+    return Table("confounding", f"Can {topic} be told apart without the peaks?", filled(*columns))
 
 
 def _batches(counts: pd.DataFrame) -> Table:

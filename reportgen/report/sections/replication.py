@@ -7,6 +7,7 @@ import pandas as pd
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.evidence import estimates
+from reportgen.report.peak_words import peak_name
 from reportgen.report.sections import feature_columns
 from reportgen.report.tables import Column, Table
 from reportgen.report.vocabulary import yes_no
@@ -47,8 +48,9 @@ def build(results: ClientResults) -> dict[str, Any] | None:
         test = _effects("Test samples", found.parts["test"], "effect", effect)
         effects = [_effects("Training samples", rows, effect, effect), test]
         meaning = "it keeps its direction in the test samples, beyond chance"
+    names = {row.id: peak_name(row) for row in results.markers.leading.itertuples()}
     columns = [
-        Column("Marker", "", map(feature_columns.peak_name, rows.itertuples())),
+        Column("Marker", "", rows["id"].map(names)),
         *feature_columns.comparison(rows, results),
         *effects,
         Column("Confirmed", meaning, map(yes_no, rows["confirmed"])),

@@ -7,8 +7,10 @@ from typing import Any
 import pandas as pd
 
 from reportgen.extract.sheet_tables import SETS
+from reportgen.quality.columns import ColumnSummary
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
+from reportgen.report.sections.feature_plots import lane
 from reportgen.report.sections.preprocessing import not_averaged
 from reportgen.report.tables import Column, Table, filled
 from reportgen.report.vocabulary import set_name
@@ -22,6 +24,8 @@ def build(results: ClientResults) -> dict[str, Any]:
     of_training = flow[flow["set"] == "train"]
     return {
         "n_subjects": len({sample.subject for sample in training}),
+        "n_units": len({sample.experimental_unit for sample in training} - {None}),
+        "n_visits": len({sample.visit for sample in training} - {None}),
         "n_samples": len(training),
         "n_spectra": of_training["used"].sum(),
         "n_batches": len({sample.batch for sample in training} - {None}),
@@ -31,7 +35,7 @@ def build(results: ClientResults) -> dict[str, Any]:
         "counts": _counts(
             flow, len({s.subject for s in results.table.samples if s.set not in _CONTROLS})
         ),
-        "characteristics": _characteristics(results) if results.quality.columns else None,
+        "characteristics": _characteristics(results),
     }
 
 
@@ -91,9 +95,11 @@ def _counts(flow: pd.DataFrame, n_subjects: int) -> Table:
     return Table("samples", title, columns, print_rows=26, total_row=bool(last))
 
 
-def shuffled_p(p: float | None) -> str:
-    """Shuffles cannot tell how far below 0.001 a p lies."""
-    return "<0.001" if p is not None and p < 0.001 else formats.p_value(p)
+def shuffled_p(p: float | None, at_floor: bool = False) -> str:
+    """Where no shuffle did as well, all that is known is that p is smaller."""
+    if p is not None and p < 0.001:
+        return "<0.001"
+    return f"<{formats.p_value(p)}" if at_floor else formats.p_value(p)
 
 
 def _alike_groups(groups: Sequence[str], texts: Sequence[str]) -> list[tuple[str, str]]:
@@ -106,11 +112,30 @@ def _alike_groups(groups: Sequence[str], texts: Sequence[str]) -> list[tuple[str
     return [*unusual, ("each of the others" if unusual else "each", usual)]
 
 
-def _characteristics(results: ClientResults) -> Table:
+def _outcome(results: ClientResults) -> list[ColumnSummary]:
+    if not (named := results.outcome):
+        return []
+    training, quality = results.table.training.samples, results.quality
+    name = f"{named.name} ({named.unit})" if named.unit else named.name
+    texts = {name: quality.observed}
+    if named.kind == "stages":
+        sizes = Counter(lane(sample, results) for sample in training)
+        texts = {name: ", ".join(f"{level}: {sizes[level]}" for level in named.levels)}
+    elif named.kind == "survival":
+        texts = {
+            f"{name}, to the event or the end of observation": quality.observed,
+            f"events, from the column “{named.event}”": f"{quality.events:,}",
+        }
+    return [ColumnSummary(name, (text,), None) for name, text in texts.items()]
+
+
+def _characteristics(results: ClientResults) -> Table | None:
     summaries, groups = (
-        results.quality.columns,
+        (*_outcome(results), *results.quality.columns),
         (*results.groups, *results.set_aside) or ("all samples",),
     )
+    if not summaries:
+        return None
     sizes = Counter(sample.group or "all samples" for sample in results.table.training.samples)
     sized = {group: f"{group} (n\u00a0=\u00a0{sizes[group]:,})" for group in groups}
     ps = [summary.association and summary.association.p for summary in summaries]

@@ -11,6 +11,7 @@ from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import GREY, INK, Style
 from reportgen.report.figures.common import height_for, ranking
 from reportgen.report.figures.description import Axis, Figure
+from reportgen.report.peak_words import peak_name
 from reportgen.report.sections import (
     clustering,
     feature_plots,
@@ -22,7 +23,7 @@ from reportgen.report.sections import (
     targets,
     visits,
 )
-from reportgen.report.sections.feature_columns import as_tested, peak_name
+from reportgen.report.sections.feature_columns import as_tested
 from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
 _MOST_CAUTIONS, _CAUTION_LETTERS = 3, 600
@@ -78,7 +79,7 @@ def _plot(results: ClientResults) -> Figure | None:
     if len(results.groups) < 2 and results.clustering:
         return replace(clustering.views(results.clustering), id="summary")
     if results.quality.pca is None:
-        return replace(preprocessing.medians(results), id="summary")
+        return preprocessing.medians(results, "summary")
     return quality.pca(results, "summary", 160)
 
 

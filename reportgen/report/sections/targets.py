@@ -38,7 +38,9 @@ def build(results: ClientResults) -> dict[str, Any]:
         "absent": list(rows[rows["absent"]].itertuples()),
         "targets": [
             _table(results),
-            plots.sample_values("target-values", f"{title}, sample by sample", "", rows, results),
+            plots.sample_values(
+                "target-values", f"{title} {plots.how_drawn(results)}", "", rows, results
+            ),
             plots.close_ups("targets", f"{title}, close up", rows, results),
         ],
     }
@@ -58,16 +60,19 @@ def _table(results: ClientResults) -> Table:
             columns.ppm,
         ),
         *columns.comparison(rows, results),
-        *columns.means_and_cvs(rows, results, cvs=not results.markers.contrasts),
+        *columns.detected(rows, results),
+        *columns.means(rows, results),
     ]
-    if results.markers.contrasts:
+    if results.markers.tested:
         shown += [
-            columns.fold_change(rows, results),
-            columns.fold_change_interval(rows),
+            columns.change(rows, results),
+            columns.change_interval(rows, results),
             columns.p_value("p", rows, results),
             columns.q_value(rows),
         ]
+    else:
+        shown += columns.cvs(rows, results)
     note = "Go by p for a single peak that was named before anyone saw these data, and else by q."
     return Table(
-        "targets", "The named peaks", filled(*shown), note if results.markers.contrasts else ""
+        "targets", "The named peaks", filled(*shown), note if results.markers.tested else ""
     )

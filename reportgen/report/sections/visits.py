@@ -11,7 +11,7 @@ from reportgen.report.colours import group_styles
 from reportgen.report.figures.common import curve
 from reportgen.report.figures.description import Axis, Figure, Line, Mark, Panel, symbol_key
 from reportgen.report.figures.scales import Scale
-from reportgen.report.sections.feature_columns import peak_name
+from reportgen.report.peak_words import peak_title, tentative_note
 from reportgen.report.tables import Column, Table
 from reportgen.stats.visits import VisitTest
 from reportgen.verdict.words import shuffled_p_text
@@ -77,15 +77,17 @@ def _course(rows: pd.DataFrame, title: str, results: ClientResults) -> Panel:
 def courses(figure_id: str, results: ClientResults) -> Figure:
     rows = results.courses
     assert rows is not None
+    peaks = results.markers.leading.head(rows["id"].nunique())
     panels = [
-        _course(rows[rows["id"] == peak.id], peak_name(peak), results)
-        for peak in results.markers.leading.head(rows["id"].nunique()).itertuples()
+        _course(rows[rows["id"] == peak.id], peak_title(peak), results)
+        for peak in peaks.itertuples()
     ]
     return Figure(
         figure_id,
         "The leading peaks over time",
         "Each point is an arm’s median, and its bar spans the middle half of the samples. These "
-        "peaks were picked as the best, so expect smaller gaps in new samples.",
+        "peaks were picked as the best, so expect smaller gaps in new samples."
+        + tentative_note(peaks),
         panels,
         symbol_key(group_styles(results.groups)),
         columns=len(panels),
