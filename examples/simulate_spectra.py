@@ -22,10 +22,15 @@ if "condition" not in sheet:
 
 simulator, rng = Simulator.create(points=8000), np.random.default_rng(0)
 for (_, condition), rows in sheet.groupby(["sample", "condition"]):
-    diseased = rows["group"].iloc[0] in ("cancer", "Tumour")
-    # Of the chips in the example of conditions, only H50 binds the markers.
-    bound = not condition or condition.startswith("H50")
-    specimen = simulator.specimen(rng, effect=1.5 * (diseased and bound))
+    first = rows.iloc[0]
+    if "status" in first:
+        # The sooner a patient died, the stronger the markers.
+        effect = max(0, 1.2 - first["Follow-up (months)"] / 40) if first["status"] == "dead" else 0
+    elif condition.startswith("Q10"):
+        effect = 0  # Of the chips in the example of conditions, only H50 binds the markers.
+    else:
+        effect = 1.5 if first["group"] in ("cancer", "Tumour") else 0
+    specimen = simulator.specimen(rng, effect)
     for file in rows["file"]:
         write_spectrum(study / file, simulator.measure(specimen, rng))
 print(f"Simulated {len(sheet)} spectra in {study}")

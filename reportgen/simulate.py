@@ -76,9 +76,12 @@ def write_sheet(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
         writer.writerows(rows)
 
 
+DEMO_EFFECT = 0.75
+"""Each marker then moves by 1.3 SD, and even the best possible rule errs in 7 % of its calls."""
 DEMO_SETTINGS = """\
 # A simulated study: no spectrum here comes from a real specimen.
 # Five markers were planted, at m/z {markers}.
+# CRP also rises in disease, independently of them.
 
 [study]
 title = "Serum profiling of disease and control (simulated data)"
@@ -86,17 +89,22 @@ client = "Demonstration"
 question = "Do the sera differ between disease and control, and can new ones be told apart?"
 reference_group = "control"
 prevalence = 0.1
+compare_with = ["CRP"]
+
+[classifier]
+specificity = 0.9
 """
 
 
 def _demo_rows(folder: Path, seed: int) -> Iterator[dict[str, object]]:
     simulator, rng = Simulator.create(), np.random.default_rng(seed)
     start = datetime(2026, 3, 2, 9)
-    for day, (name, per_group) in enumerate((("train", 15), ("test", 25))):
+    for day, (name, per_group) in enumerate((("train", 20), ("test", 20))):
         # Measured in a random order, as a sound study is.
         for i, diseased in enumerate(rng.permutation([0, 1] * per_group)):
             sample = f"{'ST'[day]}{i + 1:02d}"
-            spectrum = simulator.measure(simulator.specimen(rng, diseased), rng)
+            spectrum = simulator.measure(simulator.specimen(rng, DEMO_EFFECT * diseased), rng)
+            crp = rng.lognormal(0.7 + diseased, 1.0)
             write_spectrum(folder / "spectra" / f"{sample}.txt", spectrum)
             yield {
                 "file": f"spectra/{sample}.txt",
@@ -106,11 +114,12 @@ def _demo_rows(folder: Path, seed: int) -> Iterator[dict[str, object]]:
                 "batch": f"plate {2 * day + 1 + (i >= per_group)}",
                 "acquired": start + timedelta(days=day, minutes=4 * i),
                 "age": int(rng.normal(58, 9)),
+                "CRP (mg/L)": f"{crp:.1f}",
             }
 
 
 def write_demo(folder: Path, seed: int = 0) -> None:
-    """Write 15 + 15 training and 25 + 25 test spectra, unless the folder is a demo already."""
+    """Write 20 + 20 training and 20 + 20 test spectra, unless the folder is a demo already."""
     settings = DEMO_SETTINGS.format(markers=", ".join(f"{mz:.0f}" for mz in MARKERS))
     settings_file = folder / "study.toml"
     if settings_file.is_file() and settings.splitlines()[0].encode() in settings_file.read_bytes():
