@@ -217,7 +217,12 @@ class Scoring:
         """The calls of record and, where the present model's differ, those too."""
         samples = self.samples
         rows = [
-            (s.specimen.name, s.specimen.observed or s.specimen.label, s.call, s.files)
+            (
+                s.specimen.name,
+                s.specimen.observed if self.outcome else s.specimen.label,
+                s.call,
+                s.files,
+            )
             for s in samples
         ]
         table = calls_table(rows, self.called_groups, self.outcome)
