@@ -27,7 +27,7 @@ class StudyBuilder:
         self.rows.append({"file": f"spectra/{name}.txt", "sample": name, **columns})
 
     def add(self, n, group, effect=0.0, replicates=1, labelled=True, **columns):
-        """Add n samples. An effect of 1 is the demo's disease; at 3 the groups never overlap."""
+        """Add n samples. An effect of 1 is the full disease; at 3 the groups never overlap."""
         for _ in range(n):
             sample = f"S{len(self.truth) + 1:03d}"
             self.truth[sample] = group
