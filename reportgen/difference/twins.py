@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints
 from reportgen.feature_table import FeatureTable, Sample
 from reportgen.stats.multivariate import nearest_others, unit_rows
 from reportgen.stats.ranks import normal_scores
@@ -89,9 +89,12 @@ class _Circles:
         self._survey(row for circle in circles for row in circle)
         return {c for c in circles if all(self._circle[r] == c and self._gap[r] > clear for r in c)}
 
-    def nearest(self) -> dict[int, int]:
-        found = nearest_others(self._x, self._subjects, 1, np.arange(len(self._x)))[0]
-        return dict(enumerate(found[:, 0].tolist()))
+    def nearest(self, rows: Ints) -> list[frozenset[int]]:
+        """Pair each of these rows with its nearest among them."""
+        if len(np.unique(self._subjects[rows])) < 2:
+            return []
+        found = nearest_others(self._x[rows], self._subjects[rows], 1, np.arange(len(rows)))[0]
+        return list(map(frozenset, np.column_stack([rows, rows[found[:, 0]]]).tolist()))
 
 
 def joined(sets: Iterable[Iterable[T]]) -> list[list[T]]:
@@ -115,14 +118,13 @@ def twins_by_likeness(table: FeatureTable) -> Twins:
     share = sum(row in screened for circle in clear for row in circle) / len(screened)
     if len(clear) < MIN_SETS or share < MIN_SHARE_OF_TWINS:
         return []
-    # Where many twins are clear, the noisier ones are among the remaining nearest pairs.
+    # Where many twins are clear, noisier ones are among the rest. Those lie within a group, and
+    # missing one can make a false difference, whereas joining a stranger only loses power.
     found = list(circles.closed(range(len(table))))
-    taken, nearest = frozenset().union(*found), circles.nearest()
-    pairs = {frozenset(pair) for pair in nearest.items() if nearest[pair[1]] == pair[0]}
-    found += [pair for pair in pairs if taken.isdisjoint(pair)]
-    # Where most samples have a twin, so have the rest. Joining a stranger only loses power.
-    if sum(map(len, found)) > len(table) / 2:
-        found += map(frozenset, nearest.items())
+    rest = np.setdiff1d(np.arange(len(table)), [row for circle in found for row in circle])
+    groups = np.array([table.samples[row].group or "" for row in rest.tolist()])
+    for group in np.unique(groups):
+        found += circles.nearest(rest[groups == group])
     return [[table.samples[row] for row in own] for own in joined(found)]
 
 

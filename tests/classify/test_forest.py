@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from reportgen.classify.forest import extra_trees, fit_forest
 from reportgen.model.file import load_model, model_bytes
@@ -33,4 +34,4 @@ def test_a_large_study_chooses_the_forest_where_no_line_parts_the_groups(tmp_pat
     z, groups = draw(100)
     calls = calls_of(load_model(tmp_path), z)
     assert calls == calls_of(model, z)
-    assert np.mean([call.assigned for call in calls] == groups) > 0.75
+    assert roc_auc_score(groups == "case", [call.probabilities["case"] for call in calls]) > 0.85

@@ -63,9 +63,7 @@ def test_lda_equals_scikit_learns(n, features, groups):
     priors = np.full(groups, 1 / groups)
     theirs = LinearDiscriminantAnalysis("lsqr", "auto", priors).fit(x, labels)
     new = rng.normal(size=(10, features))
-    assert_allclose(
-        fit_lda(x, labels, groups).probabilities(new), theirs.predict_proba(new), atol=1e-8
-    )
+    assert_allclose(fit_lda(x, labels, groups).predict(new), theirs.predict_proba(new), atol=1e-8)
 
 
 def test_weighting_keeps_a_few_markers_from_drowning_among_other_peaks():

@@ -9,7 +9,7 @@ from reportgen.difference.fairness import (
 from reportgen.difference.labelled import with_equal_samples
 from reportgen.difference.twins import find_twins, twins_by_likeness, twins_by_name
 from reportgen.stats.permutation import find_difference
-from tests.designs import grouped
+from tests.designs import allowing, grouped
 from tests.tables import feature_table, noise
 
 
@@ -114,4 +114,14 @@ def test_missing_ages_are_counted_and_drop_nobody(rng):
     table = feature_table(noise(rng, 20), "ab" * 10, {"age": ages})
     (found,) = fairness_findings(make_fair({"": table}, False), "", ["age"])
     assert "age for 2" in found.message
-    assert find_difference([labelled(table, "ab", ["age"])], rng).subjects == 20
+    assert (
+        find_difference(
+            [
+                grouped(
+                    table.values, table.labels("ab"), None, allowing(covariates=table.covariates)
+                )
+            ],
+            rng,
+        ).subjects
+        == 20
+    )

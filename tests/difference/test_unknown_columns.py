@@ -1,7 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from reportgen.difference.unknown_columns import questions
+from reportgen.outcomes.choose import outcome_of
+from reportgen.study.settings import Settings
+from reportgen.study.study import Study
 from tests.tables import feature_table, noise
 
 GROUPS = "a" * 20 + "b" * 20
@@ -11,7 +16,9 @@ AS_THE_GROUPS = ["P1"] * 20 + ["P2"] * 20
 def asked(column, cells, fold=2.0, values=None):
     values = noise(np.random.default_rng(0), 40) if values is None else values
     values[20:, :5] *= fold
-    return list(questions(feature_table(values, GROUPS, {column: cells}), "ab", (), seed=1))
+    study = Study(Path(), Settings(), (), ("a", "b"), None, {}, frozenset(), "", {}, ())
+    table = feature_table(values, GROUPS, {column: cells})
+    return list(questions(table, outcome_of(table.samples, "ab", None), study))
 
 
 def test_a_column_that_could_explain_the_difference_is_asked_about():

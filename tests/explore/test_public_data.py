@@ -29,7 +29,7 @@ def test_random_labels_on_one_pooled_serum_stay_near_chance(public_data):
     restate(study, in_random_groups(study, 0), SEMI_SUPERVISED)
     results = analyse(study)
     measured = results.semi_supervised.evaluation
-    for method in (*measured.methods, *results.classification.comparison.scores):
+    for method in (*measured.methods, *results.classification.rivals.scores):
         assert 0.33 < method.balanced_accuracy < 0.67
     assert not measured.unlabelled_help
     assert max(method.adjusted_rand for method in results.clustering.methods) < 0.1

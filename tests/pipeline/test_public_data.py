@@ -109,6 +109,7 @@ def test_fiedler_has_maldiquants_peaks_and_close_replicates(public_data):
 def test_undeclared_duplicates_of_real_spectra_are_noticed(public_data):
     study = public_data("fiedler2009-subset")
     sheet = read_sheet(study).assign(sample=[f"X{7 * i}" for i in range(16)])
+    sheet = sheet.drop(columns="replicate")
     assert "undeclared_replicates" in codes(analyse(restate(study, sheet)).findings)
 
 

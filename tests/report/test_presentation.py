@@ -55,7 +55,7 @@ def test_commentary_stands_in_its_section_marked_as_the_analysts(write):
 
 def test_sections_can_be_chosen_but_the_verdict_stays(write):
     folder = write(report={"sections": ["appendix", "methods"]})
-    assert page(folder).xpath("//section/@id") == ["summary", "methods", "appendix"]
+    assert page(folder).xpath("//section/@id") == ["summary", "limits", "methods", "appendix"]
 
 
 def test_a_facility_template_can_wrap_the_default(write, tmp_path):

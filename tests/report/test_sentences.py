@@ -20,7 +20,7 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
     root, text = page(written(case)), words(written(case))
     assert not re.search(r"\b(nan|NaN|inf|NaT|None(?! of| is))\b|<NA>|np\.float", text)
     assert str(tmp_path_factory.getbasetemp()) not in text
-    assert text.count("research use") == text.count("does not identify a protein") == 1
+    assert text.count("research use") == text.count("does not identify a molecule") == 1
 
     for kind in ("Figure", "Table"):
         numbers = root.xpath(f"//*[@class='caption']/span[starts-with(., '{kind}')]/text()")
@@ -46,14 +46,14 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
     ("case", "section", "said", "unsaid"),
     [
         ("complete", "summary", "times as high in disease", "Unconfirmed"),
-        ("complete", "summary", "Accuracy in held-out batches", "one batch"),
-        ("complete", "summary", "could not check whether", "the spot ran dry"),
+        ("complete", "summary", "Accuracy in the unblinded test", "held-out batches"),
+        ("complete", "limits", "could not be checked whether", "the spot ran dry"),
         ("complete", "test", "held out, but not blinded", "was blinded"),
         ("complete", "classifier", "positive predictive value", "No working"),
         ("complete", "methods", "probabilistic quotient", "internal standard"),
         ("null", "summary", "None of the 20 peaks is shown to differ", "times as high"),
         ("null", "features", "These are not markers", "Candidate markers"),
-        ("null", "classifier", "No working classifier", "cut-off"),
+        ("null", "classifier", "No working classifier", "The cut-off is"),
         ("null", "test", "no call should be relied on", "called correctly"),
         ("null", "test", "The true groups of 2 test samples are awaited", "blinded"),
         ("null", "quality", "Not checked: raw signal below m/z 10", "no sign"),
@@ -62,7 +62,7 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
         ("not_reproduced", "features", "still to be reproduced", "Candidate markers"),
         ("not_reproduced", "classifier", "do not quote the cross-validated", "No working"),
         ("panel", "summary", "SAA (m/z 2500.0) differs", "other (m/z 3000.0) differs"),
-        ("panel", "summary", "age alone would give a balanced accuracy", "one batch"),
+        ("panel", "classifier", "age alone would reach a balanced accuracy", "one batch"),
         ("panel", "samples", "rare has too few subjects", "cannot be fully separated"),
         ("panel", "samples", "the batch explains", "excluded"),
         ("panel", "features", "The tests allow for batch and age", "not adjusted"),
@@ -78,11 +78,11 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
         ("three_groups", "features", "Which groups differ from which", "pooled"),
         ("six_groups", "features", "Each group is compared with strain 0", "pooled"),
         ("unordered_groups", "features", "compared with all other groups, pooled", "Each pair"),
-        ("unordered_groups", "summary", "in E as in the other groups, pooled", "specificity"),
+        ("unordered_groups", "summary", "in E as in the other groups", "specificity"),
         ("conditions", "conditions", "CM10 F2 high scored highest", "No condition"),
         ("conditions", "methods", "maximal cliques", "area over its width"),
         ("blinded", "summary", "Accuracy in the blinded test (5 samples)", "likeliest group"),
-        ("blinded", "summary", "The cross-validated accuracy is for that batch", "held-out"),
+        ("blinded", "summary", "In the blinded test, the balanced accuracy", "held-out"),
         ("blinded", "test", "The test was blinded", "not blinded"),
         ("blinded", "test", "The true groups of 1 more are awaited", "has changed"),
         ("model_changed", "test", "that is not a blind test", "The test was blinded"),
@@ -95,18 +95,18 @@ def test_each_outcome_has_its_own_words(case, section, said, unsaid, written):
     assert unsaid not in text
 
 
-def test_the_verdict_comes_first_and_what_could_mislead_directly_beneath(written):
-    first, second, third = page(written("complete")).xpath("//section[1]/*")[1:4]
-    assert first.get("class") == "verdict difference"
-    assert (second.text, third.get("class")) == ("What could mislead", "findings")
+def test_the_question_and_its_answer_come_first_and_then_the_figures(written):
+    question, verdict, _, figures = page(written("complete")).xpath("//section[1]/*")[1:5]
+    assert question.text_content().startswith("Question.")
+    assert (verdict.get("class"), figures.get("class")) == ("verdict difference", "key-figures")
 
 
 def test_the_clients_part_comes_before_the_technical_record(written):
     sections = page(written("complete")).xpath("//section")
     assert [section.get("id") for section in sections if section.get("class") == "client"] == [
-        *("summary", "samples", "features", "classifier", "test")
+        *("summary", "samples", "features", "replication", "classifier", "test")
     ]
-    assert not sections[5].get("class")
+    assert not sections[6].get("class")
     pages = pdf_pages(written("complete", pdf=True))
     assert ["The results end here" in text for text in pages].index(True) <= 5
     assert re.search("Question.*sensitivity.*specificity.*Next step.*Figure 1", pages[0])
@@ -170,7 +170,7 @@ def test_a_correction_and_the_project_stand_above_the_verdict(analysed, tmp_path
 
 def test_a_marker_that_was_planted_lower_in_disease_is_said_to_be_higher_in_control(written):
     said = re.findall(
-        r"m/z (\d+)\.\d is [\d.]+ times as high in (\w+)", words(written("complete"), "summary")
+        r"m/z (\d+)\.\d \([\d.]+ times as high in (\w+)", words(written("complete"), "summary")
     )
     planted = {2863: "disease", 4469: "control", 5905: "disease", 7766: "control", 9290: "disease"}
     assert len(said) >= 3
@@ -189,8 +189,8 @@ def test_significant_features_are_unconfirmed_when_the_groups_do_not_separate(an
 
 def test_sections_that_do_not_apply_are_left_out(written):
     assert page(written("no_groups")).xpath("//section/@id") == [
-        *("summary", "samples", "features", "preprocessing", "quality", "feature_details"),
-        *("clustering", "methods", "appendix"),
+        *("summary", "samples", "features", "limits", "preprocessing", "quality"),
+        *("feature_details", "clustering", "methods", "appendix"),
     ]
 
 

@@ -54,7 +54,7 @@ def test_noise_scores_at_chance_although_features_are_selected(copies):
     knn = Recipe("knn", LEADING, 3)
     found = [
         estimate([Candidate.of(table(rng).repeat(copies, axis=0), knn)], cohort, rng)
-        for _ in range(15)
+        for _ in range(40)
     ]
     assert np.mean([p.leading.value for p in found]) == pytest.approx(0.5, abs=0.07)
     assert np.mean([p.ranking.value for p in found]) == pytest.approx(0.5, abs=0.08)
