@@ -5,7 +5,6 @@ from copy import copy
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from reportgen.arrays import (
     Floats,
@@ -77,7 +76,7 @@ class Regression:
         own = np.where(spans(subjects, self.outcome.levels), subjects, units + len(levels))
 
         columns, factors = list(self._covariates()), dict(table.design.strata)
-        places = {name: self._combined(factor) for name, factor in factors.items()}
+        places = {name: self._of_rows(factor) for name, factor in factors.items()}
         if table.design.order is not None:
             order = _known_means(table.design.order[:, None], self._row_of)[:, 0]
             batches = places.get(BATCH, np.zeros_like(first))
@@ -94,12 +93,11 @@ class Regression:
         """Average other values of the same samples into these rows."""
         return means_by(x[self._by_content], self._row_of)
 
-    def _combined(self, factor: Ints) -> Ints:
-        """A row whose samples lie in several batches belongs to their combination."""
-        held: list[set[int]] = [set() for _ in self.values]
-        for row, level in zip(self._row_of.tolist(), factor.tolist(), strict=True):
-            held[row].add(level)
-        return singletons_pooled(pd.factorize(pd.Series(map(frozenset, held)))[0])
+    def _of_rows(self, factor: Ints) -> Ints:
+        """Rows whose samples lie in several batches are one more batch, with regressors."""
+        levels = np.zeros(len(self.values), np.intp)
+        levels[self._row_of] = np.where(spans(self._row_of, factor), -1, factor)
+        return singletons_pooled(levels)
 
     def _within_strata(self, factor: Ints) -> Floats:
         """Return regressors for the batches or sites that a stratum mixes, as a subject's may."""

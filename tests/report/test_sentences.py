@@ -129,7 +129,7 @@ def test_a_reader_who_applies_the_panel_by_hand_gets_the_models_probabilities(an
     values = results.table.to_frame()
     score = sum(
         float(weight.replace("−", "-"))
-        * np.arcsinh(values[peak.replace("m/z ", "mz")] / float(divisor))
+        * np.arcsinh(values["mz" + peak.split()[-1]] / float(divisor))
         for peak, divisor, weight in rows(written("panel"), "panel")
     )
     cut_off, low, high = map(

@@ -13,5 +13,5 @@ def build(results: ClientResults) -> dict[str, Any]:
         checks = [check for check in checks if not check.needs_spectra]
     return {
         "unchecked": [check.in_plain_words for check in checks if check.p is None],
-        "notes": [f for f in results.findings if not f.serious and f.code != "run_order_unknown"],
+        "notes": [f for f in results.findings if not f.serious],
     }
