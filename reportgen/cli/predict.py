@@ -45,10 +45,15 @@ def predict(
         predictions = call_spectra(model, paths, work_with_progress(jobs))
         if out:
             _save(predictions, model, out)
-    shown = predictions.table.loc[:, :"reason"].drop(columns="true_group").round(3)
+    shown = predictions.table.loc[:, :"reason"].round(3)
+    shown = shown.loc[:, ~shown.columns.str.fullmatch("true_.*|time|event")]
     say_table([shown.columns, *shown.astype(object).fillna("").map(str).to_numpy()])
     for note in predictions.notes:
         say(f"Note: {note}")
+    if model.groups and (cut_off := model.classifier.cut_off) is not None:
+        say(f"A sample is called {model.groups[1]} if that probability is above {cut_off:.3g}.")
+    if not model.outcome:
+        say("The probabilities assume that the groups are equally common.")
     saved = f" Saved as {out}" if out else ""
     say(f"Model {model.fingerprint[:12]} ({model.method}).{saved}")
 

@@ -70,7 +70,8 @@ def _say_verdict(results: "Results") -> None:
     sentences = [verdict.evidence]
     if test and test.tally.n:
         status, tally = test.status.replace("_", " "), test.tally
-        sentences.append(f"Test ({status}): {tally.errors} wrong, {tally.undefined} undefined.")
+        scored = f"{tally.n - tally.undefined} scored" if test.outcome else f"{tally.errors} wrong"
+        sentences.append(f"Test ({status}): {scored}, {tally.undefined} undefined.")
     if test and test.awaiting:
         sentences.append(f"{count(len(test.awaiting), 'test sample')} called, awaiting labels.")
     say(f"Verdict: {verdict.code}. {verdict.headline}")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from reportgen.findings import count
-from reportgen.runs.changes import headline_changes, settings_changes
+from reportgen.runs.changes import SOURCES, headline_changes, leading_key, settings_changes
 from reportgen.runs.record import Run
-from reportgen.runs.results_file import ResultsFile, TestScore
+from reportgen.runs.results_file import FIGURE_NAMES, ResultsFile, TestScore, written
 from reportgen.study.config import SETTINGS_FILE
 
 _KINDS_OF_TEST = {
@@ -16,16 +16,30 @@ _KINDS_OF_TEST = {
 
 
 def _test_sentence(test: TestScore) -> str:
-    if test.correct is None:
+    if test.status == "awaiting_labels":
         return (
             f"The report gives the calls for {count(test.n, 'test sample')}. They can be scored "
-            "once their true groups are known."
+            "once the truth about them is known."
         )
     undefined = f", and {test.undefined:,} got no call" if test.undefined else ""
-    return (
-        f"{_KINDS_OF_TEST[test.status]}: {test.correct:,} of {count(test.n, 'sample')} "
-        f"{'was' if test.correct == 1 else 'were'} called correctly{undefined}."
-    )
+    samples = count(test.n, "sample")
+    if test.correct is None:  # A number, a stage or a risk is neither right nor wrong.
+        result = f"the truth is known for {samples}"
+    else:
+        verb = "was" if test.correct == 1 else "were"
+        result = f"{test.correct:,} of {samples} {verb} called correctly"
+    return f"{_KINDS_OF_TEST[test.status]}: {result}{undefined}."
+
+
+def _leading_sentence(results: ResultsFile) -> Iterator[str]:
+    """Page 1's figure. Beside any other verdict, it would be taken for more than it is."""
+    figures = results.headline or {}
+    if results.verdict in ("difference", "not_reproduced") and (key := leading_key(figures)):
+        value, low, high = (written(x, key) for x in (figures[key], *figures["interval"]))
+        yield (
+            f"In {SOURCES[figures['source']]}, the {FIGURE_NAMES[key]} was {value} "
+            f"(95\u00a0% interval {low} to {high})."
+        )
 
 
 def news(run: Run, last_sent: Run | None) -> Iterator[str]:
@@ -34,6 +48,7 @@ def news(run: Run, last_sent: Run | None) -> Iterator[str]:
     if about.supersedes:
         yield f"This is a correction, and replaces report {about.supersedes:03}."
         yield f"The reason: {about.reason}"
+    yield from _leading_sentence(run.results)
     if test and test.n and not (last_sent and last_sent.results.test == test):
         yield _test_sentence(test)
     if last_sent:

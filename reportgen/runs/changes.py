@@ -3,9 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from reportgen.findings import count, listing, percent
-from reportgen.runs.results_file import FIGURE_NAMES, Provenance, ResultsFile
+from reportgen.findings import count, listing
+from reportgen.runs.results_file import FIGURE_NAMES, Figures, Provenance, ResultsFile, written
 from reportgen.study.settings import FACILITY_ONLY, Settings
+
+SOURCES = {
+    "test": "the test",
+    "new_batch": "held-out batches",
+    "cross_validation": "cross-validation",
+}
 
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -52,24 +58,25 @@ def _files(before: Mapping[str, str], now: Mapping[str, str], noun: str) -> Iter
             yield f"{count(len(names), noun)} {verb}: {listing(sorted(names))}."
 
 
+def leading_key(figures: Figures) -> str | None:
+    """A ranking figure may stand beside the leading one, which comes first."""
+    return next((key for key in FIGURE_NAMES if figures.get(key) is not None), None)
+
+
 def _headlines(results: ResultsFile) -> dict[str, str]:
-    figures, found = results.leading_figures, {"verdict": f"“{results.verdict.replace('_', ' ')}”"}
-    for key, name in FIGURE_NAMES.items():
-        # A ranking figure may stand beside the leading one, which comes first.
-        if key in figures and len(found) == 1:
-            found[name] = (
-                percent(figures[key]) if key == "balanced_accuracy" else f"{figures[key]:.2f}"
-            )
+    found, figures = {"verdict": f"“{results.verdict.replace('_', ' ')}”"}, results.leading_figures
+    if key := leading_key(figures):
+        found[FIGURE_NAMES[key]] = f"{written(figures[key], key)} in {SOURCES[figures['source']]}"
     return found
 
 
 def _test(results: ResultsFile) -> dict[str, str]:
-    test = results.test
-    scored = test and test.correct is not None
-    return {
-        "test status": test.status.replace("_", " ") if test else "none",
-        "test result": f"{test.correct} of {test.n} correct" if test and scored else "none",
-    }
+    test, result = results.test, "none"
+    if test and test.correct is not None:
+        result = f"{test.correct} of {test.n} correct"
+    elif test and (key := leading_key(figures := test.model_dump())):
+        result = f"{FIGURE_NAMES[key]} {written(figures[key], key)} in {count(test.n, 'sample')}"
+    return {"test status": test.status.replace("_", " ") if test else "none", "test result": result}
 
 
 def _origins(results: ResultsFile) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict
 
 from reportgen.errors import InputError
+from reportgen.findings import percent
 
 FORMAT_VERSION = 3
 FIGURE_NAMES = {
@@ -18,6 +19,12 @@ FIGURE_NAMES = {
 """By their keys here."""
 Figures = dict[str, Any]
 """Numbers that are written for other programs."""
+
+
+def written(value: float, figure: str) -> str:
+    if figure == "balanced_accuracy":
+        return percent(value)
+    return f"{round(value, 2) + 0:.2f}".replace("-", "−")
 
 
 class _Part(BaseModel):
@@ -141,7 +148,8 @@ class ResultsFile(_Part):
     @property
     def leading_figures(self) -> Figures:
         """Before format 3, there was no headline."""
-        return self.headline or self.new_batch or self.cross_validation or {}
+        source = "new_batch" if self.new_batch else "cross_validation"
+        return self.headline or {"source": source} | (getattr(self, source) or {})
 
     def with_files(self, hashes: dict[str, str]) -> Self:
         about = self.run.model_copy(

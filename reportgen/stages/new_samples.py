@@ -75,7 +75,7 @@ def new_samples(paths: Sequence[Path], model: Model) -> NewSamples:
         settings = usable_settings(sheet.parent, [])
         _check_scale(settings.for_condition(model.condition).preprocessing.table_scale, model)
         table = settings.table if settings.table.model_fields_set else table
-        rows, groups = sheet_rows(sheet, table=table), settings.study.groups
+        rows, groups = sheet_rows(sheet, model.outcome, table), settings.study.groups
         if paths[0].is_dir():
             notes += [finding.message for finding in unlisted_spectra(paths[0], rows, table=table)]
     else:

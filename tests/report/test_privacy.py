@@ -1,22 +1,17 @@
 """A marked string is typed into every place a user can type. No private one may reach a client."""
 
-import base64
-import email
-import email.policy
-import io
 import re
 import shutil
-import zipfile
 from dataclasses import dataclass
 
 import pytest
-from pypdf import PdfReader
 
 from reportgen import run
 from reportgen.report.client_view import client_tables, client_view
 from reportgen.results import Results
 from reportgen.study.study import NOT_IN_LIST
 from tests.commands import reportgen, run_without_report
+from tests.report.planted import client_files, without_measurements
 from tests.report.reading import page, rows
 from tests.studies import LDA, StudyBuilder, latest, two_groups
 
@@ -129,67 +124,12 @@ def delivered(tmp_path_factory):
         )
         results = run(study.write(SETTINGS.format(**present)), jobs=1)
         reportgen("send", study.folder, "--dry-run")
-        patch.setattr("reportgen.report.export.folder.figure_png", lambda *_: b"")
-        reportgen("export", study.folder, "--out", root / "paper")
-        for name in ("calls.pdf", "calls.xlsx"):
-            reportgen("predict", results.folder / "model.json", study.folder, "--out", root / name)
-    [draft] = (study.folder / "outbox").iterdir()
-    folder = latest(study.folder)
-    return results, {
-        "pdf": _pdf((folder / "report.pdf").read_bytes()),
-        "html": _html((folder / "report.html").read_text("utf-8")),
-        "workbook": _unzipped(folder / "results.xlsx"),
-        "email": _email(draft.read_bytes()),
-        "export": [
-            *_unzipped(root / "paper/report.docx"),
-            *_unzipped(root / "paper/results.xlsx"),
-            *(path.name for path in root.glob("paper/**/*")),
-            *(re.sub(r"base64,[^\"]*", "", p.read_text()) for p in root.glob("paper/*/*.svg")),
-        ],
-        "calls": [*_pdf((root / "calls.pdf").read_bytes()), *_unzipped(root / "calls.xlsx")],
-    }
-
-
-def _pdf(content):
-    reader = PdfReader(io.BytesIO(content))
-    objects = [reader.get_object(number) for number in reader.xref_objStm]
-    return [
-        *(sheet.extract_text() for sheet in reader.pages),
-        *(b"".join(parts).decode() for parts in reader.attachments.values()),
-        reader.trailer["/Root"]["/Metadata"].get_data().decode(),
-        *re.findall(r"'([^']*)'", repr([reader.metadata, objects])),
-    ]
-
-
-def _html(text):
-    text = re.sub(r"<script>[^<]{0,200}plotly\.js.*?</script>", "", text, flags=re.DOTALL)
-    carried = re.findall(r"data:(?:text/csv|image/svg\+xml);base64,([\w+/=]+)", text)
-    return [re.sub(r"[\w+/]{80,}", "", text), *(base64.b64decode(c).decode() for c in carried)]
-
-
-def _unzipped(path):
-    with zipfile.ZipFile(path) as book:
-        return [
-            book.read(name).decode() for name in book.namelist() if name.endswith((".xml", ".rels"))
-        ]
-
-
-def _email(content):
-    parts = list(email.message_from_bytes(content, policy=email.policy.default).walk())
-    return [
-        *(f"{name}: {value}" for part in parts for name, value in part.items()),
-        *(part.get_content() for part in parts if part.get_content_maintype() == "text"),
-    ]
-
-
-def _without_measurements(text):
-    """Among a million measured digits, any six occur by chance."""
-    return re.sub(r"\d*\.\d+|[0-9a-f]{16,}", "", text)
+        return results, client_files(study.folder, root)
 
 
 @pytest.mark.parametrize("form", ["pdf", "html", "workbook", "email", "export", "calls"])
 def test_nothing_private_reaches_the_client(form, delivered):
-    text = _without_measurements("\n".join(delivered[1][form]))
+    text = without_measurements("\n".join(delivered[1][form]))
     assert {text[max(m.start() - 40, 0) : m.end()] for m in PRIVATE.finditer(text)} == set()
     assert ("PubSample" if form == "calls" else "PubTitle") in text
 
