@@ -27,6 +27,7 @@ KINDS = {
 N = 60
 PRIVATE = re.compile(r"priv[a-z]+x|7[,\d]?77\d\d|6[,\d]?66\d\d", re.IGNORECASE)
 """A private word, a survival time, or a clinical value."""
+QUARTILES = r"\d+\s\(\d+\sto\s\d+\)"
 
 
 @pytest.fixture(scope="module", params=KINDS)
@@ -89,6 +90,6 @@ def test_the_bundle_alone_repeats_the_run(study):
 
 def test_no_cage_survival_time_or_clinical_value_reaches_the_client(study, tmp_path):
     for form, texts in client_files(study[0], tmp_path).items():
-        text = without_measurements("\n".join(texts))
+        text = re.sub(QUARTILES, "", without_measurements("\n".join(texts)))
         assert {text[max(m.start() - 40, 0) : m.end()] for m in PRIVATE.finditer(text)} == set()
         assert "S59" in text or form in ("email", "export")

@@ -12,7 +12,8 @@ import pytest
 from pypdf import PdfReader
 
 from reportgen import load_model, read_spectra
-from reportgen.cli.out_file import check_out
+from reportgen.cli.out_file import check_out, write_table
+from reportgen.errors import InputError
 from reportgen.model.drift import Drift
 from reportgen.pipeline import analyse
 from reportgen.report.calls import calls_workbook
@@ -282,3 +283,11 @@ def test_a_new_table_is_read_as_the_training_table_was(tmp_path):
         assert list(predict(model, path, out=tmp_path / "calls.csv")["p_a"]) == expected
     (new / "study.toml").write_text('[preprocessing]\ntable_scale = "log2"')
     assert 'trained on "linear"' in reportgen("predict", model, new, expect=2)
+
+
+def test_a_table_of_named_features_is_replaced_only_by_one_of_the_same_features(tmp_path):
+    table = pd.DataFrame([["S1", "a", "train", 1.5]], columns=["sample", "group", "set", "H5N4"])
+    for _ in range(2):
+        write_table(table, tmp_path / "out.csv")
+    with pytest.raises(InputError, match="would overwrite"):
+        write_table(table.rename(columns={"H5N4": "age"}), tmp_path / "out.csv")
