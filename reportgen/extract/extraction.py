@@ -69,4 +69,6 @@ def extract_study(
 
 
 def all_failed(reasons: Mapping[str, str]) -> InputError:
-    return InputError(*(f"Condition {name}: " * bool(name) + why for name, why in reasons.items()))
+    return InputError(
+        *(f"Condition {name}: {why}" if name else why for name, why in reasons.items())
+    )

@@ -15,7 +15,7 @@ from reportgen.readers.names import readable, split_spot
 from reportgen.readers.points import Spot
 from reportgen.readers.sniff import is_wide, is_xml, refuse_vendor_format
 from reportgen.readers.spacing import with_dropped_zeros
-from reportgen.readers.tabular.answers import NO_ANSWERS, Answers
+from reportgen.readers.tabular.answers import NO_ANSWERS, Across, Answers, GivenAnswers
 from reportgen.readers.tabular.choose import text_spots
 from reportgen.readers.tabular.table import WholeFileError
 from reportgen.spectra.spectrum import Spectrum
@@ -35,12 +35,20 @@ class FileReading:
     """What else the file says of each spectrum, by its id."""
 
 
-def read_spectra(path: str | os.PathLike[str]) -> list[Spectrum]:
-    """Return every spectrum of a file, or the one that `file#id` names: the points as stored."""
+def read_spectra(
+    path: str | os.PathLike[str],
+    *,
+    across: Across | None = None,
+    values: Sequence[str] = (),
+    mz: str | None = None,
+) -> list[Spectrum]:
+    """Return every spectrum of a file, or the one that `file#id` names: the points as stored.
+
+    The keywords are those of `[table]` in study.toml.
+    """
+    table = GivenAnswers(across, [values] if isinstance(values, str) else values, mz)
     file, spot = split_spot(Path(), os.fspath(path))
-    found = _read(
-        file, None if spot is None else [spot], readable(os.fspath(path)), NO_ANSWERS
-    ).spectra
+    found = _read(file, None if spot is None else [spot], readable(os.fspath(path)), table).spectra
     if problems := [p for item in found if isinstance(item, InputError) for p in item.problems]:
         raise InputError(*problems)
     return [item for item in found if isinstance(item, Spectrum)]

@@ -3,9 +3,11 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from reportgen.naming.matching import name_columns, name_peaks
+from reportgen.pipeline import analyse
 from reportgen.study.library import Library, read_library
 from reportgen.study.remarks import Remarks
-from tests.extract.fitted import fitted, measured
+from tests.extract.fitted import PEAKS_MZ, fitted, measured
+from tests.extract.test_studies import study_of_lists
 from tests.readers.spectrum_files import delimited, workbook, write
 
 TRUE_MZ = (
@@ -109,3 +111,16 @@ def test_an_unclear_list_is_refused(tmp_path, content, message):
     write(tmp_path / "a.csv", content)
     assert read_library(tmp_path, "a.csv", remarks := Remarks()) is None
     assert message in remarks.problems[0]
+
+
+def test_a_list_changes_no_result_and_is_hashed_with_the_study(tmp_path):
+    plain = analyse(study_of_lists(tmp_path))
+    write(tmp_path / "known.csv", delimited([["name", "mz"], ["SAA", PEAKS_MZ[3]]]))
+    settings = tmp_path / "study.toml"
+    settings.write_text(settings.read_text() + '\n[features]\nlibrary = "known.csv"\n')
+    listed = analyse(tmp_path)
+    assert listed.classification.model.fingerprint == plain.classification.model.fingerprint
+    assert_array_equal(listed.markers.table["q"], plain.markers.table["q"])
+    assert listed.markers.table["candidates"].tolist() == ["", "", "", "SAA", *[""] * 12]
+    assert "known.csv" in listed.provenance["inputs"]
+    assert [f.code for f in listed.findings] == [f.code for f in plain.findings]

@@ -214,7 +214,7 @@ def test_an_answer_that_the_table_contradicts_is_refused(tmp_path):
 def test_a_table_of_one_new_sample_is_read_like_the_training_table(tmp_path, across):
     rows = [["name", "New"], *zip(sorted(NAMES), [12, 3.5, "", 7.25, 9], strict=True)]
     path = write(tmp_path / "t.csv", delimited(rows if across == "samples" else turned(rows)))
-    _, (spectrum,) = read(path, across=across)
+    (spectrum,) = read_spectra(path, across=across)
     assert (spectrum.id, spectrum.names) == ("New", tuple(sorted(NAMES)))
     np.testing.assert_array_equal(spectrum.intensity, [12, 3.5, np.nan, 7.25, 9])
 

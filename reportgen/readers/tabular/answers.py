@@ -21,13 +21,13 @@ class Answers(Protocol):
     def mz(self) -> str | None: ...
 
 
-class _Unanswered(NamedTuple):
-    across: None = None
-    values: tuple[()] = ()
-    mz: None = None
+class GivenAnswers(NamedTuple):
+    across: Across | None = None
+    values: Sequence[str] = ()
+    mz: str | None = None
 
 
-NO_ANSWERS: Answers = _Unanswered()
+NO_ANSWERS: Answers = GivenAnswers()
 WHICH_WAY = (
     'Under [table] in study.toml, write across = "features" if a row is a sample, or '
     'across = "samples" if a column is one (for `reportgen init`: --across features, or '
