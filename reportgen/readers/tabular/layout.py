@@ -89,7 +89,6 @@ def _as_answered(layout: Layout, top: Masses | None, side: Masses | None) -> Lay
         is_id = corner.lower().endswith("id") and not side.are_precise
         is_corner = not is_id and (PEAK_CORNER.fullmatch(corner) or OF_A_SPECTRUM.fullmatch(corner))
         is_long = len(side.mz) > 2 * FEWEST_PEAKS
-        is_corner = is_corner and (side.are_precise or not corner.lower().endswith("id"))
         if not (is_corner or (side.are_precise and is_long and _is_in_order(side))):
             side = None
     own, other = (top, side) if layout.across == "features" else (side, top)
