@@ -73,10 +73,10 @@ def identity(rows: pd.DataFrame) -> list[Column]:
 def candidates(rows: pd.DataFrame, results: ClientResults) -> Column:
     found = results.naming.candidates if results.naming else {}
     texts = [
-        "; ".join(f"{each.name} ({ppm(each.error_ppm)})" for each in found.get(id_, ()))
+        "; ".join(f"{each.name} ({ppm(each.error_ppm)}\u00a0ppm)" for each in found.get(id_, ()))
         for id_ in rows["id"]
     ]
-    meaning = "each entry of the mass list that fits the m/z, with its error in ppm"
+    meaning = "each entry of the mass list that fits the m/z, with its error"
     return Column("Tentative identity", meaning, texts)
 
 
@@ -123,7 +123,7 @@ def detected(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
         counts = zip(rows[f"detected_{side}"], _samples(rows, side, results), strict=True)
         texts = [f"{found:.0f}\u00a0of\u00a0{n}" for found, n in counts]
         columns.append(Column(header, meaning, texts, over="Detected in"))
-    return columns
+    return columns if len(columns) > 1 else [Column("Detected in", meaning, texts)]
 
 
 def _mean(

@@ -38,13 +38,14 @@ def pictures(
     if rows.empty:
         return None
     shapes = None if results.outcome else close_ups(figure_id, f"{title}, close up", rows, results)
-    return shapes or sample_values(figure_id, f"{title} {how_drawn(results)}", "", rows, results)
+    return shapes or sample_values(figure_id, f"{title}{how_drawn(results)}", "", rows, results)
 
 
 def how_drawn(results: ClientResults) -> str:
+    """The end of the title of `sample_values`."""
     if not (outcome := results.outcome):
-        return "sample by sample"
-    return "and the risk" if outcome.kind == "survival" else f"against {outcome.name}"
+        return ", sample by sample"
+    return " and the risk" if outcome.kind == "survival" else f" against {outcome.name}"
 
 
 def measured_values(table: FeatureTable) -> Floats:

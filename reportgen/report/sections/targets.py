@@ -39,7 +39,7 @@ def build(results: ClientResults) -> dict[str, Any]:
         "targets": [
             _table(results),
             plots.sample_values(
-                "target-values", f"{title} {plots.how_drawn(results)}", "", rows, results
+                "target-values", f"{title}{plots.how_drawn(results)}", "", rows, results
             ),
             plots.close_ups("targets", f"{title}, close up", rows, results),
         ],

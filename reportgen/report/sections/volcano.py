@@ -12,7 +12,7 @@ from reportgen.report.peak_words import peak_label, peak_title, tentative_note
 from reportgen.report.sections.feature_columns import as_tested, ranked
 from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
-_FEWEST_LABELS = 4
+_FEWEST_LABELS, _SHORT_LABEL = 3, 8
 
 
 def volcano(results: ClientResults, leading: pd.DataFrame) -> Figure | None:
@@ -36,10 +36,11 @@ def volcano(results: ClientResults, leading: pd.DataFrame) -> Figure | None:
     parts = rows.groupby("pair", sort=False) if in_pairs else [("", rows)]
     panels = [_panel(own, styles, across, up, pair) for pair, own in parts]
 
+    is_wordy = any(len(peak_label(row)) > _SHORT_LABEL for row in leading.itertuples())
     effect = "link" if results.outcome else "change"
     caption = (
         f"Each point is a peak{'' if in_pairs else ' in one comparison'}. The farther from the "
-        f"middle, the larger the {effect}; the higher, the stronger the evidence. One peak in "
+        f"middle, the greater the {effect}; the higher, the stronger the evidence. One peak in "
         "twenty passes the dashed line (p = 0.05) by chance, so only coloured points (q < 0.05) "
         "count."
     )
@@ -53,7 +54,8 @@ def volcano(results: ClientResults, leading: pd.DataFrame) -> Figure | None:
         caption,
         panels,
         symbol_key({kind: style for kind, style in styles.items() if kind in set(rows["kind"])}),
-        min(len(panels), 3),
+        min(len(panels), 2 if is_wordy else 3),
+        190,
     )
 
 
