@@ -29,7 +29,7 @@ POOR_CV = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Quality:
-    """A CV here is the median over the 30 strongest features."""
+    """A CV here is the median over the 30 strongest features. Centred values have none."""
 
     distance: Mapping[str, float]
     """By file, where 1 is usual. A training spectrum's is from the median of its group, and a QC
@@ -132,6 +132,8 @@ def assess_quality(table: FeatureTable, groups: Sequence[str], rng: np.random.Ge
     training = table.training
     strongest = np.argsort(-training.values.mean(axis=0), kind="stable")[:STRONGEST]
     cvs = {name: each[strongest] for name, each in replicate_cvs(training).items()}
+    if not (linear := table.features.linear):
+        cvs = {}
     pool = table.in_sets("qc").replicates
     distance, in_pool = _distances(training), _pool_distances(pool, strongest)
     failed = _outliers(in_pool)
@@ -146,7 +148,7 @@ def assess_quality(table: FeatureTable, groups: Sequence[str], rng: np.random.Ge
         mismatches=mismatched_replicates(table.in_sets("train", "test", "unlabelled").samples),
         pca=pca,
         pca_explained=explained,
-        qc=_pool_cvs(pool, failed, strongest),
+        qc=_pool_cvs(pool, failed, strongest) if linear else None,
         columns=tuple(summarise_columns(training, groups, rng)),
         observed=describe_numbers(np.array([each.value for each in observed])),
         events=sum(bool(each.event) for each in observed),

@@ -9,7 +9,7 @@ from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Measurement
 
 
-def judged(pool_logs):
+def judged(pool_logs, linear=True):
     """Return the quality and the findings of a pool that has three spots on each plate."""
     values = np.exp(np.vstack([np.zeros(30), pool_logs]))
     samples = [
@@ -18,7 +18,7 @@ def judged(pool_logs):
         for name in [f"spot{n}"]
         for spot in [Replicate(name, name, f"plate {(n + 2) // 3}", Measurement(row))]
     ]
-    features = Features("table", 1000.0 + np.arange(30), np.ones(30))
+    features = Features("table", 1000.0 + np.arange(30), np.ones(30), linear=linear)
     table = FeatureTable(values, tuple(samples), features, pd.DataFrame(index=range(len(values))))
     quality = assess_quality(table, [], np.random.default_rng(0))
     return quality, {f.code: f.message for f in quality_findings(quality, table)}
@@ -44,6 +44,11 @@ def test_a_plate_that_is_off_or_a_noisy_assay_is_not_excused():
     for logs in (shifted, pool(cv=0.5)):
         assert list(judged(logs)[1]) == ["poor_repeatability"]
     assert judged(pool())[1] == {}
+
+
+def test_centred_values_have_no_cv():
+    quality, said = judged(pool(cv=0.5), linear=False)
+    assert (quality.qc, said) == (None, {})
 
 
 def test_a_number_is_given_by_its_quartiles_and_its_gaps():

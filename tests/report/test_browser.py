@@ -18,6 +18,7 @@ from reportgen.storage.csv_file import csv_bytes
 from reportgen.work import Work
 from tests.report.cases import MARKUP_GROUP, MARKUP_TITLE
 from tests.report.reading import squeezed
+from tests.report.test_markers import NAMES, RISING, report
 
 PATIENCE_MS = 60_000
 
@@ -110,7 +111,7 @@ def test_sent_alone_it_has_no_dead_link(page):
 
 
 def test_a_table_sorts_by_value_filters_and_downloads(page, analysed):
-    features = analysed("complete").markers.table
+    features = analysed("complete").tables()["features"]
     table = page.locator("#table-features")
     ids = table.locator("tbody tr:visible td:first-child")
     table.get_by_role("button", name="m/z").press("Enter")
@@ -254,6 +255,22 @@ def test_the_feature_window_keeps_its_sorting_and_filter_and_marks_the_medians(p
         assert shown == sorted(values["sample"])
         bar = explorer.locator(".values").evaluate("plot => plot.data.at(-1).x[0]")
         assert bar == pytest.approx(values[analysed("complete").features.ids[1]].median())
+
+
+def test_the_window_of_a_named_peak_draws_it_against_a_number_without_filling_gaps(
+    browser, tmp_path
+):
+    folder = report(
+        tmp_path, RISING, settings='[outcome]\ncolumn = "dose"\n', missing=2, dose=RISING
+    )
+    with opened(browser, folder) as page:
+        page.locator("#table-markers").get_by_role("link", name="H5N4").click()
+        with exploring(page) as explorer:
+            expect(explorer.locator(".found")).to_contain_text("H5N4: correlation 0.")
+            assert explorer.locator(".values .point").count() == 38
+            assert [row[2] for row in cells(explorer.locator("table"))[-2:]] == ["not detected"] * 2
+            names = explorer.locator("[name=item] option").all_inner_texts()
+            assert names == NAMES
 
 
 def test_an_excluded_spectrum_says_why_it_is_not_drawn(page, analysed):

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.sections import feature_columns as columns
 from reportgen.report.tables import Column, Table, filled
@@ -15,7 +14,6 @@ def build(results: ClientResults) -> dict[str, Any]:
         rows = columns.ranked(rows)
     shown = [
         *columns.identity(rows),
-        Column("Width", "the stretch of m/z that is measured", rows["width"], formats.number),
         *columns.comparison(rows, results),
         *columns.means(rows, results),
         *([columns.change(rows, results)] if markers.tested else columns.cvs(rows, results)),

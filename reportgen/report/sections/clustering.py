@@ -181,8 +181,8 @@ def views(found: Clustering) -> Figure:
         panels.append(Panel(x, Axis("Cramér’s v²", 0, 1.04), marks, "Stability by size"))
         caption += (
             " Stability by size: how well two separate sets of samples agree on the clusters. "
-            "The dashed line is for one even cloud. A lopsided cloud is also cut in the same place "
-            "each time, so a higher curve does not by itself show clusters."
+            "It shows whether more samples would give firmer clusters, and not whether they are "
+            "real: even data with none (the dashed line) can be cut in the same place each time."
         )
     title = f"The clusters of {method_name(found.best.method)}, and their stability"
     return Figure("clusters", title, caption, panels, symbol_key(styles), len(panels), 200)

@@ -118,6 +118,8 @@ def detected(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
     meaning = "the training samples in which the peak was found, out of all"
     if results.table.training.filled_in.any():
         meaning += ". The others were given a low value, which makes the size of a change rough"
+    elif results.resolved["input"] == "profile":
+        meaning += ". In the others, the signal at that place was measured all the same"
     columns = []
     for side, header in _sides(results).items():
         counts = zip(rows[f"detected_{side}"], _samples(rows, side, results), strict=True)

@@ -18,23 +18,23 @@ _FURTHER_CLOSE_UPS = 9
 
 def build(results: ClientResults) -> dict[str, Any]:
     further = significant(results)[most_drawn(results) :][:_FURTHER_CLOSE_UPS]
+    means_apart = 2 < len(results.groups) <= MOST_GROUPS_IN_PAIRS
     return {
-        "leading": _leading(results),
-        "by_group": _by_group(results) if 2 < len(results.groups) <= MOST_GROUPS_IN_PAIRS else None,
+        "leading": _leading(results, means_apart),
+        "by_group": _by_group(results) if means_apart else None,
         "ranges": _ranges(results),
         "identities": _identities(results),
         "profiles": pictures("profiles", "The next leading features", further, results),
     }
 
 
-def _leading(results: ClientResults) -> Table:
+def _leading(results: ClientResults, means_apart: bool) -> Table:
     rows, compared = results.markers.leading, results.markers.tested
     shown = [
         *columns.identity(rows),
         *columns.comparison(rows, results),
-        *columns.means(rows, results),
-        *columns.cvs(rows, results),
-        *([columns.change(rows, results)] if results.outcome else []),
+        *([] if means_apart else [*columns.means(rows, results), *columns.cvs(rows, results)]),
+        *([columns.change(rows, results)] if means_apart or results.outcome else []),
         *columns.tests(rows, results),
         *(
             Column(
@@ -95,8 +95,8 @@ def _identities(results: ClientResults) -> Table | None:
         Column("Candidate", "", [each.name for _, each in matches]),
         Column("Listed m/z", "", [each.mz for _, each in matches], "{:.3f}".format),
         Column(
-            "Error",
-            "in ppm, of the peak from the listed m/z, after any offset",
+            "Error (ppm)",
+            "of the peak from the listed m/z, after any offset",
             [each.error_ppm for _, each in matches],
             columns.ppm,
         ),

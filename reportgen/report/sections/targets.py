@@ -54,8 +54,8 @@ def _table(results: ClientResults) -> Table:
         Column("Asked about", "", rows["target"]),
         *columns.peak(rows),
         Column(
-            "Error",
-            "in ppm, of the peak that was found from the m/z that was named, after any offset",
+            "Error (ppm)",
+            "of the peak that was found from the m/z that was named, after any offset",
             [errors.get(target) for target in rows["target"]],
             columns.ppm,
         ),
