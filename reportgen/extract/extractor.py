@@ -22,7 +22,7 @@ WITHOUT_RAW_SPECTRA: dict[str, Any] = {
         "the background and the noise",
         "saturation of the detector",
         "whether the peaks were picked alike in all spectra",
-        "whether the groups differ in raw signal that cannot be biology",
+        "differences in raw signal that cannot be biology",
     ),
     "preprocessing.background_window": None,
     "preprocessing.noise_window": None,

@@ -73,6 +73,9 @@ def summarise_columns(
 def column_findings(columns: Sequence[ColumnSummary], study: Study) -> Iterator[Finding]:
     alike = defaultdict(list)
     for column in columns:
+        # What the clinic uses now is meant to differ.
+        if column.name in study.compare_with:
+            continue
         if column.association and column.association.p < PROOF_P:
             kind = column.name in study.adjust_for, column.name in study.report_columns
             alike[kind].append(f"{column.name} ({p_text(column.association.p)})")

@@ -35,6 +35,8 @@ def gel_figures(gel: Gel, peaks_vary: bool) -> list[Figure]:
         # The marks stand in a margin of their own, and so cover nothing.
         x, line_end = Axis("m/z", x.start - 0.012 * (x.end - x.start), x.end), x.start
         caption += " Red marks at the left edge separate the groups."
+    elif "train" in gel.lanes and len(borders):
+        caption += " Red lines separate the sets."
     elif len(borders):
         caption += " Red lines separate the groups. A marker is a band that changes at a line."
     if len(labels) < len(sizes):
