@@ -114,6 +114,6 @@ def key_figures(lead: Performance, results: ClientResults) -> list[KeyFigure]:
                 f"events in {count(sum(g.subjects for g in details.risk_groups), 'subject')}",
             )
             name, ratio = "hazard ratio, high against low risk", details.hazard_ratio
-            return [leading, *([KeyFigure.of(ratio, name, formats.number)] if ratio else []), among]
+            return [leading, *([KeyFigure.of(ratio, name, formats.score)] if ratio else []), among]
     right = formats.percent(details.counts.trace() / lead.samples)
     return [leading, KeyFigure(right, "were given their exact stage")]

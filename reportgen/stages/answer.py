@@ -78,7 +78,8 @@ def answer(
         tested.scoring,
     )
     plan = next_study(table, differ=evidence.code == "difference")
-    if evidence.code == "difference" and new.accuracy.carry_over == "holds":
+    # Groups that differ without a working classifier have their markers to confirm first.
+    if evidence.code == "difference" and (study.outcome or new.accuracy.carry_over != "not_shown"):
         plan = to_confirm(plan, new.accuracy.headline)
     found = replace(found, model=replace(found.model, verdict=evidence.code))
     verdict, repeats = decide(evidence, plan), (evidence.agreement, evidence.replication)

@@ -54,26 +54,32 @@ class HeldOut:
     def _counted_once(self) -> Ints:
         return self.design.counted_once(self.outcome.levels)
 
+    @property
+    def _share(self) -> float:
+        return 1 if self.source == "test" else WORTH_IN_FOLDS
+
     def worth(self, among: Mask | slice = slice(None)) -> float:
         """Return how many independent test samples these are worth."""
-        share = 1 if self.source == "test" else WORTH_IN_FOLDS
-        return share * effective_number(self.weights[among], self._counted_once[among])
+        return self._share * effective_number(self.weights[among], self._counted_once[among])
 
     def estimate(
         self,
         figure: Callable[[Floats], float],
         interval_of: Callable[[float], Interval],
         least: float = 0.0,
+        by_worth: bool = True,
     ) -> Estimate:
         """Widen the interval by as much as the batches disagree beyond chance.
 
-        The next batch is one more draw from them, however many samples each holds.
+        The next batch is one more draw from them, however many samples each holds. `by_worth` is
+        false for an interval that counts every subject in full.
         """
         value = figure(self.weights)
         low, high = interval_of(value)
         if (n_blocks := len(np.unique(self.blocks))) > 1:
-            by_chance = (high - low) / (2 * Z_95)
-            beyond = jackknife_error(figure, self.weights, self.blocks) ** 2 - by_chance**2
+            by_chance = ((high - low) / (2 * Z_95)) ** 2 * (self._share if by_worth else 1)
+            # A few batches often scatter by twice the variance that chance gives on average.
+            beyond = jackknife_error(figure, self.weights, self.blocks) ** 2 - 2 * by_chance
             spread = stdtrit(n_blocks, 0.975) * np.sqrt(max(beyond, 0))
             low, high = (
                 value - np.hypot(value - low, spread),

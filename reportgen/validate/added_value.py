@@ -158,7 +158,7 @@ def _gain(training: Trial, trial: Trial, terms: Sequence[Term]) -> Gain | None:
         figure(clinical, held.weights),
         figure(held.scores, held.weights),
         figure(both, held.weights),
-        held.estimate(gain, lambda value: (value - reach, value + reach), least=-1),
+        held.estimate(gain, lambda value: (value - reach, value + reach), least=-1, by_worth=False),
         curves,
     )
 

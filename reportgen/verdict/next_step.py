@@ -52,8 +52,9 @@ def _after_a_difference(evidence: Evidence) -> str:
             "plate and set it by those. Then test it blind."
         )
     if accuracy.carry_over == "not_shown":
+        difference = evidence.words.difference
         why = "The test did not bear it out. " if test and test.tally.n else ""
-        return f"Do not use the {model} yet. {why}Train it on more subjects, from several batches."
+        return f"Do not use the {model} yet. {why}Confirm the {difference} in new subjects first."
     if test and test.awaiting and not is_tested:
         return f"Then confirm the {model}, unchanged, on subjects from another source."
     if is_tested and test and test.status == "blinded":

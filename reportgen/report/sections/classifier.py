@@ -80,13 +80,13 @@ def _accuracy(evidence: Sequence[Performance], results: ClientResults) -> Table:
                 "Hazard ratio, high risk",
                 f"{meaning} at high risk as at low risk",
                 [own.hazard_ratio for own in times],
-                formats.number,
+                formats.score,
             ),
             estimates(
                 "Hazard ratio, one SD",
                 f"{meaning} for each standard deviation of the risk score",
                 [own.hazard_ratio_per_sd for own in times],
-                formats.number,
+                formats.score,
             ),
         ]
     note = "Brackets give 95 % intervals."
@@ -114,7 +114,7 @@ def _group_calls(found: GroupFigures, lead: Performance, results: ClientResults)
     if counts[:, -1].any():
         calls.append(("None", counts[:, -1]))
     called = "a sample that was too close to call counts in its likeliest group"
-    weighted = f"the same share, for samples that are alike in {listing(lead.weighted_for, 6)}"
+    weighted = f"the same share, allowing for {listing(lead.weighted_for, 6)}"
     return filled(
         Column("True group", "", groups),
         Column("Samples", "", sizes, formats.whole),

@@ -29,7 +29,7 @@ def _effects(header: str, rows: pd.DataFrame, name: str, effect: str) -> Column:
     found = [
         Estimate(value, (low, high)) if pd.notna(value) else None for value, low, high in figures
     ]
-    write = formats.score if effect == "correlation" else formats.number
+    write = formats.number if effect == "adjusted_fold_change" else formats.score
     column = estimates(header, "in those samples, with its 95 % interval", found, write)
     column.over = _NAMES[effect]
     return column

@@ -26,6 +26,14 @@ from reportgen.report.sections import (
 from reportgen.report.sections.feature_columns import as_tested
 from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
+_EXPLAINED = {
+    "balanced_accuracy": "Balanced accuracy is the mean of the groups’ shares of right calls. The "
+    "AUC is the chance of ranking two samples of different groups correctly.",
+    "r2": "R² is the share of the variance that the predictions explain. Half of them were closer "
+    "than the typical error.",
+    "spearman": "A rank correlation of 1 would put every sample in the order of its stage.",
+    "c_index": "The C index is the chance of telling which of two subjects has the event first.",
+}
 _MOST_CAUTIONS, _CAUTION_LETTERS = 3, 600
 """So much leaves room for the picture."""
 
@@ -44,6 +52,7 @@ def build(results: ClientResults) -> dict[str, Any]:
         "more_cautions": cautions[len(first) :],
         "lead": lead,
         "key_figures": lead and evidence.key_figures(lead, results),
+        "explained": lead and _EXPLAINED[lead.figure],
         "markers": list(as_tested(features.significant(results).head(3)).itertuples()),
         "peak_name": peak_name,
         "targets": list(targets.strongest(results).itertuples()),
