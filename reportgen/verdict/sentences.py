@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.findings import count, listing
-from reportgen.runs.results_file import FIGURE_NAMES
+from reportgen.runs.results_file import FIGURE_NAMES, written
 from reportgen.stats.design import BATCH, RUN_ORDER
 from reportgen.stats.intervals import wilson_interval
 from reportgen.stats.sample_size import NextStudy
@@ -20,7 +20,6 @@ from reportgen.verdict.words import (
     shuffled_p_text,
     source_name,
     with_interval,
-    written,
 )
 
 CLEAR_P, SMALL_GROUP = 0.01, 15

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.blinding.scoring import Scoring
-from reportgen.findings import count, listing, p_text, percent
+from reportgen.findings import count, listing, p_text
+from reportgen.runs.results_file import written
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.permutation import DifferenceTest
 from reportgen.study.study import OutcomeName
@@ -26,12 +27,6 @@ def capital(text: str) -> str:
 
 def plural(noun: str) -> str:
     return noun.removesuffix("y") + "ies" if noun.endswith("ly") else noun + "s"
-
-
-def written(value: float, figure: str) -> str:
-    if figure == "balanced_accuracy":
-        return percent(value)
-    return f"{round(value, 2) + 0:.2f}".replace("-", "−")
 
 
 def with_interval(found: Estimate, figure: str) -> str:
