@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy.special import softmax
@@ -51,15 +50,13 @@ class Forest:
         return np.asarray(softmax(self.sharpness * self.scores(x), axis=1))
 
 
-def extra_trees(trees: int, **more: Any) -> Any:
+def fit_forest(x: Floats, labels: Ints, n_groups: int, trees: int = TREES) -> Forest:
     from sklearn.ensemble import ExtraTreesClassifier
 
-    return ExtraTreesClassifier(trees, min_samples_leaf=2, random_state=0, **more)
-
-
-def fit_forest(x: Floats, labels: Ints, n_groups: int, trees: int = TREES) -> Forest:
     most_leaves = MOST_NUMBERS // (TREES * (n_groups + 2))
-    fitted = extra_trees(trees, max_leaf_nodes=most_leaves).fit(x, labels)
+    fitted = ExtraTreesClassifier(
+        trees, min_samples_leaf=2, max_leaf_nodes=most_leaves, random_state=0
+    ).fit(x, labels)
     parts = [estimator.tree_ for estimator in fitted.estimators_]
     sizes = np.array([part.node_count for part in parts])
     roots = sizes.cumsum() - sizes

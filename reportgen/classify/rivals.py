@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 from reportgen.arrays import Floats, Ints
 from reportgen.classify import estimators
 from reportgen.classify.classifier import LEADING, Training
-from reportgen.classify.forest import TREES, extra_trees
+from reportgen.classify.forest import fit_forest
 from reportgen.study.settings import ClassifierName, ComparisonSettings
 
 COMPONENTS = 20
@@ -24,8 +24,6 @@ ON_ALL_FEATURES = ("lda", "logistic", "svm", "src", "forest")
 
 def make_estimator(method: ClassifierName, n_groups: int, seed: int) -> Any:
     """Return an unfitted estimator, for features that are already on a common scale."""
-    if method == "forest":
-        return extra_trees(TREES, class_weight="balanced")
     return {
         "knn": estimators.ProbabilisticKNN(standardize=False),
         "kernel_knn": estimators.KernelKNN(standardize=False),
@@ -63,6 +61,11 @@ def calls(training: Training, values: Floats, settings: ComparisonSettings, seed
     found = []
     for method in settings.methods:
         used = slice(None) if method in ON_ALL_FEATURES else leading
+        if method == "forest":
+            found.append(
+                fit_forest(known, training.labels, training.n_groups).scores(new).argmax(1)
+            )
+            continue
         estimator = make_estimator(method, len(np.unique(training.labels)), seed)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             found.append(estimator.fit(known[:, used], training.labels).predict(new[:, used]))

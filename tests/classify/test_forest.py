@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import roc_auc_score
 
-from reportgen.classify.forest import extra_trees, fit_forest
+from reportgen.classify.forest import fit_forest
 from reportgen.model.file import load_model, model_bytes
 from tests.designs import analysed, calls_of
 
@@ -13,7 +14,11 @@ def test_the_plain_numbers_vote_as_scikit_learns_trees_do(n_groups):
     x, labels, new = rng.normal(size=(300, 6)), np.arange(300) % n_groups, rng.normal(size=(50, 6))
     x[:, 0] += labels
     votes = (np.exp(fit_forest(x, labels, n_groups, 20).scores(new)) - 0.01) / n_groups
-    theirs = extra_trees(20, max_leaf_nodes=1000).fit(x, labels).predict_proba(new)
+    theirs = (
+        ExtraTreesClassifier(20, min_samples_leaf=2, max_leaf_nodes=1000, random_state=0)
+        .fit(x, labels)
+        .predict_proba(new)
+    )
     assert np.abs(votes - theirs).mean() < 0.003
 
 
