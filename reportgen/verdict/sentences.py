@@ -164,6 +164,12 @@ def _no_difference(evidence: Evidence) -> tuple[str, str]:
     highest = min(_highest(found), 1)
     is_open = _highest(evidence.accuracy.cross_validation) > (1 + found.chance) / 2
     between = f"the peaks and {words.topic}" if words.outcome else words.topic
+    if found.is_shown:
+        return (
+            f"No {words.difference} was detected between {between}, by the peaks’ usual levels.",
+            f"Yet the {words.model} did better than guessing. That may be luck, or it may rest on "
+            "a few unusual samples.",
+        )
     return (
         f"No {words.difference} was detected between {between}"
         + (", but the study is too small to rule one out." if is_open else "."),
