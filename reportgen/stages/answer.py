@@ -11,11 +11,13 @@ from reportgen.markers.table import Markers
 from reportgen.model.classification import Classification, classification
 from reportgen.model.drift import Drift, measure_drift
 from reportgen.model.training import Validation
+from reportgen.outcomes.groups import Groups
 from reportgen.quality.confounding import Confounding, audit_confounding
 from reportgen.stages.intake import Intake
 from reportgen.stages.reproduction import agreement, replication
 from reportgen.stages.scores import Scores, score_model
 from reportgen.stats.agreement import BatchAgreement
+from reportgen.stats.design import LabelledTable
 from reportgen.stats.randomness import stage_rng
 from reportgen.stats.sample_size import NextStudy, next_study
 from reportgen.validate.confirmation import to_confirm
@@ -38,6 +40,12 @@ class Answer:
     replication: Replication | None = None
     drift: Drift | None = None
     """Of the test samples."""
+
+
+def _smallest_group(table: LabelledTable) -> int | None:
+    if not isinstance(groups := table.outcome, Groups):
+        return None
+    return int(groups.sizes(table.design.counted_once(groups.labels)).min())
 
 
 def no_answer(intake: Intake, setup: Setup, best: Extraction) -> Answer:
@@ -69,7 +77,7 @@ def answer(
     new = score_model(validation, setup, tested.scoring)
     evidence = Evidence(
         Words(setup.groups, study.outcome),
-        min(training.subjects_by_group(setup.groups).values(), default=None),
+        _smallest_group(table),
         comparison,
         audit,
         new.accuracy,

@@ -8,9 +8,11 @@ from reportgen.verdict.rule import Evidence
 from reportgen.verdict.words import Words, plural
 
 
-def size(plan: NextStudy, words: Words, figure: str = "") -> str:
+def size(plan: NextStudy, words: Words, figure: str = "", unit: str = "subject") -> str:
     each = "measured in every group" if plan.paired else "in each group"
-    subjects = f"About {plan.subjects_per_group:,} subjects" + ("" if words.outcome else f" {each}")
+    # A marker's size is worked out from the units, and a model's from its calls.
+    units = plural("subject" if plan.margin or words.outcome else unit)
+    subjects = f"About {plan.subjects_per_group:,} {units}" + ("" if words.outcome else f" {each}")
     chance = f"would give an {percent(plan.power)} chance"
     if plan.margin and words.outcome:
         return f"{subjects} would give the {FIGURE_NAMES[figure]} to within {plan.margin:g}."
@@ -68,7 +70,7 @@ def _after_a_difference(evidence: Evidence) -> str:
 
 def next_step(evidence: Evidence, plan: NextStudy) -> str:
     words, code, test = evidence.words, evidence.code, evidence.test
-    sized = size(plan, words, evidence.accuracy.headline.figure)
+    sized = size(plan, words, evidence.accuracy.headline.figure, evidence.comparison.unit_name)
     advice = {
         "confounded": [_to_settle(evidence)],
         "no_difference": ["Do not use these spectra to judge new samples.", sized],

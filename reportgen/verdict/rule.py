@@ -20,7 +20,7 @@ class Evidence:
 
     words: Words
     smallest_group: int | None
-    """In subjects."""
+    """In subjects, or in cages and the like where each counts once."""
     comparison: GroupComparison
     confounding: Confounding
     accuracy: Accuracy

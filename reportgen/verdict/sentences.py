@@ -144,9 +144,10 @@ def _over_visits(evidence: Evidence) -> Iterator[str]:
 
 def _weaknesses(evidence: Evidence) -> list[str]:
     smallest = evidence.smallest_group or SMALL_GROUP
+    units = plural(evidence.comparison.unit_name)
     reasons = {
         "the p value is close to the limit of 0.05": evidence.comparison.test.p > CLEAR_P,
-        f"the smallest group has only {smallest} subjects": smallest < SMALL_GROUP,
+        f"the smallest group has only {smallest} {units}": smallest < SMALL_GROUP,
     }
     return [reason for reason, applies in reasons.items() if applies]
 
