@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from reportgen.readers import read_spectra
     from reportgen.stages.prediction import predict
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "RunError", "load_model", "predict", "read_spectra", "run"]
 
 _HOMES = {
