@@ -42,7 +42,7 @@ def test_the_demo_writes_a_whole_run_and_sums_it_up(demo):
     folder, printed = demo
     verdict, figures, report = printed.splitlines()[-3:]
     assert verdict.startswith("Verdict: difference")
-    assert f"of {len(read_table(folder, 'test'))} samples" in figures
+    assert f"was {100 * read_results(folder)['headline']['balanced_accuracy']:.0f} %" in figures
     assert str(Path("reports/001/report.html")) in report
     assert {path.name for path in latest(folder).iterdir()} == {
         *("report.html", "report.pdf", "results.xlsx", "results.json", "model.json", "tables"),
@@ -54,7 +54,7 @@ def test_the_demo_writes_a_whole_run_and_sums_it_up(demo):
 
 def test_results_json_and_tables_have_the_documented_shape(demo):
     results = read_results(demo[0])
-    assert results["format_version"] == 2
+    assert results["format_version"] == 3
     assert results["conditions"] is results["semi_supervised"] is None
     assert len(results["classifiers"]) == len(results["clustering"]) == 8
     low, high = results["cross_validation"]["interval"]
