@@ -25,7 +25,7 @@ for (_, condition), rows in sheet.groupby(["sample", "condition"]):
     first = rows.iloc[0]
     if "status" in first:
         # The sooner a patient died, the stronger the markers.
-        effect = max(0, 1.2 - first["Follow-up (months)"] / 40) if first["status"] == "dead" else 0
+        effect = max(0, 2 - first["Follow-up (months)"] / 25) if first["status"] == "dead" else 0
     elif condition.startswith("Q10"):
         effect = 0  # Of the chips in the example of conditions, only H50 binds the markers.
     else:

@@ -150,11 +150,12 @@ class Ledger:
         return history
 
     def problems(self) -> list[str]:
-        reused = self._reused_names()
+        if not (reused := self._reused_names()):
+            return []
         return [
             f"Earlier runs scored {listing(reused)}, which now have other spectra and no "
             "label. Give new specimens new names, or put the labels of the old ones back."
-        ] * bool(reused)
+        ]
 
     def _reused_names(self) -> list[str]:
         """Return samples that were called and scored, and are back unlabelled with new spectra."""

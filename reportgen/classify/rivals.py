@@ -74,6 +74,7 @@ def calls(training: Training, values: Floats, settings: ComparisonSettings, seed
 
 def inputs(method: str, reduction: str, n_features: int) -> str:
     if reduction != "none":
-        return f"up to {COMPONENTS} {'kernel ' * (reduction == 'kernel_pca')}principal components"
+        kind = "kernel " if reduction == "kernel_pca" else ""
+        return f"up to {COMPONENTS} {kind}principal components"
     everything = method in ON_ALL_FEATURES or n_features <= (LEADING.most or 0)
     return f"all {n_features} features" if everything else f"the leading {LEADING.most} features"

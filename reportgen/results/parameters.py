@@ -58,7 +58,7 @@ def parameters_table(
     resolved = study | _resolved(extraction, classification)
     resolved["classifier.permutations"] = shuffles or None
     used = {name: resolved.get(name, value) for name, value in given.items()}
-    shown = {"preprocessing", "features", *ran, *["classifier"] * bool(classification)}
+    shown = {"preprocessing", "features", *ran, *(["classifier"] if classification else [])}
     codes = {finding.code for finding in extraction.fit.findings}
 
     def source(name: str, value: object) -> str:

@@ -16,7 +16,7 @@ LARGELY = 0.5
 def follows_groups(table: LabelledTable, name: str) -> bool:
     """Does this part of the design tell the groups beyond chance, or largely?"""
     # Run order counts within batches, so it is judged by what it adds to them.
-    given = [BATCH] * (name == RUN_ORDER)
+    given = [BATCH] if name == RUN_ORDER else []
     blank = replace(table, values=np.zeros((len(table.values), 1)))
     before, after = (
         Regression(replace(blank, design=table.design.only(*names)))
@@ -59,7 +59,7 @@ def confounders(tables: Sequence[LabelledTable], rng: np.random.Generator) -> tu
     if not following:
         return ()
     # Batch and run order stand in for each other, as plates are run one after another.
-    technical = [BATCH, RUN_ORDER] * (BATCH in following or RUN_ORDER in following)
+    technical = [BATCH, RUN_ORDER] if {BATCH, RUN_ORDER} & {*following} else []
     if not differ_without(*following, *technical):
         return ()
     culprits = [

@@ -56,7 +56,7 @@ def _parts(test: Scoring) -> Table:
 
 def _models(test: Scoring) -> Table:
     models = list(test.blind_models)
-    names = [f"{m.fingerprint[:16]}{' (present)' * m.is_present}" for m in models]
+    names = [f"{m.fingerprint[:16]}{' (present)' if m.is_present else ''}" for m in models]
     columns = [
         Column("Model", "the start of its fingerprint", names),
         Column(
