@@ -178,5 +178,5 @@ def test_example_in_python(tmp_path, monkeypatch, capsys, profile):
     called = read_table(tmp_path / "study", "test").set_index("sample").loc["T01", "assigned"]
     assert f"T01 is called {called}" in capsys.readouterr().out
     assert (
-        json.loads((latest(tmp_path / "study") / "model.json").read_text())["format_version"] == 2
+        json.loads((latest(tmp_path / "study") / "model.json").read_text())["format_version"] == 3
     )
