@@ -21,6 +21,7 @@ from reportgen.report.sections.feature_plots import lane, lane_styles, measured_
 from reportgen.report.sections.preprocessing import not_averaged
 from reportgen.report.sections.quality import spectrum_notes
 from reportgen.report.tables import Table
+from reportgen.report.vocabulary import set_name
 from reportgen.spectra.features import Features
 from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 
@@ -33,7 +34,6 @@ MOST_PEAKS = 500_000
 _CLOSE_UP_POINTS = 25
 _NUMBERS_PER_COMPARISON = 10
 """The room that one line of statistics takes, counted in numbers."""
-_SETS = {"train": "training", "qc": "QC"}
 
 
 def explorer_data(view: ClientResults, tables: Sequence[Table], gel_shown: bool) -> Json:
@@ -82,9 +82,9 @@ def _features(view: ClientResults) -> Json:
         "fromPeaks": view.resolved["input"] != "profile",
         "samples": [sample.name for sample in samples],
         "lanes": [
-            {"name": group or _SETS.get(set_name, set_name), "isGroup": group in styles}
-            | vars(styles.get(group) or Style(INK if set_name == "train" else GREY))
-            for group, set_name in place
+            {"name": group or set_name(role), "isGroup": group in styles}
+            | vars(styles.get(group) or Style(INK if role == "train" else GREY))
+            for group, role in place
         ],
         "laneOfSample": [place[each] for each in lanes],
         "values": pack_numbers(values, exact=True),
@@ -149,7 +149,7 @@ def _spectra(gel: Gel) -> Json:
     return {
         "total": gel.of_spectra + len(traces.by_file) - len(gel.files),
         "items": [
-            {"key": name, "label": name, "lane": lanes.get(name, "blank")} | _trace(trace)
+            {"key": name, "label": name, "lane": set_name(lanes.get(name, "blank"))} | _trace(trace)
             for name, trace in carried
         ],
         "range": [float(gel.mz[0]), float(gel.mz[-1])],

@@ -82,5 +82,5 @@ def _add_styles(document: Document, accent: str) -> None:
             1.05,
         )
     document.styles["Commentary"].paragraph_format.left_indent = Mm(6)
-    for name in ("Caption", "Contents Heading"):
-        document.styles[name].paragraph_format.keep_with_next = True
+    document.styles["Caption"].paragraph_format.keep_with_next = True
+    document.styles["Contents Heading"].paragraph_format.page_break_before = True

@@ -29,11 +29,13 @@ def build(results: ClientResults) -> dict[str, Any]:
     rows = found.head(_MOST_MARKERS) if len(found) else markers.leading.head(_WITHOUT_MARKERS)
     drawn = (found if markers.tested else markers.leading).head(most_drawn(results))
     title = "The leading peaks" if markers.tested else "The strongest peaks"
+    can_test = markers.table["q"].notna().any()
     return {
         "n_features": len(results.features),
-        "can_test": markers.table["q"].notna().any(),
+        "can_test": can_test,
         "pairs": _pairs(results.comparison.pairs) if results.comparison else None,
-        "markers": _markers(rows, results) if markers.tested else None,
+        # Groups that cannot be tested still have a fold change to show, but an outcome has nothing.
+        "markers": _markers(rows, results) if can_test or markers.contrasts else None,
         "volcano": volcano(results, found.head(_MOST_MARKERS)) if markers.tested else None,
         "close_ups": plots.pictures("close-ups", title, drawn, results),
     } | targets.build(results)
@@ -106,7 +108,7 @@ def _markers(rows: pd.DataFrame, results: ClientResults) -> Table:
     total, found = results.markers.significant, "Links" if results.outcome else "Differences"
     if rows["q"].isna().all():
         note = "They cannot be tested fairly, and are not markers."
-        return Table("markers", f"The largest {found.lower()}, at face value", shown, note)
+        return Table("markers", "The largest differences, at face value", shown, note)
     if not total:
         note = "Some peaks rank first by chance alone. These are not markers."
         title = f"The peaks that come closest to {'a link' if results.outcome else 'differing'}"
