@@ -70,8 +70,10 @@ def exploring(page):
     """Wait for the explorer to show what was chosen, and close it afterwards."""
     explorer = page.locator("#explorer")
     expect(explorer).to_have_attribute("data-drawn", "")
-    yield explorer
-    page.keyboard.press("Escape")
+    try:
+        yield explorer
+    finally:
+        page.keyboard.press("Escape")
     expect(explorer).to_be_hidden()
     page.wait_for_function("() => !history.state")
     explorer.evaluate("explorer => delete explorer.dataset.drawn")
@@ -192,7 +194,7 @@ def test_the_gel_zooms_to_single_peaks_and_opens_the_spectrum_of_a_row(page, ana
     page.wait_for_timeout(400)
     page.mouse.click(*last_row)
     with exploring(page) as explorer:
-        expect(explorer.locator(".found")).to_contain_text(f"{name} (qc)")
+        expect(explorer.locator(".found")).to_contain_text(f"{name} (QC)")
 
     plot.press("0")
     page.wait_for_function(f"step => {step_now} > 0.9 * step", arg=step_before)
