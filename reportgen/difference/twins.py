@@ -19,7 +19,7 @@ USUAL_SPOTS, MOST_SPOTS = 4, 12
 CLEAR_GAP = 3.0
 """Twins lie apart from everyone else by this many times the usual gap between neighbours."""
 MIN_SETS, MIN_SHARE_OF_TWINS = 3, 0.15
-MOST_SCREENED = 400
+MOST_SCREENED, MOSTLY = 400, 0.75
 T = TypeVar("T", int, str)
 Twins = list[list[Sample]]
 
@@ -118,13 +118,14 @@ def twins_by_likeness(table: FeatureTable) -> Twins:
     share = sum(row in screened for circle in clear for row in circle) / len(screened)
     if len(clear) < MIN_SETS or share < MIN_SHARE_OF_TWINS:
         return []
-    # Where many twins are clear, noisier ones are among the rest. Those lie within a group, and
-    # missing one can make a false difference, whereas joining a stranger only loses power.
-    found = list(circles.closed(range(len(table))))
-    rest = np.setdiff1d(np.arange(len(table)), [row for circle in found for row in circle])
-    groups = np.array([table.samples[row].group or "" for row in rest.tolist()])
-    for group in np.unique(groups):
-        found += circles.nearest(rest[groups == group])
+    found, groups = list(circles.closed(range(len(table)))), [s.group or "" for s in table.samples]
+    # Sets that mix the groups are families or neighbours. Those that do not are replicates, and
+    # then noisier ones are among the rest. Missing one can make a false difference, whereas
+    # joining a stranger only loses power.
+    if np.mean([len({groups[row] for row in own} - {""}) < 2 for own in found]) > MOSTLY:
+        rest = np.setdiff1d(np.arange(len(table)), [row for own in found for row in own])
+        for group in sorted({*groups}):
+            found += circles.nearest(rest[np.array(groups)[rest] == group])
     return [[table.samples[row] for row in own] for own in joined(found)]
 
 
