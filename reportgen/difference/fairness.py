@@ -77,7 +77,7 @@ def fairness_findings(
     yield from _twins_finding(
         "undeclared_replicates",
         fair.twins,
-        "{} look like repeated measurements of fewer subjects, for example {}. Each such set "
+        "{} look like repeated measurements or close relatives, for example {}. Each such set "
         "was counted as one subject.",
     )
     if fair.twins:
