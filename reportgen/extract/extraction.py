@@ -10,8 +10,10 @@ from reportgen.extract.peak_tables.fitting import fit_peak_tables
 from reportgen.extract.profiles.fitting import fit_profiles
 from reportgen.extract.reading import Reading, Readings
 from reportgen.extract.tabulate import tabulate
+from reportgen.extract.targets import Targets
 from reportgen.feature_table import FeatureTable
 from reportgen.spectra.measurement import for_call
+from reportgen.study.library import Library
 from reportgen.study.settings import Settings
 from reportgen.study.study import Study
 from reportgen.work import Work
@@ -33,7 +35,11 @@ class Extraction:
 
 
 def extract_condition(
-    condition: str, readings: Sequence[Reading], settings: Settings, work: Work
+    condition: str,
+    readings: Sequence[Reading],
+    settings: Settings,
+    library: Library | None,
+    work: Work,
 ) -> Extraction:
     # In the order of their contents, so that renaming a sample cannot change the model.
     by_content = sorted(readings, key=lambda reading: reading.intensity_hash)
@@ -41,7 +47,8 @@ def extract_condition(
     if not training:
         raise InputError("There is no training spectrum. Give some rows the set train, or a group.")
     others = [reading for reading in readings if reading.row.set != "train"]
-    fit = FITTERS[training[0].kind](training, others, settings, work)
+    targets = Targets(settings.features, library)
+    fit = FITTERS[training[0].kind](training, others, settings, targets, work)
     tests = {r.row.file: for_call(fit.measured[r.row.file]) for r in others if r.row.set == "test"}
     fit = replace(fit, measured={**fit.measured, **tests})
     table = tabulate(readings, fit.measured, fit.extractor.features)
@@ -58,7 +65,7 @@ def extract_study(
         own = [reading for reading in distinct if reading.row.condition == name]
         try:
             settings = study.settings.for_condition(name)
-            found = extract_condition(name, own, settings, work)
+            found = extract_condition(name, own, settings, study.library, work)
             fit = replace(found.fit, findings=[*found.fit.findings, *readings.findings])
             extractions.append(replace(found, fit=fit))
         except InputError as error:

@@ -12,10 +12,28 @@ DECOYS = 100
 DECOY_STEP_DA = 1.0005
 """Molecules gather near multiples of this, so a list that is shifted by them stays plausible."""
 LEAST_MATCHES, MOST_PEAKS = 3, 500
+TABLE_TOLERANCES_PPM = (5, 15, 50, 150, 500, 1000)
 
 
-def widths_ppm(features: Features) -> Floats:
-    return 1e6 * features.width_da / features.mz
+def calibrate(
+    peaks: Features, known_mz: Floats, is_tolerance_given: bool
+) -> tuple[float | None, Floats]:
+    """Return the offset in ppm, if one is clear, and each peak's tolerance: half of its width.
+
+    A table does not say how wide its peaks were. It gets the tolerance that beats chance by the
+    most or else, since its closest columns were resolved, half the gap between those.
+    """
+    half_widths = 1e6 * peaks.width_da / peaks.mz / 2
+    if peaks.method != "table" or is_tolerance_given:
+        found = _find_offset(peaks.mz, known_mz, half_widths)
+        return found and found[0], half_widths
+    trials = [
+        (found[1], -ppm, found[0])
+        for ppm in TABLE_TOLERANCES_PPM
+        if (found := _find_offset(peaks.mz, known_mz, np.minimum(half_widths, ppm)))
+    ]
+    _, ppm, offset_ppm = max(trials, default=(0, -np.quantile(half_widths, 0.05), None))
+    return offset_ppm, np.minimum(half_widths, -ppm)
 
 
 def pairs_within(
@@ -50,7 +68,7 @@ def _best_offset(peaks_mz: Floats, known_mz: Floats, tolerance_ppm: Floats) -> t
     return min(len(set(peaks[agree])), len(set(known[agree]))), float(np.median(errors[agree]))
 
 
-def find_offset(
+def _find_offset(
     peaks_mz: Floats, known_mz: Floats, tolerance_ppm: Floats
 ) -> tuple[float, float] | None:
     """Return the offset in ppm and its matches beyond chance, if it clearly beats the decoys."""

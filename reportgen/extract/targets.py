@@ -1,14 +1,16 @@
 """Peaks that the settings name by m/z. They are measured whether or not a peak was found there."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
-from reportgen.extract.offset import find_offset, widths_ppm
+from reportgen.extract.offset import calibrate
 from reportgen.spectra.features import Features
+from reportgen.study.library import Library
+from reportgen.study.settings import FeatureSettings
 
 CALIBRATION_PPM = 200
 """However narrow a peak is, it may read this far from its true mass."""
@@ -42,17 +44,30 @@ def check_targets(targets: Mapping[str, float], low_mz: float, high_mz: float) -
         raise InputError(*outside)
 
 
-def on_own_scale(features: Features, targets: Mapping[str, float]) -> dict[str, float]:
-    """Return where the targets read, if enough of them agree on an offset of the mass scale."""
-    found = find_offset(features.mz, np.array([*targets.values()]), widths_ppm(features) / 2)
-    return {name: mz * (1 + 1e-6 * found[0]) if found else mz for name, mz in targets.items()}
+@dataclass(frozen=True)
+class Targets:
+    settings: FeatureSettings
+    library: Library | None
+
+    @property
+    def mz(self) -> Mapping[str, float]:
+        return self.settings.targets
+
+    def on_scale_of(self, peaks: Features) -> dict[str, float]:
+        """Return where they read, by the library's offset or else by one that they agree on."""
+        lists = [self.library.mz] if self.library else []
+        lists.append(np.array([*self.mz.values()]))
+        for known_mz in lists if self.mz and len(peaks) else ():
+            if offset_ppm := calibrate(peaks, known_mz, self.settings.tolerance != "auto")[0]:
+                return {name: mz * (1 + 1e-6 * offset_ppm) for name, mz in self.mz.items()}
+        return dict(self.mz)
 
 
 def with_targets(
-    features: Features, targets: Mapping[str, float], width_da: Callable[[Floats], Floats]
+    features: Features, wanted: Targets, width_da: Callable[[Floats], Floats]
 ) -> Features:
     """Name the feature at each target, and add one where there is none or it has a name."""
-    targets = on_own_scale(features, targets)
+    targets = wanted.on_scale_of(features)
 
     def distance_da(name: str) -> float:
         return float(np.abs(features.mz - targets[name]).min(initial=np.inf))

@@ -58,6 +58,12 @@ def fingerprint(
         ]
         for table in tables
     ]
-    return hash_json(
-        [METHOD_VERSION, spectra, design, list(groups), condition, changed, settings.study.seed]
-    )
+    basis = [METHOD_VERSION, spectra, design, list(groups), condition, changed, settings.study.seed]
+    # A library counts only where its offset has moved a target.
+    targets = [
+        (name, feature)
+        for table in tables
+        for name, feature in zip(table.features.targets, table.features.ids, strict=True)
+        if name
+    ]
+    return hash_json([*basis, *sorted(targets)])

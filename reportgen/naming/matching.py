@@ -1,22 +1,18 @@
 """Holding a study's peaks against known masses."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Floats
-from reportgen.extract.offset import decoys, find_offset, pairs_within, widths_ppm
+from reportgen.extract.offset import calibrate, decoys, pairs_within
 from reportgen.feature_table import FeatureTable
-from reportgen.findings import Finding
 from reportgen.spectra.features import Features
 from reportgen.study.library import Library
 from reportgen.study.settings import FeatureSettings
-
-TABLE_TOLERANCES_PPM = (5, 15, 50, 150, 500, 1000)
 
 
 class Candidate(NamedTuple):
@@ -41,7 +37,6 @@ class Naming:
     """How many peaks a list of wrong masses would match."""
     target_errors_ppm: Mapping[str, float]
     """After the offset. A target that was measured where no peak is has none."""
-    findings: tuple[Finding, ...] = ()
 
     @property
     def matched(self) -> int:
@@ -71,9 +66,9 @@ def name_peaks(
     is_added = np.array([bool(name) for name in features.targets]) & ~has_peak
     peaks = features.where(~is_added) if not is_added.all() else features
     known_mz = library.mz if library else np.sort([*settings.targets.values()])
-    offset_ppm, tolerance_ppm = _calibrate(peaks, known_mz, settings)
-    scale = 1 + 1e-6 * (offset_ppm or 0)
-    true_mz, ids = peaks.mz / scale, dict(zip(features.mz, features.ids, strict=True))
+    offset_ppm, tolerance_ppm = calibrate(peaks, known_mz, settings.tolerance != "auto")
+    true_mz = peaks.mz / (1 + 1e-6 * (offset_ppm or 0))
+    ids = dict(zip(features.mz, features.ids, strict=True))
     candidates, by_chance = defaultdict(list), 0.0
     if library:
         for peak, entry, error in zip(*pairs_within(true_mz, known_mz, tolerance_ppm), strict=True):
@@ -89,7 +84,6 @@ def name_peaks(
         for i, names in enumerate(peaks.targets)
         if f", {name}, " in f", {names}, " and not is_added.all()
     }
-    missed = {name: mz * scale for name, mz in settings.targets.items() if name not in errors}
     return Naming(
         library=library.file if library else "",
         entries=len(library.mz) if library else 0,
@@ -100,41 +94,4 @@ def name_peaks(
         },
         by_chance=by_chance,
         target_errors_ppm=errors,
-        findings=tuple(_missed_targets(missed, peaks.mz, tolerance_ppm)),
     )
-
-
-def _calibrate(
-    peaks: Features, known_mz: Floats, settings: FeatureSettings
-) -> tuple[float | None, Floats]:
-    """Return the offset and each peak's tolerance, which is half of its width.
-
-    A table does not say how wide its peaks were. It gets the tolerance that beats chance by the
-    most or else, since its closest columns were resolved, half the gap between those.
-    """
-    half_widths = widths_ppm(peaks) / 2
-    if peaks.method != "table" or settings.tolerance != "auto":
-        found = find_offset(peaks.mz, known_mz, half_widths)
-        return found and found[0], half_widths
-    trials = [
-        (found[1], -ppm, found[0])
-        for ppm in TABLE_TOLERANCES_PPM
-        if (found := find_offset(peaks.mz, known_mz, np.minimum(half_widths, ppm)))
-    ]
-    _, ppm, offset_ppm = max(trials, default=(0, -np.quantile(half_widths, 0.05), None))
-    return offset_ppm, np.minimum(half_widths, -ppm)
-
-
-def _missed_targets(
-    expected_mz: Mapping[str, float], peaks_mz: Floats, tolerance_ppm: Floats
-) -> Iterator[Finding]:
-    """The library's offset must change no result, so it cannot move a target by itself."""
-    for name, mz in expected_mz.items():
-        if len(near := pairs_within(peaks_mz, np.array([mz]), tolerance_ppm)[0]):
-            yield Finding(
-                "target_off_scale",
-                f"The target {name} was measured where there is no peak. Allowing for this study's "
-                f"mass scale, it is probably the peak at m/z {peaks_mz[near[0]]:.2f}. To measure "
-                "that, give the target this m/z.",
-                serious=True,
-            )

@@ -106,7 +106,7 @@ def collect_results(stages: Stages) -> Results:
     spectra = spectra_table(study, intake.readings, stages.extractions, excluded)
     naming = name_peaks(table, study.library, best.settings.features)
     names, repeats = name_columns(table.features, naming), found.replication
-    findings = [*_findings(stages, excluded), *(naming.findings if naming else ())]
+    findings = [*_findings(stages, excluded)]
     return Results(
         number=intake.number,
         created=datetime.now().astimezone(),

@@ -19,7 +19,7 @@ HEIGHTS = np.tile([300.0, 900, 500, 1500], 4)
 GRID = np.linspace(np.sqrt(2000), np.sqrt(10_000), 5000) ** 2
 
 
-def fitted(spectra, **settings):
+def fitted(spectra, library=None, **settings):
     """Return the extraction of these training spectra, a sample each, in their order."""
     readings = []
     for i, spectrum in enumerate(spectra):
@@ -29,7 +29,7 @@ def fitted(spectra, **settings):
         hashes = axis_hash(spectrum), content_hash(spectrum)
         flat, kind, polarity = not len(spectrum.mz), spectrum.kind, spectrum.polarity
         readings.append(Reading(row, Held(spectrum), *ends, flat, *hashes, (), kind, polarity))
-    return extract_condition("", readings, Settings.model_validate(settings), Work(1))
+    return extract_condition("", readings, Settings.model_validate(settings), library, Work(1))
 
 
 def measured(kind, rng, heights, mz=PEAKS_MZ, grid=GRID, resolution=500, error_ppm=300):

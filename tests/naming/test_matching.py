@@ -16,13 +16,13 @@ TRUE_MZ = (
 NAMES = tuple(f"G{i}" for i in range(40))
 
 
-def study(kind, offset_ppm, targets=None):
+def study(kind, offset_ppm, targets=None, library=None):
     rng, mz = np.random.default_rng(1), TRUE_MZ * (1 + 1e-6 * offset_ppm)
     mz = mz * rng.normal(1, 8e-6, len(mz))
     spectra = [
         measured(kind, rng, np.full(60, 900.0), mz, resolution=5000, error_ppm=5) for _ in range(8)
     ]
-    return fitted(spectra, features={"targets": targets or {}})
+    return fitted(spectra, library, features={"targets": targets or {}})
 
 
 def named(found, mz=TRUE_MZ[:40]):
@@ -71,9 +71,12 @@ def test_targets_that_agree_on_an_offset_find_their_peaks(kind):
     assert max(map(abs, naming.target_errors_ppm.values())) < 30
 
 
-def test_a_single_target_that_the_offset_made_miss_is_pointed_to_its_peak():
-    (finding,) = named(study("peak_list", 600, {"a": float(TRUE_MZ[5])})).findings
-    assert f"m/z {TRUE_MZ[5] * 1.0006:.1f}"[:-2] in finding.message
+@pytest.mark.parametrize("kind", ["peak_list", "peak_table"])
+def test_a_single_target_finds_its_peak_by_the_librarys_offset(kind):
+    found = study(kind, 600, {"a": float(TRUE_MZ[45])}, Library("list.csv", NAMES, TRUE_MZ[:40]))
+    assert found.table.features.targets.index("a") == 45
+    assert_array_equal(found.table.values, study(kind, 600).table.values)
+    assert abs(named(found).target_errors_ppm["a"]) < 30
 
 
 ROWS = [["name", "mz"], ["H3N2", 933.317], ["H5N4", 1663.581]]

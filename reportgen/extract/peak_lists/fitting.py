@@ -21,7 +21,7 @@ from reportgen.extract.peak_lists.extractor import PeakListExtractor, listed_pea
 from reportgen.extract.peak_pictures import PeakDetails
 from reportgen.extract.profiles.cliques import PUBLISHED_TOLERANCE
 from reportgen.extract.reading import Reading, polarity_of
-from reportgen.extract.targets import check_targets, with_targets
+from reportgen.extract.targets import Targets, check_targets, with_targets
 from reportgen.findings import Finding, count, listing
 from reportgen.spectra.measurement import Exclusion, Measurement
 from reportgen.spectra.spectrum import PeakList
@@ -75,7 +75,11 @@ def _joined(molecules: Molecules) -> Finding:
 
 
 def fit_peak_lists(
-    training: Sequence[Reading], others: Sequence[Reading], settings: Settings, work: Work
+    training: Sequence[Reading],
+    others: Sequence[Reading],
+    settings: Settings,
+    targets: Targets,
+    work: Work,
 ) -> Fit:
     findings: list[Finding] = []
     low, high = _range(training, settings)
@@ -93,7 +97,7 @@ def fit_peak_lists(
     width = alignment.peak_width
     aligned = [replace(own, mz=s.aligned(own.mz)) for own, s in zip(lists, shifts, strict=True)]
     windows = define_windows(aligned, samples, width)
-    windows = with_targets(windows, settings.features.targets, width.daltons)
+    windows = with_targets(windows, targets, width.daltons)
     if not len(windows):
         raise InputError(
             "The training lists have no peak in common. Check the lists, or raise "

@@ -1,7 +1,7 @@
 """Which columns of the training tables become features."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.extract.peak_tables.extractor import match_columns
 from reportgen.extract.reading import Reading
-from reportgen.extract.targets import feature_at, joined_names, on_own_scale
+from reportgen.extract.targets import Targets, feature_at, joined_names
 from reportgen.findings import Finding, count, listing
 from reportgen.spectra.features import Features
 from reportgen.spectra.spectrum import Spectrum
@@ -57,17 +57,17 @@ def shared_columns(
     return columns.where(within)
 
 
-def with_target_names(columns: Features, targets: Mapping[str, float]) -> Features:
-    if targets and not columns.has_mz:
+def with_target_names(columns: Features, targets: Targets) -> Features:
+    if targets.mz and not columns.has_mz:
         raise InputError("features.targets: the table has names and no m/z. Take the targets out.")
     names, problems = list(columns.targets), []
-    for name, mz in sorted(on_own_scale(columns, targets).items()):
+    for name, mz in sorted(targets.on_scale_of(columns).items()):
         if (at := feature_at(columns, mz)) is None:
             problems.append(
-                f"features.targets: the table has no column for {name} (m/z {mz:g}). Its range is "
-                f"m/z {columns.mz[0]:.1f} to {columns.mz[-1]:.1f}, and the nearest column is at "
-                f"{columns.mz[np.abs(columns.mz - mz).argmin()]:.1f}. Correct the target's m/z, or "
-                "take it out."
+                f"features.targets: the table has no column for {name} (m/z {targets.mz[name]:g}). "
+                f"Its range is m/z {columns.mz[0]:.1f} to {columns.mz[-1]:.1f}, and the nearest "
+                f"column is at {columns.mz[np.abs(columns.mz - mz).argmin()]:.1f}. Correct the "
+                "target's m/z, or take it out."
             )
         else:
             names[at] = joined_names(names[at], name)

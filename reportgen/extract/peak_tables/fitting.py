@@ -31,6 +31,7 @@ from reportgen.extract.peak_tables.scale import (
     spread_follows_level,
 )
 from reportgen.extract.reading import Reading
+from reportgen.extract.targets import Targets
 from reportgen.findings import Finding, listing
 from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Exclusion, Measurement
@@ -170,12 +171,16 @@ def _stand_ins(training: Sequence[Measurement], is_rare: Mask, linear: bool) -> 
 
 
 def fit_peak_tables(
-    training: Sequence[Reading], others: Sequence[Reading], settings: Settings, work: Work
+    training: Sequence[Reading],
+    others: Sequence[Reading],
+    settings: Settings,
+    targets: Targets,
+    work: Work,
 ) -> Fit:
     findings: list[Finding] = []
     tolerance = TOLERANCE if settings.features.tolerance == "auto" else settings.features.tolerance
     features = shared_columns(training, settings, tolerance, findings)
-    features = with_target_names(features, settings.features.targets)
+    features = with_target_names(features, targets)
     some = [reading.spooled.load() for reading in training[:: 1 + len(training) // MOST_SPECTRA]]
     whole = np.array([row.intensity for row in some if len(row.mz) == len(some[0].mz)])
     cells = np.array([cells_of(features, row) for row in some])

@@ -20,7 +20,7 @@ from reportgen.extract.profiles.cliques import (
 )
 from reportgen.extract.profiles.extractor import Prepared
 from reportgen.extract.reading import Reading
-from reportgen.extract.targets import check_targets, with_targets
+from reportgen.extract.targets import Targets, check_targets, with_targets
 from reportgen.spectra.features import Features
 from reportgen.spectra.spectrum import PeakList
 from reportgen.spectra.windows import Window
@@ -91,7 +91,7 @@ def define_windows(
     peaks: Mapping[Reading, PeakList],
     steps: Preprocessing,
     tolerance: float | None,
-    targets: Mapping[str, float],
+    targets: Targets,
 ) -> Features:
     """With a tolerance the windows are cliques; without, integrals."""
 
@@ -109,7 +109,7 @@ def define_windows(
         (windows.low_mz > steps.min_mz * margin) & (windows.high_mz < steps.max_mz / margin)
     )
     half_da = width_da(np.array([steps.min_mz, steps.max_mz])) / 2
-    check_targets(targets, steps.min_mz + half_da[0], steps.max_mz - half_da[1])
+    check_targets(targets.mz, steps.min_mz + half_da[0], steps.max_mz - half_da[1])
     windows = with_targets(windows, targets, width_da)
     if not len(windows):
         raise InputError(

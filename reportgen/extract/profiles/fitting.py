@@ -28,6 +28,7 @@ from reportgen.extract.profiles.pictures import ProfileDetails
 from reportgen.extract.profiles.range_and_width import covers, fit_preprocessing, range_of
 from reportgen.extract.reading import Reading, polarity_of
 from reportgen.extract.spool import Kept
+from reportgen.extract.targets import Targets
 from reportgen.findings import Finding
 from reportgen.spectra.measurement import Exclusion, Measurement
 from reportgen.spectra.spectrum import PeakList
@@ -123,7 +124,11 @@ def _parameters(
 
 
 def fit_profiles(
-    training: Sequence[Reading], others: Sequence[Reading], settings: Settings, work: Work
+    training: Sequence[Reading],
+    others: Sequence[Reading],
+    settings: Settings,
+    targets: Targets,
+    work: Work,
 ) -> Fit:
     findings: list[Finding] = []
     steps, cleaned, excluded = _clean(training, settings.preprocessing, work, findings)
@@ -153,7 +158,7 @@ def fit_profiles(
         findings.append(Finding("tolerance_assumed", message))
 
     # The windows are measured first, since isotopes and normalisation are fitted on their values.
-    windows = define_windows(peaks, steps, tolerance, settings.features.targets)
+    windows = define_windows(peaks, steps, tolerance, targets)
     molecules, polarity = Molecules.one_per_window(windows), polarity_of(training)
     mode = next((reading.mode for reading in training if reading.mode), None)
     extractor = ProfileExtractor(
