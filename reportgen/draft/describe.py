@@ -31,7 +31,8 @@ def describe_samples(lines: Sequence[DraftRow], account: Account) -> None:
         else:
             sources = listing(sorted(basis.value for basis in bases))
             account.say(f"Samples were taken from {sources}. {suggestion}".strip())
-        _mention_namesakes(lines, account)
+        if not suggestion:
+            _mention_namesakes(lines, account)
     groups = defaultdict(set)
     for line in lines:
         if "subject" in line.guess.cells and "group" in line.guess.cells and line.cells["group"]:

@@ -6,7 +6,11 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from reportgen.draft.account import Account
+from reportgen.draft.guess import Guess
 from reportgen.draft.lines import DraftRow
+from reportgen.draft.words import control_set
+from reportgen.errors import InputError
+from reportgen.findings import listing
 from reportgen.study.dates import read_times
 from reportgen.study.records import Records
 from reportgen.study.remarks import Remarks
@@ -91,3 +95,21 @@ def join_namesakes(lines: Sequence[DraftRow], account: Account) -> None:
         "If they are different people, empty the subject column. If the tables are different "
         "protocols, name those in a column `condition`.",
     )
+
+
+def refuse_repeated_worksheets(guesses: Sequence[Guess]) -> None:
+    """The worksheets `raw` and `normalised` are no replicates, though `run 1` and `run 2` are."""
+    namesakes = defaultdict(list)
+    for guess in guesses:
+        if guess.worksheet and not (guess.is_numbered or control_set(guess.name_in_table)):
+            namesakes[guess.path, guess.name_in_table].append(guess)
+    for (path, name), own in namesakes.items():
+        are_labelled_apart = len({tuple(guess.columns.values()) for guess in own}) == len(own)
+        if len({re.sub(r"\d+", "", g.worksheet) for g in own}) > 1 and not are_labelled_apart:
+            raise InputError(
+                f"{path.name}: {name!r} stands in the worksheets "
+                f"{listing([repr(guess.worksheet) for guess in own])}. If they hold the same "
+                "measurements, hide all but one. Otherwise say what they are, with --pattern "
+                '"*#{group}/{sample}", "*#{condition}/{sample}", "*#{replicate}/{sample}" or '
+                '"*#{visit}/{subject}".'
+            )

@@ -58,10 +58,14 @@ class Guess:
     number: int = 0
     """Its sample's place among such namesakes."""
     spot: str | None = None
+    worksheet: str = ""
+    """Where its spot begins with that, to tell the tables of a workbook apart."""
     well: str | None = None
     """Where the format itself records one, or a pattern names it."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """What else its file says of it."""
+    features: tuple[str, ...] = ()
+    """Those of its table, if they go by their names."""
     cells: Mapping[str, str] = field(default_factory=dict)
     """What a pattern took from its path."""
     acquired: datetime | None = None
@@ -72,6 +76,10 @@ class Guess:
     def name(self) -> str:
         """What the sheet calls its sample."""
         return numbered(self.sample, self.number) if self.number else self.sample
+
+    @property
+    def name_in_table(self) -> str:
+        return self.stem.removeprefix(f"{self.worksheet}/")
 
 
 def numbered(name: str, number: int) -> str:
@@ -112,7 +120,9 @@ def _from_names(contents: Contents, top: Path) -> Iterator[Guess]:
     file, place = relative_name(path, top), spot_folder(path)
     folders = tuple(relative_name(place, top).split("/")[:-1])
     stem = readable(place.name) if path.name == "fid" else without_ending(readable(path.name))
-    whole = Guess(file, path, kind, stem, folders, stem, NameSource.FILE, (file,))
+    whole = Guess(
+        file, path, kind, stem, folders, stem, NameSource.FILE, (file,), features=contents.names
+    )
     scans = Counter(entry.spot for entry in contents.entries)
     for entry in contents.entries:
         names = (entry.columns.get("well", ""), entry.spot or "", entry.id or "")
@@ -137,6 +147,7 @@ def _from_names(contents: Contents, top: Path) -> Iterator[Guess]:
             guess,
             file=f"{file}#{entry.id}",
             spot=entry.id,
+            worksheet=entry.worksheet,
             stem=entry.id,
             # A file of many spectra may be named like a folder: test.csv, or plate1.xlsx.
             folders=(*folders, stem) if kind == "peak_table" or batch_of([stem]) else folders,

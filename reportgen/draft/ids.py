@@ -9,16 +9,11 @@ from itertools import combinations
 from reportgen.cells.words import folded
 from reportgen.draft.guess import USUAL_REPLICATES, NameSource
 from reportgen.draft.lines import DraftRow
-from reportgen.draft.words import batch_of
+from reportgen.draft.words import RUN, Parts, batch_of, parts
 
-_RUN = re.compile(r"[0-9]+|[^\W\d_]+")
 _NAMED_BY_WELL = (NameSource.FILE, NameSource.SPOT_ID, NameSource.SCANS, NameSource.SPOT_FOLDER)
-Parts = tuple[str, ...]
-
-
-def parts(name: str) -> Parts:
-    """Return a name's runs of letters and of digits, so that P-007 and p7 are alike."""
-    return tuple(run.lstrip("0") or "0" for run in _RUN.findall(folded(name)))
+_BRUKER_WELL = re.compile(r"_0_[A-P]\d\d?(_\d+)?$")
+"""flexControl ends a name with the well and the shot, as in P7_0_C12_1."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +51,7 @@ class IdFinder:
         ]
 
     def _hits(self, name: str) -> Iterator[Hit]:
-        runs, own = list(_RUN.finditer(name)), parts(name)
+        runs, own = list(RUN.finditer(name)), parts(name)
         for start in range(len(own)):
             for end in range(start + 1, min(start + self._longest, len(own)) + 1):
                 # C12b may be another patient than C12.
@@ -122,7 +117,7 @@ def _in_names(
             # The map's `P7_2` is of the patient P7, but its `Pool 7` is not of the patient 7.
             hits[line] = [h for h in finder.within(sample) if h.start == 0 and h.place is None]
         elif not (guess.well and guess.basis in _NAMED_BY_WELL):  # The well C12 is no patient.
-            hits[line] = finder.within(sample)
+            hits[line] = finder.within(_BRUKER_WELL.sub("", sample))
     _drop_other_numbers(hits)
     # Beside the file 12, the file Pool12 is not of that patient.
     prefixes = defaultdict(set, {tuple(own): {""} for own in found.values()})

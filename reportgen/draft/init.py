@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -10,11 +9,15 @@ from reportgen.cells.words import SPREADSHEET_ERROR
 from reportgen.draft.account import Account
 from reportgen.draft.controls import mark_controls, mark_labelled_controls
 from reportgen.draft.describe import describe_draft, describe_samples
-from reportgen.draft.from_names import copy_times_in_names, days_as_batches, join_namesakes
+from reportgen.draft.from_names import (
+    copy_times_in_names,
+    days_as_batches,
+    join_namesakes,
+    refuse_repeated_worksheets,
+)
 from reportgen.draft.guess import Guess, guess_samples
 from reportgen.draft.join import join_patients
 from reportgen.draft.lines import (
-    UNDER_OWN_HEADER,
     DraftRow,
     copy_table_labels,
     first_lines,
@@ -22,7 +25,8 @@ from reportgen.draft.lines import (
     table_labels,
 )
 from reportgen.draft.outcome import settle_outcome
-from reportgen.draft.paper import Choices, Paper, named_column
+from reportgen.draft.paper import Paper, named_column
+from reportgen.draft.paperwork import Paperwork
 from reportgen.draft.paths import find_files
 from reportgen.draft.patients import PatientList, read_patients
 from reportgen.draft.pattern import Pattern, with_patterns
@@ -30,71 +34,36 @@ from reportgen.draft.plate_map import PlateMap, read_plate_map
 from reportgen.draft.rewrite import sheet_lock
 from reportgen.draft.update import add_file_column, add_new_rows, read_existing
 from reportgen.draft.wells import apply_plate_map
-from reportgen.draft.write import NewSettings, amended_settings, notes_file, write_draft
+from reportgen.draft.write import amended_settings, notes_file, write_draft
 from reportgen.errors import InputError
 from reportgen.findings import listing
+from reportgen.readers.tabular.answers import ask_if_features, names_the_values
 from reportgen.spectra.spectrum import Kind
 from reportgen.storage.disk import write_whole
-from reportgen.study.columns import find_header, role_of
+from reportgen.study.columns import column_key, find_header, name_and_unit
 from reportgen.study.config import SETTINGS_FILE, load_settings
 from reportgen.study.groups import placeholders
 from reportgen.study.remarks import Remarks
 from reportgen.study.rows import merge_spellings
-from reportgen.study.settings import OutcomeSettings, Settings, TableSettings
+from reportgen.study.settings import Settings
 from reportgen.study.sheet import find_table
-
-
-@dataclass(frozen=True)
-class Paperwork:
-    """All that `init` is told, by its options or by a study.toml."""
-
-    patients: Path | None = None
-    plate_map: Path | None = None
-    patterns: Sequence[str] = ()
-    test_globs: Sequence[str] = ()
-    choices: Choices = field(default_factory=Choices)
-    table: TableSettings = field(default_factory=TableSettings)
-    library: str | None = None
-    """The list of known masses that study.toml names, which is no spectrum."""
-
-    def asks_no_more_than(self, sheet: Path) -> bool:
-        """Tell whether the sheet, as it is, has all that these options would bring."""
-        is_the_list = not self.patients or self.patients.resolve() == sheet.resolve()
-        has_groups = role_of(self.choices.group or "group") == "group"
-        asks_more = self.plate_map or self.test_globs or self.patterns
-        return is_the_list and has_groups and not asks_more
-
-    def over(self, settings: Settings) -> "Paperwork":
-        """Let a study.toml that is there already say what the options do not."""
-        choices = self.choices
-        table = settings.table.model_copy(update=self.table.model_dump(exclude_defaults=True))
-        outcome = choices.outcome if choices.outcome.headers else settings.outcome
-        choices = replace(choices, outcome=outcome)
-        return replace(self, table=table, choices=choices, library=settings.features.library)
-
-    def settings(self, outcome: OutcomeSettings) -> NewSettings:
-        """Return what of this must stand in study.toml."""
-        roles = self.choices.roles
-        return {
-            "columns": {role: roles[role] for role in UNDER_OWN_HEADER if roles.get(role)},
-            "outcome": outcome.model_dump(exclude_defaults=True),
-            "table": self.table.model_dump(exclude_defaults=True),
-        }
 
 
 def draft_study(folder: Path, paperwork: Paperwork, *, update: bool = False) -> list[str]:
     """Write the files that the folder lacks, or add to its sheet. Return an account of it."""
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder. Name the folder with the spectra.")
-    if paperwork.choices.id and not paperwork.patients:
-        raise InputError("--id names a column of the patient list. Give that with --patients.")
     account, settings = Account(), load_settings(folder)
     paperwork, sheet = paperwork.over(settings), find_table(folder, "samples")
+    if sheet and update:
+        paperwork = paperwork.as_drafted(folder, account)
+    if paperwork.choices.id and not paperwork.patients:
+        raise InputError("--id names a column of the patient list. Give that with --patients.")
     if not sheet:
         lines = _lines(_guesses(folder, paperwork, None, account), paperwork, account)
         outcome = settle_outcome(lines, paperwork.choices, settings.study.missing, account)
         describe_draft(lines, account, has_truth=bool(paperwork.choices.outcome.headers))
-        write_draft(folder, lines, paperwork.settings(outcome), account)
+        write_draft(folder, lines, paperwork.settings(outcome), paperwork.record(folder), account)
         return account.lines
     toml = amended_settings(folder, paperwork.settings(paperwork.choices.outcome))
     settings = settings.model_copy(update={"table": paperwork.table})
@@ -102,7 +71,8 @@ def draft_study(folder: Path, paperwork: Paperwork, *, update: bool = False) -> 
         _complete(sheet, paperwork, settings, account, update=update)
     if toml:
         account.say(f"Added what the options say to {SETTINGS_FILE}.")
-    if others := toml | notes_file(folder, account):
+    record = paperwork.record(folder) if update else {}
+    if others := toml | record | notes_file(folder, account):
         write_whole(others)
     return account.lines
 
@@ -137,6 +107,8 @@ def _guesses(
     papers = [path for path in (paperwork.patients, paperwork.plate_map, library) if path]
     files = find_files(folder, paperwork.table, papers, kind, account)
     guesses = guess_samples(files, folder, bare_numbers=True)
+    if not paperwork.patterns:
+        refuse_repeated_worksheets(guesses)
     further = paperwork.choices.outcome.headers
     patterns = [Pattern(text, further) for text in paperwork.patterns]
     return with_patterns(guesses, patterns) if patterns else guesses
@@ -156,6 +128,7 @@ def _lines(
     plate_map = read_plate_map(path, choices, account) if (path := paperwork.plate_map) else None
     headers = [*table.headers, *(plate_map.headers if plate_map else ())]
     headers += patients.paper.headers if patients else []
+    _refuse_labels_as_features(guesses, paperwork, headers)
     for name in filter(None, choices.roles.values()):
         named_column("--column", name, headers, "the paperwork")
     source, group = _source_of_groups(table, plate_map, patients)
@@ -192,6 +165,20 @@ def _lines(
     days_as_batches(lines, account)
     describe_samples(lines, account)
     return every_line
+
+
+def _refuse_labels_as_features(
+    guesses: Sequence[Guess], paperwork: Paperwork, headers: Sequence[str]
+) -> None:
+    """An outcome that is a column of the peak table too would predict itself."""
+    choices, table = paperwork.choices, paperwork.table
+    if table.across != "features" or names_the_values(table.values):
+        return
+    labels = (*headers, *choices.outcome.headers, *choices.roles.values(), choices.group or "")
+    keys = {column_key(name_and_unit(label)[0]) for label in labels}
+    for path, features in {guess.path: guess.features for guess in guesses}.items():
+        if both := [name for name in features if column_key(name_and_unit(name)[0]) in keys]:
+            raise InputError(f"{path.name}: {ask_if_features(both, table.values)}")
 
 
 def _source_of_groups(

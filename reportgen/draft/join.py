@@ -12,11 +12,11 @@ from reportgen.draft.guess import (
     numbered,
     without_ending,
 )
-from reportgen.draft.ids import IdFinder, find_ids, parts
+from reportgen.draft.ids import IdFinder, find_ids
 from reportgen.draft.lines import DraftRow, bring_columns, rename_batches
 from reportgen.draft.paper import Record
 from reportgen.draft.patients import PatientList
-from reportgen.draft.words import batch_of
+from reportgen.draft.words import batch_of, parts
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.study.columns import role_of
@@ -103,9 +103,9 @@ def _refuse_a_bad_match(
     advice = (
         'A row\'s number is not taken for an ID, unless you say so with --pattern "*#{sample}".'
         if any(line.guess.is_numbered for line in left)
-        else 'An ID must stand apart, as in P1_a and not P1a; --pattern "{subject}?" or '
-        '"{subject}/" says where it stands. If the spectra are named by their wells, give a '
-        "--plate-map."
+        else 'An ID must stand apart, as in P1_a and not P1a; --pattern "{subject}?", '
+        '"{subject}_*" or "{subject}/" says where it stands. If the spectra are named by their '
+        "wells, give a --plate-map."
     )
     raise InputError(
         f"{found}. If {patients.ids!r} is not the column of IDs, name that with --id. {advice}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from reportgen.cells.words import folded, is_missing
 from reportgen.draft.account import Account
-from reportgen.draft.guess import Guess, unnumbered
+from reportgen.draft.guess import Guess, NameSource, unnumbered
 from reportgen.draft.paper import DESIGN_ROLES, Choices, Paper, Record
 from reportgen.draft.words import batch_of, below_shared, control_set, set_of
 from reportgen.findings import listing
@@ -177,11 +177,14 @@ def _set_name(cell: str) -> str | None:
 def table_labels(lines: Sequence[DraftRow], choices: Choices) -> Paper:
     """Return what peak tables say of each line, but for the column that names their rows."""
     rows = [line.guess.columns if line.guess.kind == "peak_table" else {} for line in lines]
+    # A name that two worksheets share is one sample's, unless a pattern has said what it is.
+    guesses = (line.guess for line in lines)
+    names = (g.name_in_table if g.basis == NameSource.PATTERN else g.stem for g in guesses)
     telling = {
         header
-        for line, row in zip(lines, rows, strict=True)
+        for name, row in zip(names, rows, strict=True)
         for header, cell in row.items()
-        if cell != line.guess.stem
+        if cell != name
     }
     kept = [{header: cell for header, cell in row.items() if header in telling} for row in rows]
     return Paper("the peak table", kept, choices)

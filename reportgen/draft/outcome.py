@@ -4,24 +4,16 @@ from collections.abc import Sequence
 
 from reportgen.cells.words import folded, is_missing_number
 from reportgen.draft.account import Account
-from reportgen.draft.ids import parts
 from reportgen.draft.lines import DraftRow
 from reportgen.draft.paper import Choices, Paper
-from reportgen.draft.write import SHEET_FILE
+from reportgen.draft.write import SHEET_FILE, sheet_cell
 from reportgen.errors import InputError
 from reportgen.findings import listing
-from reportgen.study.group_order import in_order
+from reportgen.study.covariates import numbers_in
+from reportgen.study.group_order import in_order, stages_in_order
 from reportgen.study.outcomes import read_outcome
 from reportgen.study.remarks import Remarks
 from reportgen.study.settings import OutcomeSettings
-
-_SCALES = (
-    "0 i ii iii iv v vi",
-    "0 1 2 3 4 5 6 7 8 9",
-    "0 a b c d",
-    "none low medium intermediate high",
-    "none mild moderate severe",
-)
 
 
 def settle_outcome(
@@ -44,7 +36,8 @@ def settle_outcome(
         account.say(f"Stages, from the lowest: {listing(outcome.levels, 20)}.")
     remarks = Remarks()
     records = {n: {h: line.cells.get(h, "") for h in outcome.headers} for n, line in by_row.items()}
-    known = read_outcome(outcome, records, SHEET_FILE, remarks, missing)
+    subjects = {number: sheet_cell(line, "subject") for number, line in by_row.items()}
+    known = read_outcome(outcome, records, SHEET_FILE, remarks, missing, subjects)
     account.repeat(remarks)
     account.say(*(f"To be settled before a run: {problem}" for problem in remarks.problems))
     for number, line in by_row.items():
@@ -65,19 +58,17 @@ def outcome_columns(paper: Paper) -> dict[str, str]:
 def _levels(cells: Sequence[str], header: str) -> tuple[str, ...]:
     """Return the stages where their names settle the order, and none for a column of numbers."""
     known = [cell for cell in cells if not is_missing_number(cell)]
-    if 2 * sum(cell.lstrip("<>≤≥=+-. ")[:1].isdigit() for cell in known) >= len(known):
-        return ()
     # Among stages, `none` is the lowest.
-    known += [cell for cell in cells if folded(cell) == "none"]
-    names = list({folded(cell): cell for cell in sorted(known, reverse=True)}.values())
-    shared = set(parts(names[0])).intersection(*map(parts, names))
-    steps = {name: " ".join(part for part in parts(name) if part not in shared) for name in names}
-    for scale in map(str.split, _SCALES):
-        if set(steps.values()) <= set(scale) and len(set(steps.values())) == len(names):
-            return tuple(sorted(names, key=lambda name: scale.index(steps[name])))
+    typed = [*known, *(cell for cell in cells if folded(cell) == "none")]
+    names = {folded(cell): cell for cell in sorted(typed, reverse=True)}.values()
+    numbers = numbers_in(header, known)
+    if None in numbers and (stages := stages_in_order(names)):
+        return stages
+    if 2 * numbers.count(None) <= len(known):
+        return ()
     stages = in_order(names, None)
     raise InputError(
         f"The column {header!r} holds words: {listing(stages, 12)}. If they are stages, list them "
-        f'from the lowest to the highest, as in --levels "{",".join(stages[:12])}". If they have '
-        f'no order, give --group "{header}" instead.'
+        f'from the lowest to the highest, as in --levels "{",".join(stages[:12])}", but check that '
+        f'order. If they have none, give --group "{header}" instead.'
     )

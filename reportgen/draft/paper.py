@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from reportgen.cells.words import folded, is_missing, number_in
+from reportgen.cells.words import is_missing, number_in
+from reportgen.draft.words import plate_key
 from reportgen.errors import InputError, suggest
 from reportgen.findings import listing
 from reportgen.study.columns import candidates, find_column, find_header, is_label, role_of
@@ -87,11 +88,11 @@ class Paper:
         return find_header(self.choices.roles.get(role, ""), self.headers)
 
     def column(self, role: str, usual: Sequence[str] | None = None) -> str | None:
-        """Return the column of a role. Two that divide the rows alike give one result."""
+        """Return the column of a role. Two that agree give one result."""
         if self.chosen(role) or self.choices.roles.get(role) == "":
             return self.chosen(role)
         usual = self.usual(role) if usual is None else usual
-        if len({self._division(header) for header in usual}) > 1:
+        if not all(self._agree(usual[0], other) for other in usual[1:]):
             raise self.question(role, usual)
         return next(iter(usual), None)
 
@@ -108,11 +109,14 @@ class Paper:
             numbers == list(range(first, first + len(numbers))) for first in (0, 1)
         )
 
-    def _division(self, header: str) -> tuple[int, ...]:
-        """Number the column's values as they first occur."""
-        seen: dict[str, int] = {}
-        words = ("" if is_missing(cell) else folded(cell) for cell in self.cells(header))
-        return tuple(seen.setdefault(word, len(seen)) for word in words)
+    def _agree(self, *headers: str) -> bool:
+        """Tell whether two columns divide the rows alike, and use no name for different rows."""
+        one, other = (
+            [() if is_missing(c) else plate_key(c) for c in self.cells(h)] for h in headers
+        )
+        pairs, shared = set(zip(one, other, strict=True)), set(one) & set(other)
+        is_alike = len(pairs) == len(set(one)) == len(set(other))
+        return is_alike and all((name, name) in pairs for name in shared)
 
 
 def named_column(option: str, name: str, headers: Sequence[str], source: str) -> str:

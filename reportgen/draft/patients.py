@@ -9,8 +9,8 @@ from pathlib import Path
 
 from reportgen.cells.words import SPREADSHEET_ERROR, folded, is_missing, whole_numbers
 from reportgen.draft.account import Account
-from reportgen.draft.ids import parts
 from reportgen.draft.paper import Choices, Paper, Record, distinct_headers, record_of
+from reportgen.draft.words import parts
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.study.columns import (
@@ -165,7 +165,7 @@ def _id_column(paper: Paper) -> str:
     if paper.choices.id:
         return paper.named("--id", paper.choices.id)
     samples, subjects = paper.usual("sample"), paper.usual("subject")
-    plain = [header for header in paper.headers if column_key(header) == "id"]
+    plain = [header for header in paper.headers if is_header(header, "id")]
     coded = [header for header in paper.headers if _holds_codes(paper, header)]
     usual = samples or subjects or plain or [h for h in paper.headers[:1] if h in coded]
     if len(usual) == 1 and paper.counts_rows(usual[0]):
@@ -175,7 +175,8 @@ def _id_column(paper: Paper) -> str:
         headers = usual or paper.headers
         raise InputError(
             f"{paper.name}: which column holds the IDs? Name it, as in --id "
-            f'"{headers[-1 if usual else 0]}". It could be {listing([*map(repr, headers)], 12)}.'
+            f'"{min(headers, key=paper.counts_rows)}". It could be '
+            f"{listing([*map(repr, headers)], 12)}."
         )
     return usual[0]
 

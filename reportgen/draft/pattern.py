@@ -165,9 +165,9 @@ def suggest_replicates(guesses: Sequence[Guess]) -> str:
     if not best[0]:
         return ""
     text, samples = best
-    first, second, *_ = max(samples, key=len)
+    first, *_, last = max(samples, key=len)
     return (
-        f"If {first.file} and {second.file} are replicates of one sample, delete the sheet and "
+        f"If {first.file} and {last.file} are replicates of one sample, delete the sheet and "
         f'draft it again with --pattern "{text}", which makes {len(samples):,} samples.'
     )
 

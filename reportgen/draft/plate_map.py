@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from pathlib import Path
 
-from reportgen.cells.words import folded, is_missing, tidy, whole_numbers
+from reportgen.cells.words import folded, is_missing, whole_numbers
 from reportgen.draft.account import Account
-from reportgen.draft.ids import parts
 from reportgen.draft.paper import Choices, Paper, Record, distinct_headers, record_of
+from reportgen.draft.well_grids import WellGrid, grid_axes, read_grids
+from reportgen.draft.words import parts, well_name
 from reportgen.errors import InputError
 from reportgen.study.columns import candidates, column_key, find_header, is_header, role_of
 from reportgen.study.remarks import Remarks
@@ -17,12 +17,7 @@ from reportgen.study.sheet import Sheet, read_tables
 
 _WELL_WORDS = {"well", "spot", "position", "pos"}
 _STORAGE_WORDS = {"freezer", "box", "rack", "tube", "storage"}
-_PLATE_IN_TITLE = re.compile(
-    r"(?<![a-z])(plate|platte|target)(?:[\s_.:#-]|map|layout|number|n[or]\b|id\b)*"
-    r"(?!v[0-9]|[0-9]+-[0-9]+-)"  # A version, or a date.
-    r"([a-z]*[0-9][\w-]*|(?<![a-z])(?:[a-z]|[ivx]+)\b)(?![\w-]| wells?\b)(?<!well)(?<!wells)",
-    re.IGNORECASE,
-)
+SMALLEST_PLATE, LAST_ROW = 48, "P"
 
 
 @dataclass(frozen=True)
@@ -44,60 +39,13 @@ class PlateMap:
     """All that it has, those of the plates, wells and samples too."""
 
 
-@dataclass(frozen=True)
-class _Grid:
-    axis: dict[int, str]
-    """The labels above it, by column."""
-    names: list[str]
-    """Its corner, and the lines above it, the nearest first."""
-    worksheet: str
-    cells: dict[str, str] = field(default_factory=dict)
-    """By well."""
-
-    def wells(self, row: Sequence[str]) -> dict[str, str]:
-        """Return the cells of this row by their wells, if it is one of the grid's."""
-        label = row[min(self.axis) - 1]
-        wells = {i: well_name(label + a) or well_name(a + label) for i, a in self.axis.items()}
-        if not (re.fullmatch("[A-Za-z]|[0-9]{1,2}", label) and all(wells.values())):
-            return {}
-        return {well: row[i] for i, well in wells.items() if well}
-
-    @property
-    def numbered_plate(self) -> str:
-        """The `Plate 2` in one of its names."""
-        for name in (*self.names, self.worksheet):
-            if match := _PLATE_IN_TITLE.search(name):
-                is_plain = re.fullmatch("[ _-]*", name[match.end(1) : match.start(2)])
-                return match[0] if is_plain else f"{match[1]} {match[2]}"
-        return ""
-
-    @property
-    def title(self) -> str:
-        corner, *above = self.names
-        names = (corner, self.worksheet, *above)
-        return next(
-            filter(None, (re.sub(r"(?i)^plate( (name|id))? ?: ?", "", n) for n in names)), ""
-        )
-
-    @property
-    def layer(self) -> str:
-        """What its cells hold, if it is one of several grids of one plate."""
-        return next(filter(None, (*self.names[:2], self.worksheet)), "")
-
-
 def is_empty_well(cell: str) -> bool:
     return is_missing(cell) or folded(cell) in ("empty", "unused", "none")
 
 
-def well_name(text: str) -> str | None:
-    """Return A1 for `A1`, `a01`, `A:1` and Bruker's `0_A1`."""
-    match = re.fullmatch(r"(?:0_)?([A-Z]) ?[:_-]? ?0*([1-9][0-9]?)", text.strip().upper())
-    return match[1] + match[2] if match else None
-
-
 def read_plate_map(path: Path, choices: Choices, account: Account) -> PlateMap:
     def score(cells: Sequence[str]) -> int:
-        return 2 if _is_list(cells, choices) else bool(_grid_axes(cells))
+        return 2 if _is_list(cells, choices) else bool(grid_axes(cells))
 
     remarks = Remarks()
     wanted = (
@@ -106,13 +54,13 @@ def read_plate_map(path: Path, choices: Choices, account: Account) -> PlateMap:
     )
     sheets = read_tables(path, score, wanted, remarks)
     placements: list[Placement] = []
-    grids: list[_Grid] = []
+    grids: list[WellGrid] = []
     for sheet in sheets:
         worksheet = (sheet.worksheet or "") if len(sheets) > 1 else ""
         if _is_list(sheet.header, choices):
             placements += _from_list(sheet, worksheet, choices, remarks)
         else:
-            grids += _grids(sheet, worksheet)
+            grids += read_grids(sheet, worksheet)
     placements += _from_grids(grids, choices)
     placements = [each for each in placements if not is_empty_well(each.sample)]
     if remarks.problems or not placements:
@@ -176,11 +124,23 @@ def _position(row: Record, columns: Sequence[str]) -> str:
 def _well_column(paper: Paper) -> tuple[str, ...]:
     """Of several, take one that holds wells, if all that do give the same."""
     possible = _well_columns(paper.headers, paper.choices)
+    if not paper.chosen("well"):
+        possible += [(header,) for header in paper.headers if _could_be_wells(paper, header)]
     wells = {own: [well_name(_position(row, own)) for row in paper.rows] for own in possible}
-    first, *rivals = [own for own in possible if any(wells[own])] or possible[:1]
+    first, *rivals = [own for own in wells if any(wells[own])] or possible[:1]
     if differing := [own for own in rivals if wells[own] != wells[first]]:
         raise paper.question("well", [own[0] for own in (first, *differing)])
     return first
+
+
+def _could_be_wells(paper: Paper, header: str) -> bool:
+    """Tell whether a column holds wells under any header. A visit D1 or a stage F2 repeats more."""
+    is_taken = role_of(header) or header in _sample_columns(paper.headers, paper.choices)
+    if is_taken or _STORAGE_WORDS & set(parts(header)):
+        return False
+    wells = {well_name(cell) for cell in paper.cells(header) if cell}
+    are_many = 2 * len(wells) > min(len(paper.rows), SMALLEST_PLATE)
+    return are_many and all(well and well[0] <= LAST_ROW for well in wells)
 
 
 def _sample_column(paper: Paper) -> str:
@@ -229,71 +189,11 @@ def _from_list(sheet: Sheet, plate: str, choices: Choices, remarks: Remarks) -> 
             )
 
 
-def _grid_axes(cells: Sequence[str]) -> list[dict[int, str]]:
-    """Return the labels by column, for each run of 1, 2, 3 or A, B, C after a free corner."""
-    runs: list[dict[int, str]] = []
-    last = ""
-    for i, cell in enumerate(cells):
-        if not (i and cell):
-            continue
-        label = cell.upper().removesuffix(".0").lstrip("0")
-        if last and label == _next_label(last):
-            runs[-1][i] = label
-        else:
-            runs.append({i: label})
-        last = label
-    axes = [run for run in runs if len(run) > 1 and not "B" <= run[min(run)] <= "Z"]
-    # Beside its labels, each grid may have a corner, and the row a heading for notes.
-    is_mostly_labels = len(runs) - len(axes) <= len(axes) + 1
-    return axes if is_mostly_labels else []
-
-
-def _next_label(label: str) -> str | None:
-    if re.fullmatch("[0-9]{1,2}", label):
-        return str(int(label) + 1)
-    return chr(ord(label) + 1) if re.fullmatch("[A-Y]", label) else None
-
-
-def _grids(sheet: Sheet, worksheet: str) -> list[_Grid]:
-    """Read grids that stand below or beside one another."""
-    grids: list[_Grid] = []
-    current: list[_Grid] = []
-    above: list[list[str]] = []
-    width = max(map(len, sheet.cells))
-    for number, typed in enumerate(sheet.cells, 1):
-        cells = [tidy(cell) for cell in typed] + [""] * (width - len(typed))
-        if any(grid.wells(cells) for grid in current):
-            for grid in current:
-                if not grid.cells.keys().isdisjoint(wells := grid.wells(cells)):
-                    raise InputError(
-                        f"{sheet.path.name}, row {number}: gives the well {min(wells)} a second "
-                        "time. Begin each plate with a row of its own that has 1, 2, 3."
-                    )
-                grid.cells.update(wells)
-        elif axes := _grid_axes(cells):
-            if (cells[0], axes[0].get(1)) in (("1", "2"), ("A", "B")):
-                raise InputError(
-                    f"{sheet.path.name}, row {number}: the grid's labels begin in its corner, so "
-                    "every sample could be one well off. Put an empty cell before them."
-                )
-            current, edges = [], [0, *(min(axis) - 1 for axis in axes[1:]), width]
-            for axis, (left, right) in zip(axes, pairwise(edges), strict=True):
-                titles = (" ".join(filter(None, row[left:right])) for row in reversed(above))
-                corner = cells[min(axis) - 1]
-                corner = "" if re.match(r"(?i)rows?\b|wells?\b|[<>\\/]", corner) else corner
-                current.append(_Grid(axis, [corner, *filter(None, titles)], worksheet))
-            grids += current
-            above = []
-        else:
-            above.append(cells)
-    return grids
-
-
-def _from_grids(grids: Sequence[_Grid], choices: Choices) -> Iterator[Placement]:
+def _from_grids(grids: Sequence[WellGrid], choices: Choices) -> Iterator[Placement]:
     """Each grid is a plate, unless one is headed like a column of samples: then each is a layer."""
     names = list(dict.fromkeys(grid.layer for grid in grids))
     sample = next(iter(_sample_columns(names, choices)), None) if len(names) > 1 else None
-    plates: list[tuple[str, dict[str, _Grid]]] = []
+    plates: list[tuple[str, dict[str, WellGrid]]] = []
     for i, grid in enumerate(grids):
         if not sample:
             plates.append((grid.numbered_plate or grid.title, {"": grid}))

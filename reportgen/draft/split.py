@@ -64,12 +64,13 @@ def _unsplit_study(folder: Path, test_fraction: float, called: Set[str]) -> Stud
     study = load_study(folder, problems)
     tested = {row.sample for row in study.rows if row.set == "test" and not row.exclude} | called
     if tested:
-        header = (*study.settings.outcome.headers, "group")[0]
+        headers = study.settings.outcome.headers or ("group",)
+        lacking = ", ".join(f'"{header}" = ""' for header in headers)
         problems.append(
             f"The study has a test set already, of {count(len(tested), 'sample')} "
             f"({listing(sorted(tested))}). It is drawn only once, since choosing among draws would "
-            f"flatter the result. If these only lack their {header}, leave them out with "
-            f'exclude_where = {{ "{header}" = "" }} under [study] in study.toml.'
+            f"flatter the result. If these only lack their {' or '.join(headers)}, leave them out "
+            f"with exclude_where = {{ {lacking} }} under [study] in study.toml."
         )
     elif len(study.groups) < 2 and not (study.outcome or problems):
         problems.append("A test set needs two groups or more, or an [outcome] in study.toml.")

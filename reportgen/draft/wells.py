@@ -6,15 +6,14 @@ from collections.abc import Collection, Sequence
 
 from reportgen.draft.account import Account
 from reportgen.draft.guess import NameSource
-from reportgen.draft.ids import Parts, find_ids, parts
+from reportgen.draft.ids import find_ids
 from reportgen.draft.lines import DraftRow, bring_columns, rename_batches
-from reportgen.draft.plate_map import Placement, PlateMap, well_name
-from reportgen.draft.words import control_set
+from reportgen.draft.plate_map import Placement, PlateMap
+from reportgen.draft.words import PLATE_WORDS, control_set, parts, plate_key, well_name
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 
 _WELL = re.compile(r"(?<![a-z])[a-z][0-9]{1,3}(?![a-z0-9])", re.IGNORECASE)
-_PLATE_WORDS = ("plate", "platte", "target", "pl", "p")
 _ANY_PLATE = re.compile(r"(?:plate|target)[ _-]*[0-9]+", re.IGNORECASE)
 Spot = tuple[str, str]
 """A plate and a well."""
@@ -31,9 +30,9 @@ def apply_plate_map(
         at[each.plate, each.well].setdefault(each.sample, each)
         spots_of[each.sample].append((each.plate, each.well))
     found = _by_wells(lines, at)
-    keys = {_plate_key(plate) for plate, _ in at}
+    keys = {plate_key(plate) for plate, _ in at}
     plates = {
-        f for n in lines for f in (*n.guess.folders, n.guess.path.stem) if _plate_key(f) in keys
+        f for n in lines for f in (*n.guess.folders, n.guess.path.stem) if plate_key(f) in keys
     }
     named = find_ids(lines, spots_of, plates)
     by_name = {line: ids[0] for line, ids in named.items() if len(ids) == 1}
@@ -209,20 +208,14 @@ def _by_wells(lines: Sequence[DraftRow], mapped: Collection[Spot]) -> dict[Draft
     }
 
 
-def _plate_key(plate: str) -> Parts:
-    """Return what `Plate 1`, `P01` and `1` share."""
-    own = parts(plate)
-    return own[-1:] if "".join(own[:-1]) in _PLATE_WORDS else own
-
-
 def _plate_patterns(plate: str) -> list[re.Pattern[str]]:
     """Return the ways in which a path may name the plate, the surest first."""
-    own, key = parts(plate), _plate_key(plate)
+    own, key = parts(plate), plate_key(plate)
     number = key[0] if len(key) == 1 and key[0].isdecimal() else ""
     spelled = r"[\W_]*".join(("0*" if run.isdecimal() else "") + re.escape(run) for run in own)
     ways = [spelled] if own and own != (number,) else []
     if number:
-        ways += [rf"{word}[\W_]*0*{number}" for word in _PLATE_WORDS]
+        ways += [rf"{word}[\W_]*0*{number}" for word in PLATE_WORDS]
     after = "(?![0-9])" if own and own[-1].isdecimal() else "(?![a-z0-9])"
     patterns = [f"(?<![a-z0-9]){way}{after}" for way in ways]
     if number:
@@ -240,7 +233,7 @@ def _plates_named(
     if "batch" in guess.cells:
         batch = guess.cells["batch"]
         rest = guess.file.replace(batch, "_", 1)
-        return [(plate, rest) for plate in patterns if _plate_key(plate) == _plate_key(batch)]
+        return [(plate, rest) for plate in patterns if plate_key(plate) == plate_key(batch)]
     if guess.well:
         above = "/".join((*guess.folders, guess.path.name))
         texts = [above, guess.columns.get("path", "").replace("\\", "/").rpartition("/0_")[0]]

@@ -1,4 +1,4 @@
-"""The words by which people name a set, a batch or a control, in a folder's name or a cell."""
+"""The words by which people name a set, a plate, a well or a control, in a path or a cell."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -26,6 +26,26 @@ _CONTROLS = {
 }
 _BESIDE_A_CONTROL = "sample spectra serum plasma peptide protein mix plate spot rep"
 _BATCH = re.compile(r"(plate|target|batch|run)[ _-]*(\d+|[ _-][a-z])", re.IGNORECASE)
+PLATE_WORDS = ("plate", "platte", "target", "pl", "p")
+RUN = re.compile(r"[0-9]+|[^\W\d_]+")
+Parts = tuple[str, ...]
+
+
+def parts(name: str) -> Parts:
+    """Return a name's runs of letters and of digits, so that P-007 and p7 are alike."""
+    return tuple(run.lstrip("0") or "0" for run in RUN.findall(folded(name)))
+
+
+def plate_key(plate: str) -> Parts:
+    """Return what `Plate 1`, `P01` and `1` share."""
+    own = parts(plate)
+    return own[-1:] if "".join(own[:-1]) in PLATE_WORDS else own
+
+
+def well_name(text: str) -> str | None:
+    """Return A1 for `A1`, `a01`, `A:1` and Bruker's `0_A1`."""
+    match = re.fullmatch(r"(?:0_)?([A-Z]) ?[:_-]? ?0*([1-9][0-9]?)", text.strip().upper())
+    return match[1] + match[2] if match else None
 
 
 def _says(letters: str, words: str, beside: str) -> bool:

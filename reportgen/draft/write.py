@@ -25,7 +25,11 @@ NewSettings = Mapping[str, Mapping[str, object]]
 
 
 def write_draft(
-    folder: Path, lines: Sequence[DraftRow], settings: NewSettings, account: Account
+    folder: Path,
+    lines: Sequence[DraftRow],
+    settings: NewSettings,
+    record: Mapping[Path, bytes],
+    account: Account,
 ) -> None:
     outcome = [str(value) for key, value in settings["outcome"].items() if key != "levels"]
     headers = filled_headers(lines, ("set",) if outcome else ("group", "set"))
@@ -39,7 +43,7 @@ def write_draft(
         [[sheet_cell(line, h) for h in headers] for line in lines], columns=headers
     )
     covariates = [header for header in headers if covariate_of(header) and header not in outcome]
-    contents = notes_file(folder, account)
+    contents = {**record, **notes_file(folder, account)}
     if (folder / SETTINGS_FILE).exists():
         contents |= (amended := amended_settings(folder, settings))
         fate = "added what the options say to" if amended else "changed nothing in"

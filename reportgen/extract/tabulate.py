@@ -15,7 +15,7 @@ from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Exclusion, Measurement, average
 from reportgen.study.covariates import categories_in, is_quantity, numbers_in
 from reportgen.study.study import Row
-from reportgen.study.values import is_unknown
+from reportgen.study.values import MOST_REMARKS, is_unknown
 
 
 def _joined(cells: Sequence[str | None]) -> str | None:
@@ -54,7 +54,7 @@ def _covariate(header: str, rows: Sequence[Sequence[Row]], training: Sequence[in
     numbers = numbers_in(header, texts)
     trained = [numbers[i] for i in training if not is_unknown(texts[i] or "")]
     # A few words such as "adult" do not turn an age into a category.
-    if is_quantity(header, trained) and trained.count(None) <= 0.2 * len(trained):
+    if is_quantity(header, trained) and trained.count(None) <= MOST_REMARKS * len(trained):
         return pd.Series(numbers, dtype=float)
     return pd.Series(texts, dtype=object)
 

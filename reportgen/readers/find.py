@@ -132,7 +132,7 @@ def _sort_out(
 def _of_other_features(new: list[Path], known: list[Path], table: Answers) -> dict[Path, str]:
     """Once features may go by name, a list of ages and weights looks like a table of them."""
     files = describe_files(new, table)
-    names = {file.path: file.names for file in files if file.kind}
+    names = {file.path: file.names for file in files if file.kind or file.names}
     like = describe(known[0], table).names if known else ()
     kept = of_the_same_features(names, like) if like or not known else []
     other = "holds other features than the study's peak table."

@@ -59,7 +59,7 @@ _OF_A_PEAK = _whole(
 _RELATIVE, _NOT_THE_MZ = _within("relative"), _within("not_the_mz")
 _ID_NAME, _SAMPLE_NAME, _LABEL_NAME = _within("id"), _within("sample"), _within("label")
 OF_A_SAMPLE, BINS = _whole(_any_of("of_a_sample")), _within("bins")
-OF_A_MOLECULE = _within("of_a_molecule")
+OF_A_MOLECULE, CLINICAL = _within("of_a_molecule"), _whole(_any_of("clinical"))
 _MEAN, _SPREAD = _within("mean"), _within("spread")
 _BROKEN_MASS = _pattern(r"\d{3}[.,．]\d|^(#.+[!?]|#?n/?a|nan|-?inf(inity)?)$")
 _MASS = _pattern(
@@ -103,13 +103,16 @@ def names_a_measure(name: str) -> bool:
 
 
 def measures_by_sample(names: Sequence[str]) -> list[list[str]]:
-    """Return the headers such as `S1 area` and `S2 area`, by what they measure."""
+    """Return the headers such as `S1 area` and `S2 area`, by what they measure.
+
+    `Intensity S1` and `LFQ intensity S1` are two sorts as well.
+    """
     blocks = defaultdict(list)
     for name in names:
         if (word := INTENSITY_OR_AREA.search(name)) and not names_a_measure(name):
-            blocks[word[0].lower()].append(name)
-    usual_first = sorted(blocks, key=lambda word: word not in ("area", "height"))
-    return [blocks[word] for word in usual_first if len(blocks[word]) > 2]
+            blocks[word[0].lower(), word.start() > 0].append(name)
+    usual_first = sorted(blocks, key=lambda sort: (sort[0] not in ("area", "height"), sort[1]))
+    return [blocks[sort] for sort in usual_first if len(blocks[sort]) > 2]
 
 
 def measures_a_group(name: str) -> bool:
@@ -142,6 +145,11 @@ def peak_descriptions(names: Sequence[str]) -> set[str]:
         or _MEAN.search(name)
         or (_SPREAD.search(name) and _SPREAD.sub("", name) in means)
     }
+
+
+def describes_the_peaks(label: str) -> bool:
+    """Is this the name of a row such as `m/z` or `Charge`, which may follow the header?"""
+    return bool(PLAIN_MZ.fullmatch(label) or _OF_A_PEAK.fullmatch(label) or label.lower() == "mass")
 
 
 def summary_rows(labels: Sequence[Sequence[str]]) -> set[int]:

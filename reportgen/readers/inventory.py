@@ -35,6 +35,8 @@ class Entry:
     acquired: datetime | None = None
     is_numbered: bool = False
     """The id is only its place in the file, and so is nobody's ID."""
+    worksheet: str = ""
+    """Where the id begins with it, to tell the tables of a workbook apart."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ def describe(path: Path, table: Answers = NO_ANSWERS) -> Contents:
         fid = find_fid(path)
         for spot in spots_in(path, table, remarks=remarks):
             names = spot.names
+            if spot.question:
+                return Contents(path, None, problem=spot.question, is_question=True, names=names)
             acquired = acquisition_time(fid) if fid else spot.acquired
             try:
                 if not (kind := kind or spot.kind):
@@ -76,7 +80,11 @@ def describe(path: Path, table: Answers = NO_ANSWERS) -> Contents:
                     kind, acquired = first.kind, acquired or first.acquired
             except InputError as error:
                 problem = problem or str(error)
-            entries.append(Entry(spot.id, spot.columns, spot.scanned, acquired, spot.is_numbered))
+            entries.append(
+                Entry(
+                    spot.id, spot.columns, spot.scanned, acquired, spot.is_numbered, spot.worksheet
+                )
+            )
     except (InputError, OSError) as error:
         return Contents(
             path, None, problem=str(error), is_question=isinstance(error, QuestionError)

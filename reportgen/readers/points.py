@@ -43,6 +43,10 @@ class Spot(NamedTuple):
     """Of the features, in a table without m/z."""
     is_numbered: bool = False
     """The id is only its place in the file."""
+    worksheet: str = ""
+    """Where the id begins with it, to tell the tables of a workbook apart."""
+    question: str = ""
+    """What `[table]` must answer before its values can be read."""
 
 
 def spectrum_of(

@@ -18,6 +18,7 @@ from reportgen.study.settings import Settings
 from reportgen.study.study import Row
 from reportgen.study.values import (
     age_problems,
+    are_remarks,
     code_problems,
     is_unknown,
     limit_findings,
@@ -104,8 +105,9 @@ def check_values(
             problems += _unusable_for_comparing(rows, header, sheet)
         if not is_quantity(header, numbers):
             continue
-        # The report says how many lack a covariate. To the clinic's test, every value counts.
-        if header in used.compare_with:
+        # A rare remark in place of a covariate is a gap, and the report says how many there are.
+        # To the clinic's test, every value counts.
+        if header in used.compare_with or not are_remarks([*cells.values()], numbers):
             problems += number_problems(sheet, header, cells, numbers, missing)
         found = {row: n for row, n in zip(cells, numbers, strict=True) if n is not None}
         by_sample = {row.sample: cells[row.number] for row in rows if row.number in found}

@@ -36,6 +36,13 @@ _STEPS = {
     )
     for step, word in enumerate(scale.split(), 1)
 } | {"after": 3.0}
+_STAGE_SCALES = (
+    "0 i ii iii iv v vi",
+    "0 1 2 3 4 5 6 7 8 9",
+    "0 a b c d",
+    "none low medium intermediate high",
+    "none mild moderate severe",
+)
 _SECONDS = {
     word: seconds
     for words, seconds in {
@@ -76,6 +83,21 @@ def in_order_of_time(visits: Collection[str]) -> tuple[str, ...] | None:
         numbers = all(word == "0" for word in starts.values())
         return in_order(visits, None) if numbers else None
     return (*sorted(starts, key=lambda visit: _FIRST_VISITS.index(starts[visit])), *later)
+
+
+def stages_in_order(names: Collection[str]) -> tuple[str, ...] | None:
+    """Order `stage I`, `stage IIb` or `mild`. Return None where the names do not settle it."""
+    words = {name: _words(name) for name in names}
+    shared = {
+        word for own in words.values() for word in own if all(word in w for w in words.values())
+    }
+    steps = {name: "".join(w for w in own if w not in shared) for name, own in words.items()}
+    for scale in map(str.split, _STAGE_SCALES):
+        form = f"({'|'.join(scale)})([abc][0-9]?)?"
+        found = {name: m for name, step in steps.items() if (m := re.fullmatch(form, step))}
+        if len(found) == len(names) == len(set(steps.values())):
+            return tuple(sorted(names, key=lambda n: (scale.index(found[n][1]), steps[n])))
+    return None
 
 
 def _pattern(visit: str) -> frozenset[str]:

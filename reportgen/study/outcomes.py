@@ -7,7 +7,7 @@ from reportgen.errors import suggest
 from reportgen.findings import count, listing
 from reportgen.study.columns import column_key, find_column, name_and_unit
 from reportgen.study.covariates import is_quantity, meaning, numbers_in
-from reportgen.study.group_order import in_order
+from reportgen.study.group_order import in_order, stages_in_order
 from reportgen.study.remarks import Remarks, rows_named, toml
 from reportgen.study.settings import OutcomeSettings
 from reportgen.study.study import Observed, OutcomeName
@@ -64,8 +64,12 @@ def read_outcome(
     source: str,
     remarks: Remarks,
     missing: Sequence[str] = (),
+    subjects: Column | None = None,
 ) -> dict[int, Observed]:
-    """Return the outcomes that are known, by row number. `records` has the cells by header."""
+    """Return the outcomes that are known, by row number. `records` has the cells by header.
+
+    Events are counted by `subjects`, if rows may share one.
+    """
     if not records:
         return {}
     present = [*next(iter(records.values()))]
@@ -85,7 +89,7 @@ def read_outcome(
     numbers = reader.numbers(headers[0], column)
     if not rest:
         return {row: Observed(number) for row, number in numbers.items()}
-    events = reader.events(headers[1], rest[0], numbers)
+    events = reader.events(headers[1], rest[0], numbers, subjects or {})
     if halves := numbers.keys() ^ events.keys():
         remarks.note(
             "outcome_incomplete",
@@ -135,11 +139,13 @@ class _Reader:
         numbers = numbers_in(header, [*cells.values()])
         found = {row: n for row, n in zip(cells, numbers, strict=True) if n is not None}
         known = [cell for cell in cells.values() if not is_unknown(cell)]
-        if self._chosen.column and 2 * len(found) < len(known) and not is_quantity(header, numbers):
+        stages = stages_in_order(set(known)) if len(found) < len(known) else None
+        are_words = 2 * len(found) < len(known) and not is_quantity(header, numbers)
+        if self._chosen.column and (stages or are_words):
             self._problems.append(
                 f"{self._source}: {header!r} does not hold numbers. If it holds stages, list them "
                 "in rising order under [outcome] in study.toml, as in levels = "
-                f"{toml(in_order(set(known), None)[:12])}."
+                f"{toml(stages or in_order(set(known), None)[:12])}."
             )
             return {}
         self._problems += number_problems(self._source, header, cells, numbers, self._missing)
@@ -150,7 +156,9 @@ class _Reader:
             return {row: time for row, time in found.items() if row not in negative}
         return found
 
-    def events(self, header: str, cells: Column, timed: Collection[int]) -> dict[int, bool]:
+    def events(
+        self, header: str, cells: Column, timed: Collection[int], subjects: Column
+    ) -> dict[int, bool]:
         meant = {cell: event_in(self._chosen, header, cell) for cell in set(cells.values())}
         events = {row: event for row, c in cells.items() if (event := meant[c]) is not None}
         typed = sorted(cell for cell in meant if not is_unknown(cell))
@@ -169,10 +177,11 @@ class _Reader:
                 "where that is not known."
             )
         elif events:
+            of_subject = {subjects.get(row) or row: event for row, event in events.items()}
             said = [f"{c!r} as {'the event' if meant[c] else 'no event'}" for c in typed]
             self._remarks.note(
                 "events_read",
-                f"{self._source}: {header!r} gives {count(sum(events.values()), 'event')} in "
-                f"{count(len(events), 'row')}, reading {listing(said, 8)}.",
+                f"{self._source}: {header!r} gives {count(sum(of_subject.values()), 'event')} in "
+                f"{count(len(of_subject), 'subject')}, reading {listing(said, 8)}.",
             )
         return events

@@ -20,7 +20,7 @@ from reportgen.study.remarks import Remarks, rows_named
 from reportgen.study.replicates import with_scans_joined
 from reportgen.study.settings import Settings
 from reportgen.study.study import SET_NAMES, Observed, Row, SetName
-from reportgen.study.values import limit_findings, without_codes
+from reportgen.study.values import is_unknown, limit_findings, without_codes
 
 _NOT_EXCLUDED = (
     *("none", "no", "n", "false", "0", "0.0", "ok", "keep", "include", "included"),
@@ -97,7 +97,8 @@ def _observed(
     everyone = {number: records.extra[number] for number in specimens}
     used = {number: cells for number, cells in everyone.items() if number not in excluded}
     lenient = read_outcome(chosen, everyone, sheet, Remarks(), missing)
-    observed = read_outcome(chosen, used, sheet, remarks, missing)
+    subjects = {n: cells["subject"] or cells["sample"] for n, cells in records.standard.items()}
+    observed = read_outcome(chosen, used, sheet, remarks, missing, subjects)
     if observed and not chosen.levels:
         header = outcome_headers(chosen, records.extra_headers)[0]
         by_sample = {records.standard[n]["sample"] or n: used[n][header] for n in observed}
@@ -176,10 +177,16 @@ def _excluded(records: Records, settings: Settings, remarks: Remarks) -> dict[in
             )
             continue
         wanted, present = {meaning(value): value for value in values}, set(column.values())
+        if "" in wanted and header in outcome_headers(settings.outcome, records.extra_headers):
+            # An outcome that is NA, or one of the client's codes, is lacking too.
+            typed = without_codes({cell: cell for cell in present}, settings.study.missing)
+            unknown = {meaning(cell) for cell in present if is_unknown(typed[cell])}
+            wanted |= dict.fromkeys(unknown - set(map(meaning, settings.outcome.levels)), "")
         for number, cell in column.items():
             if meaning(cell) in wanted:
                 reasons.setdefault(number, f"{header or name} is {cell or 'empty'}")
-        if unused := sorted(wanted[v] for v in wanted.keys() - map(meaning, present)):
+        found = {wanted.get(meaning(cell)) for cell in present}
+        if unused := sorted(set(wanted.values()) - found):
             remarks.note(
                 "nothing_excluded",
                 f"exclude_where finds no row with {listing([*map(repr, unused)])} under {name!r}. "

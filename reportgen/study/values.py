@@ -11,6 +11,8 @@ from reportgen.study.groups import says_nothing
 from reportgen.study.remarks import rows_named, toml
 
 OLDEST_YEARS = 125
+MOST_REMARKS = 0.2
+"""The share of words, such as `declined`, that a column of numbers may hold."""
 
 
 def without_codes(cells: Mapping[str, str], missing: Sequence[str]) -> Mapping[str, str]:
@@ -22,8 +24,19 @@ def without_codes(cells: Mapping[str, str], missing: Sequence[str]) -> Mapping[s
 
 def is_unknown(cell: str) -> bool:
     """`<LOD` is not unknown: it is the lowest value, and leaving it out would bias the rest."""
-    is_low = is_limit(cell) or folded(cell) == "bdl"
-    return not is_low and (says_nothing(cell) or is_missing_number(cell))
+    return not _is_low(cell) and (says_nothing(cell) or is_missing_number(cell))
+
+
+def are_remarks(cells: Sequence[str], numbers: Sequence[float | None]) -> bool:
+    """Tell whether the cells that were not read are few, and hold no value as `25.1*` does."""
+    known = [(cell, n) for cell, n in zip(cells, numbers, strict=True) if not is_unknown(cell)]
+    unread = [cell for cell, number in known if number is None]
+    holds_a_value = any(_is_low(cell) or any(map(str.isdigit, cell)) for cell in unread)
+    return not holds_a_value and len(unread) <= MOST_REMARKS * len(known)
+
+
+def _is_low(cell: str) -> bool:
+    return is_limit(cell) or folded(cell) == "bdl"
 
 
 def question(

@@ -28,6 +28,7 @@ def answered(folder, *options):
         "Sample,Position,MALDI well\na,A3,A1\nb,A1,A2\nc,A2,A3\n",
         "Sample,Position,Row,Column\na,A3,A,1\nb,A1,A,2\nc,A2,A,3\n",
         "Sample,Well,Source plate,Target\na,A1,s1,t\nb,A2,s2,t\nc,A3,s1,t\n",
+        "Sample,Position,MALDI\na,A3,A1\nb,A1,A2\nc,A2,A3\n",
         "Sample No,Well,Name\n1,A1,a\n2,A2,b\n3,A3,c\n",
     ],
 )
@@ -235,3 +236,24 @@ def test_grids_may_be_layers_of_one_plate(tmp_path, plate_map):
 def test_pools_in_a_list_are_qc_unless_the_study_is_about_them(tmp_path, rows, sets):
     joined(tmp_path, [f"{name}.csv" for name in "abcd"], "\n".join(["id,dx,type", *rows.split()]))
     assert column(loaded(tmp_path), "set") == sets.split()
+
+
+def test_the_well_that_flexcontrol_adds_to_a_name_is_no_patient(tmp_path):
+    add_spectra(tmp_path, "C1_0_C2_1.csv", "C2_0_C3_1.csv", "C9_0_C1_1.csv")
+    write(tmp_path / "l.csv", "Patient ID,group\nC1,x\nC2,y\n")
+    reportgen("init", tmp_path, "--patients", "l.csv")
+    assert sheet(tmp_path, "group", "exclude") == [("x", ""), ("y", ""), ("", NOT_IN_LIST)]
+
+
+def test_the_suggested_id_is_not_the_row_counter(tmp_path):
+    add_spectra(tmp_path, "1.csv", "2.csv", "3.csv")
+    write(tmp_path / "l.csv", "Lfd. Nr.,Probe,Gruppe\n1,3,x\n2,1,y\n3,2,x\n")
+    answered(tmp_path, "--patients", "l.csv")
+    assert sheet(tmp_path, "sample", "group") == [("1", "y"), ("2", "x"), ("3", "x")]
+
+
+def test_two_columns_that_number_the_same_plates_otherwise_are_a_question(tmp_path):
+    add_spectra(tmp_path, "target1/A1.csv", "target2/A1.csv")
+    write(tmp_path / "map.csv", "Sample,Well,Plate,Target\na,A1,P1,2\nb,A1,P2,1\n")
+    answered(tmp_path, "--plate-map", "map.csv")
+    assert sheet(tmp_path, "sample") == [("b",), ("a",)]

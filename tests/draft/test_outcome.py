@@ -1,5 +1,7 @@
 """`init` with a number, stages or survival."""
 
+import re
+
 import pytest
 
 from reportgen.study.study import Observed
@@ -75,3 +77,26 @@ def test_refusals(tmp_path, options, message):
     write(tmp_path / "study.toml", '[outcome]\ncolumn = "weight"\n')
     assert message in drafted(tmp_path, "dose", "1;2;3;4", *options.split(), expect=2)
     assert not (tmp_path / "samples.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "stages", ["I;IIA;IIb;III", "1;2a;2b;3", "Stage IB;Stage II;Stage IIIa;Stage IV"]
+)
+def test_substages_follow_their_stage(tmp_path, stages):
+    drafted(tmp_path, "Stage", ";".join(reversed(stages.split(";"))), "--outcome", "Stage")
+    assert loaded(tmp_path).outcome.levels == tuple(stages.split(";"))
+
+
+def test_splits_line_leaves_out_those_who_lack_the_outcome_however_that_is_typed(tmp_path):
+    drafted(tmp_path, "ALB", "30;41;n.d.;", "--outcome", "ALB")
+    line = re.search(r"exclude_where = \{.*\}", reportgen("split", tmp_path, expect=2))[0]
+    write(tmp_path / "study.toml", f'[study]\n{line}\n[outcome]\ncolumn = "ALB"\n')
+    assert [bool(why) for why in column(loaded(tmp_path), "exclude")] == [False, False, True, True]
+
+
+def test_events_are_counted_by_subject(tmp_path):
+    add_spectra(tmp_path, *(f"P{i}_rep{r}.csv" for i in (1, 2, 3) for r in (1, 2)))
+    write(tmp_path / "l.csv", "id,months,died\nP1,3,1\nP2,9,0\nP3,5,1\n")
+    said = reportgen("init", tmp_path, "--patients", "l.csv", "--time", "months", "--event", "died")
+    for message in (said, *(finding.message for finding in loaded(tmp_path).findings[:1])):
+        assert "2 events in 3 subjects" in message

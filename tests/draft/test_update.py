@@ -3,7 +3,8 @@ from threading import Thread
 import openpyxl
 import pytest
 
-from reportgen.draft.init import Paperwork, draft_study
+from reportgen.draft.init import draft_study
+from reportgen.draft.paperwork import Paperwork
 from reportgen.draft.rewrite import sheet_lock
 from tests.commands import reportgen
 from tests.readers.spectrum_files import INTENSITY, mzml, write
@@ -129,3 +130,19 @@ def test_new_rows_of_a_table_of_names_follow_the_settings(tmp_path):
     reportgen("init", tmp_path, "--across", "features")
     write(tmp_path / "t.csv", "\n".join(rows))
     assert [sample for sample, *_ in updated(tmp_path)] == ["a", "b", "c"]
+
+
+def test_an_update_repeats_the_list_and_the_pattern_even_in_a_moved_folder(tmp_path):
+    first, moved = add_spectra(tmp_path / "a", "P1/d1.csv", "P2/d1.csv"), tmp_path / "b"
+    write(first / "l.csv", "Code,Arm\nP1,x\nP2,y\nP3,y\n")
+    options = ("--patients", "l.csv", "--group", "Arm", "--pattern", "{subject}/{visit}")
+    reportgen("init", first, *options)
+    add_spectra(first.rename(moved), "P1/d2.csv", "P3/d1.csv", "Smith/d1.csv")
+    (moved / "l.csv").rename(tmp_path / "l.csv")
+    assert "no longer there" in reportgen("init", moved, "--update", expect=2)
+    (tmp_path / "l.csv").rename(moved / "l.csv")
+    reportgen("init", moved, "--update")
+    assert {(r.subject, r.visit, r.group, bool(r.exclude)) for r in loaded(moved).rows} == {
+        *(("P1", "d1", "x", False), ("P1", "d2", "x", False), ("P2", "d1", "y", False)),
+        *(("P3", "d1", "y", False), ("Smith", "d1", None, True)),
+    }

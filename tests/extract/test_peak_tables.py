@@ -174,3 +174,8 @@ def test_named_features_are_matched_by_name_and_survive_being_stored():
     assert_array_equal(extractor.measure(wider).values, found.table.values[0])
     assert "(H00)" in extractor.measure(*named(values[:1, 1:], names[1:])).reason
     assert "lacks 30 peaks" in extractor.measure(*table(values[:1])).reason
+
+
+def test_logarithms_that_were_given_one_mean_are_no_shares():
+    logs = np.log2(intensities())
+    assert settled_scale(logs - logs.mean(axis=1, keepdims=True) + 17) is None

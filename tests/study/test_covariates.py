@@ -71,3 +71,16 @@ def test_nines_far_from_all_other_values_are_a_question(tmp_path, toml):
     assert 'missing = ["-9", "999"]' in problem
     loaded(with_values(tmp_path, "BMI", ["999", "-9"], "missing = []\n" + toml))
     loaded(with_values(tmp_path, "BMI", ["99", "120"], toml))
+
+
+@pytest.mark.parametrize(
+    ("odd", "is_asked"),
+    [(["declined"], False), (["25.1*"], True), (["<LOD"], True), (["high"] * 4, True)],
+)
+def test_a_value_that_cannot_be_read_is_a_question_and_a_rare_remark_a_gap(tmp_path, odd, is_asked):
+    cells = [*odd, *range(20, 30)]
+    sheet = "file,group,BMI\n" + "".join(
+        f"{i}.csv,{'ab'[i % 2]},{c}\n" for i, c in enumerate(cells)
+    )
+    problems = problems_of(make_study(tmp_path, sheet, toml='[study]\nadjust_for = ["BMI"]'))
+    assert [f"holds {odd[0]!r}" in problem for problem in problems] == ([True] if is_asked else [])

@@ -15,6 +15,8 @@ NEGATIVE_SHARE = 0.25
 """Subtracting a background leaves fewer negative values than this."""
 HIGHEST_LOGARITHM = 40
 """No intensity reaches 2 to this power."""
+WIDEST_LOGARITHMS = 4
+"""The logarithm of a tall peak is seldom this many times that of a small one."""
 LEAST_ROWS, LEAST_FOR_A_SPREAD = 6, 10
 _ANY = 1e30
 MAD_TO_ERROR_OF_MEDIAN, NINE_IN_TEN_SDS = 1.86, 1.645
@@ -26,10 +28,19 @@ def settled_scale(cells: Floats) -> Scale | None:
     known = cells[~np.isnan(cells)]
     if are_centred(known):
         return "centred"
-    # Quantile normalisation gives logarithms one sum as well, but also one largest value.
-    are_shares = have_one_total(cells) and np.ptp(np.nan_to_num(cells).max(axis=1)) > 0
-    is_settled = (known > HIGHEST_LOGARITHM).any() or not (known % 1).any() or are_shares
+    is_settled = (known > HIGHEST_LOGARITHM).any() or not (known % 1).any() or _are_shares(cells)
     return "linear" if is_settled else None
+
+
+def _are_shares(cells: Floats) -> bool:
+    """Logarithms that were given one mean have one sum too, but not 1 or 100, and lie closer."""
+    values = np.nan_to_num(cells)
+    if not have_one_total(cells) or not (total := np.median(values.sum(axis=1))) > 0:
+        return False
+    low, high = np.quantile(values[values > 0], [0.05, 0.95])
+    is_round = abs(np.log10(total) - round(np.log10(total))) < 0.005
+    # Quantile normalisation also gives every row one largest value.
+    return bool((is_round or high > WIDEST_LOGARITHMS * low) and np.ptp(values.max(axis=1)) > 0)
 
 
 def spread_follows_level(cells: Floats) -> bool:

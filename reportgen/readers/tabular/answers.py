@@ -1,6 +1,7 @@
 """What the analyst says of a peak table under `[table]`, and how a reader asks for it."""
 
 import json
+import re
 import shlex
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -8,6 +9,7 @@ from os.path import commonprefix
 from typing import Literal, NamedTuple, Protocol
 
 from reportgen.errors import InputError
+from reportgen.findings import listing
 
 Across = Literal["features", "samples"]
 
@@ -61,10 +63,24 @@ def ask_for_values(found: str, patterns: Sequence[str]) -> QuestionError:
     )
 
 
+def ask_if_features(names: Sequence[str], patterns: Sequence[str]) -> str:
+    """A clinical value among the features would be found as a marker."""
+    found = f"has {listing([*map(repr, names)], 8)}, which could describe the samples."
+    question = ask_for_values(found, [*patterns, *(f"!{name}" for name in names)])
+    return f'{question} If all are features, write values = ["*"].'
+
+
+def names_the_values(patterns: Sequence[str]) -> bool:
+    """Tell whether the patterns say what the intensities are, and not only what they are not."""
+    return any(not pattern.startswith("!") for pattern in patterns)
+
+
 def ask_about_sorts(names: Sequence[str], other: str) -> QuestionError:
     """Suggest what the headers of one sort end or begin with."""
     end = commonprefix([name[::-1] for name in names])[::-1]  # noqa: RUF071
-    pattern = f"*{end}" if len(end) > 2 else f"{commonprefix(names)}*"  # noqa: RUF071
+    # The next table's samples need not begin with the same letter.
+    start = re.sub(r"(?<=[\W_])[^\W_]+$", "", commonprefix(names))  # noqa: RUF071
+    pattern = f"*{end}" if len(end) > 2 else f"{start}*"
     found = f"has columns of several sorts, such as {names[0]!r} and {other!r}."
     return ask_for_values(found, [pattern])
 

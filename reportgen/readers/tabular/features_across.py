@@ -10,6 +10,7 @@ from reportgen.cells.grid import Cells, Grid
 from reportgen.cells.words import SPREADSHEET_ERROR, is_missing_number, text_of
 from reportgen.errors import InputError
 from reportgen.readers.headers import (
+    describes_the_peaks,
     is_broken_mass,
     masses_in,
     measures_by_sample,
@@ -17,11 +18,18 @@ from reportgen.readers.headers import (
     summary_rows,
 )
 from reportgen.readers.limits import check_table
-from reportgen.readers.tabular.answers import ask_about_sorts, chosen
+from reportgen.readers.tabular.answers import (
+    ask_about_sorts,
+    ask_if_features,
+    chosen,
+    matches,
+    names_the_values,
+)
 from reportgen.readers.tabular.layout import Layout, masses_across
 from reportgen.readers.tabular.lines import (
     NUMERIC,
     are_measured,
+    doubtful_features,
     enough,
     named_features,
     without_years,
@@ -52,7 +60,8 @@ def features_across(grid: Grid, layout: Layout, patterns: Sequence[str]) -> Peak
     some_peaks, some_cells = some(peaks), {}
     for number, cells in table.rows(summed):
         own = texts(cells, places)
-        if _is_no_spectrum(cells, own, peaks, is_first=not (labels or skipped)):
+        is_of_the_peaks = not labels and describes_the_peaks(next(filter(None, own), ""))
+        if is_of_the_peaks or _is_no_spectrum(cells, own, peaks, is_first=not (labels or skipped)):
             skipped.append(number)
         else:
             labels[number], some_cells[number] = own, texts(cells, some_peaks)
@@ -77,6 +86,7 @@ def features_across(grid: Grid, layout: Layout, patterns: Sequence[str]) -> Peak
         ),
         names=texts(header, peaks) if mz is None else (),
         places=[f"row {number}" for number in labels],
+        question=_question(header, peaks, patterns) if mz is None else "",
     )
 
 
@@ -87,16 +97,25 @@ def _features(
     header, corner = table.header, table.header[first]
     if not corner or names_an_id(corner) or not are_measured([row[first] for row in table.top]):
         first += 1
-    if patterns:
-        places = chosen(header, named_features(header, table.column, first), patterns)
-        masses = masses_in(texts(header, places))
-        return places, masses.mz if masses and len(masses.places) == len(places) else None
-    if len(blocks := measures_by_sample(header)) > 1:
-        raise ask_about_sorts(blocks[0], blocks[1][0])
-    if masses := masses_across(header):
-        masses = without_years(masses, header, table.column)
-        return masses.places, masses.mz
-    return enough(named_features(header, table.column, first)), None
+    if not patterns:
+        if len(blocks := measures_by_sample(header)) > 1:
+            raise ask_about_sorts(blocks[0], blocks[1][0])
+        if masses := masses_across(header):
+            masses = without_years(masses, header, table.column)
+            return masses.places, masses.mz
+    places = named_features(header, table.column, first)
+    places = chosen(header, places, patterns) if patterns else enough(places)
+    masses = masses_in(texts(header, places))
+    return places, masses.mz if masses and len(masses.places) == len(places) else None
+
+
+def _question(header: list[str], features: list[int], patterns: Sequence[str]) -> str:
+    if names_the_values(patterns):
+        return ""
+    # What the analyst has left out does not cut the features in two.
+    left_out = [pattern[1:] for pattern in patterns]
+    doubtful = doubtful_features(["" if matches(h, left_out) else h for h in header], features)
+    return ask_if_features(doubtful, patterns) if doubtful else ""
 
 
 def _refuse_broken_header(table: WideGrid, labels: list[int], peaks: list[int]) -> None:

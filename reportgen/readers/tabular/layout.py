@@ -107,7 +107,8 @@ def refuse_results(header: Sequence[str]) -> None:
     if statistics := [repr(name) for name in header if STATISTIC.fullmatch(name)]:
         raise NotSpectraError(
             f"is a table of results, with the columns {listing(statistics)}. If it holds the "
-            'samples\' intensities too, write across = "samples" under [table] in study.toml.'
+            'samples\' intensities too, write across = "samples" under [table] in study.toml '
+            "(for `reportgen init`: --across samples)."
         )
 
 

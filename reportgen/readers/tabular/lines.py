@@ -1,15 +1,17 @@
 """Which lines of a peak table, be they rows or columns, are its features, and which its samples."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 import numpy as np
 
 from reportgen.cells.words import SPREADSHEET_ERROR, is_missing_number
 from reportgen.findings import listing
 from reportgen.readers.headers import (
+    CLINICAL,
     INTENSITY_OR_AREA,
     OF_A_SAMPLE,
     STATISTIC,
@@ -31,6 +33,7 @@ from reportgen.readers.tabular.summaries import lenient_numbers
 FEWEST_PEAKS = 3
 NUMERIC = re.compile(r"[-+−]?[\d.,'’ \xa0]*\d[.,]?(e[-+]?\d+)?%?", re.IGNORECASE)
 _YEAR = re.compile(r"19[89]\d|20[0-4]\d")
+_UNIT = re.compile(r"[(\[][^\W\d]+/[^\W\d]+\d?[)\]]$")
 CellsOf = Callable[[int], list[str]]
 """Gives some cells of a line."""
 
@@ -48,14 +51,14 @@ def are_measured(cells: Sequence[str]) -> bool:
     return not are_words(cells) and len(set(np.round(values[values % 1 > 0.45] % 1, 6))) > 1
 
 
-def _are_codes(cells_of: CellsOf, place: int, others: Sequence[int]) -> bool:
+def _are_codes(cells_of: CellsOf, place: int, others: Sequence[int], below: int = 200) -> bool:
     """Are these small whole numbers, such as ages or 0 and 1, among lines of measured values?"""
 
     def is_coded(i: int) -> bool:
         cells = cells_of(i)
         values = lenient_numbers([cells], range(len(cells)))
         known = values[~np.isnan(values)]
-        return len(known) > 3 and bool(np.isin(known, np.arange(200)).all() and known.any())
+        return len(known) > 3 and bool(np.isin(known, np.arange(below)).all() and known.any())
 
     some = others[:: 1 + len(others) // 20]
     return is_coded(place) and 2 * sum(map(is_coded, some)) < len(some)
@@ -90,8 +93,39 @@ def named_features(names: Sequence[str], cells_of: CellsOf, first: int = 0) -> l
         is_called_so = any(kind.fullmatch(names[i]) for kind in (OF_A_SAMPLE, SUMMARY, STATISTIC))
         return is_called_so or _are_codes(cells_of, i, places)
 
-    labels = {*takewhile(is_label, places), *takewhile(is_label, reversed(places))}
+    labels = _at_the_ends(places, is_label)
     return [i for i in places if i not in labels]
+
+
+def doubtful_features(names: Sequence[str], places: Sequence[int]) -> list[str]:
+    """Return the first and the last of these named features, if they do not go with the rest.
+
+    They may be cut off by a label, have a clinical name or unit, or be the only ones whose names
+    are not of one form with others, as `Albumin` is before `H3N2` to `H7N6`.
+    """
+    # SET is a gene.
+    labels = {i for i in places if OF_A_SAMPLE.fullmatch(names[i]) and names[i] != "SET"}
+    breaks = sorted(labels | {i for i in set(range(len(names))) - set(places) if names[i]})
+    parts = np.searchsorted(breaks, places)
+    main = np.bincount(parts).argmax()
+    together = [i for i, part in zip(places, parts, strict=True) if part == main]
+    stems = {i: re.split(r"\d", names[i])[0] for i in together}
+    sizes = Counter(stems.values())
+    lone = {i for i in together if sizes[stems[i]] == 1}
+    has_form = lone == _at_the_ends(together, lone.__contains__) and 2 * len(lone) < len(together)
+    with_unit = {i for i in together if _UNIT.search(names[i])}
+    is_unit_rare = 2 * len(with_unit) < len(together)
+
+    def is_unlike(i: int) -> bool:
+        is_clinical = CLINICAL.fullmatch(names[i]) or (i in with_unit and is_unit_rare)
+        return i in labels or bool(is_clinical) or (has_form and i in lone)
+
+    sure = set(together) - _at_the_ends(together, is_unlike)
+    return [names[i] for i in places if i not in sure]
+
+
+def _at_the_ends(places: Sequence[int], holds: Callable[[int], bool]) -> set[int]:
+    return {*takewhile(holds, places), *takewhile(holds, reversed(places))}
 
 
 def enough(features: list[int]) -> list[int]:
@@ -125,6 +159,12 @@ def sample_columns(
         others = after if corners else range(0 if beside is before else 1, len(header))
         return chosen(header, [i for i in others if i != side and is_possible(i)], patterns)
     places = list(filter(is_possible, beside))
+
+    def counts_samples(i: int) -> bool:
+        """XCMS says for each group in how many of its samples a peak was found."""
+        return _are_codes(cells_of, i, places, below=len(places))
+
+    places = list(dropwhile(counts_samples, places))
     _ask_if_mixed(header, places, set(beside) - set(places))
     return places
 
@@ -134,11 +174,10 @@ def _ask_if_mixed(header: list[str], places: list[int], others: set[int]) -> Non
     if blocks := measures_by_sample(names):
         # `S1 m/z` goes with `S1 area`, but `QC` beside `Area 1` to `Area 3` is a sample like them.
         stem = INTENSITY_OR_AREA.split(blocks[0][0])[0]
-        rest = sorted(
-            set(names) - set(blocks[0]), key=lambda name: (not name.startswith(stem), name)
-        )
-        if rest and (len(blocks) > 1 or (stem and rest[0].startswith(stem))):
-            raise ask_about_sorts(blocks[0], rest[0])
+        rest = sorted(set(names) - set(blocks[0]))
+        other_sorts = [name for name in rest if stem and name.startswith(stem)]
+        if other_sorts := other_sorts or [*filter(INTENSITY_OR_AREA.search, rest)]:
+            raise ask_about_sorts(blocks[0], other_sorts[0])
     # The samples stand together, with nothing but means between them.
     breaks = sorted(i for i in others if header[i] and not measures_a_group(header[i]))
     parts = np.searchsorted(breaks, places)

@@ -42,6 +42,8 @@ class PeakTable:
     """Of the features."""
     places: Sequence[str] = ()
     """Of the spectra, such as "row 5"."""
+    question: str = ""
+    """It is asked only once the table is known to be the study's, and no list of patients."""
 
     def spots(self, worksheet: str = "") -> Iterator[Spot]:
         label = _id_label(self.labels) if self.id_label is None else self.id_label
@@ -70,6 +72,8 @@ class PeakTable:
                 kind="peak_table" if self._is_no_profile else None,
                 names=() if self._has_mz else self._names,
                 is_numbered=is_numbered,
+                worksheet=worksheet,
+                question=self.question,
             )
 
     def _how_read(self, id_label: str | None, labels: Labels) -> str:
@@ -123,6 +127,8 @@ class PeakTable:
     @cached_property
     def _values(self) -> Floats | InputError:
         """A problem is kept too, so that the table is not parsed again for each of its rows."""
+        if self.question:
+            return InputError(self.question)
         try:
             values = self.read_values()
         except InputError as error:

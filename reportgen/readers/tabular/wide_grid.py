@@ -13,6 +13,7 @@ from reportgen.cells.numbers import Dialect, NotANumberError, cell_dialect, numb
 from reportgen.cells.words import text_of
 from reportgen.errors import InputError
 from reportgen.findings import listing
+from reportgen.readers.headers import INTENSITY_OR_AREA
 from reportgen.readers.tabular.lines import NUMERIC
 from reportgen.readers.tabular.summaries import lenient_numbers, summaries
 from reportgen.readers.tabular.table import nameless
@@ -72,6 +73,13 @@ class WideGrid:
             cells = self._padded(cells)
             if not all(text_of(cells[i]) == header[i] for i in range(1, width)):
                 yield number, cells
+            elif (corner := text_of(cells[0])) != header[0] and any(
+                map(INTENSITY_OR_AREA.search, (corner, header[0]))
+            ):
+                raise InputError(
+                    f"row {number} begins a table of {corner!r}, below one of {header[0]!r}. Keep "
+                    "the one that is to be analysed."
+                )
 
     def _padded(self, cells: Cells) -> Cells:
         lacking = len(self.header) - len(cells)
