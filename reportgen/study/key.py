@@ -17,6 +17,7 @@ from reportgen.study.columns import (
     column_key,
     find_column,
     find_header,
+    is_header,
     names_the_group,
 )
 from reportgen.study.groups import merged_groups, placeholders
@@ -84,7 +85,7 @@ def _entries(
             return [found] if (found := find_header(key.sample_column, header)) else []
         usual = candidates(header) | candidates(header, own)
         roles = [usual[role][0] for role in ("sample", "file", "subject") if role in usual]
-        return [header[i] for i in roles[:1]] or [h for h in header if column_key(h) == "id"][:1]
+        return [header[i] for i in roles[:1]] or [h for h in header if is_header(h, "id")][:1]
 
     def truth_headers(header: Sequence[str]) -> list[str]:
         if outcome.headers:
@@ -195,7 +196,7 @@ def _unknown_label(label: str, groups: Collection[str]) -> str:
     return (
         f"the label {label!r} is not among the study's groups, "
         f"{listing(sorted(groups), most=10) or 'of which there are none'}.{suggest(label, groups)} "
-        "Mend it, or translate it with labels under [key] in study.toml."
+        "Mend it, translate it with labels under [key] in study.toml, or name another group_column."
     )
 
 
