@@ -101,7 +101,8 @@ def init(
     ] = False,
 ) -> None:
     """Draft samples.csv and a commented study.toml from the spectra and the client's paperwork."""
-    from reportgen.draft.init import Paperwork, draft_study
+    from reportgen.draft.init import draft_study
+    from reportgen.draft.paperwork import Paperwork
     from reportgen.study.settings import TableSettings
 
     with exit_on_failure():
