@@ -37,6 +37,8 @@ class GroupComparison:
     test: DifferenceTest
     unit_name: str
     """What was counted as independent, such as "subject" or "cage"."""
+    shared_unit: str
+    """Such as "litter", even where it is a stratum and subjects are counted; else ""."""
     adjusted_for: tuple[str, ...]
     """Such as "batch", "run order" and the sheet's "Age"."""
     not_adjusted_for: tuple[str, ...]
@@ -50,6 +52,10 @@ class GroupComparison:
     visits: Visits | None
     shares: VarianceShares | None
     """The size of the batch effect; None without batches, or where they are the groups."""
+
+    @property
+    def has_too_few_units(self) -> bool:
+        return self.confounders == (self.shared_unit,)
 
 
 def compare_groups(
@@ -70,10 +76,11 @@ def compare_groups(
         by_visit = compare_at_visits(setup.to_classify[best], setup.study.visits, test.p, rng)
         visits = Visits(change, change.differ and test.differ, by_visit)
     pairs = compare_pairs(table, test.p, rng) if len(groups) > 2 else ()
-    is_pooled = not spans(design.units, table.outcome.levels).all()
+    is_pooled = not spans(design.units, table.outcome.levels).any()
     return GroupComparison(
         test=test,
         unit_name=design.unit_name if is_pooled else "subject",
+        shared_unit="" if design.shared_units is None else design.unit_name,
         adjusted_for=design.allowed_for(table.outcome.strata),
         not_adjusted_for=design.lacking(table.outcome.strata),
         unadjusted=unadjusted,

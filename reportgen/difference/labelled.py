@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.arrays import combinations_of, means_by
+from reportgen.arrays import combinations_of, means_by, numbered
 from reportgen.difference.equal_counts import fair_count
 from reportgen.feature_table import FeatureTable, number_units
 from reportgen.outcomes.groups import Groups
@@ -33,8 +33,10 @@ def labelled(
         design = replace(design, shared_units=units, unit_name=study.unit_name)
     places: dict[str | None, int] = {visit: i for i, visit in enumerate(study.visits)}
     visits = np.array([places.get(sample.visit, -1) for sample in table.samples])
-    # Where the groups are the visits, as before and after are, the visit is what is compared.
-    if len(set(visits) - {-1}) > 1 and spans(visits, outcome.levels).any():
+    # Where the groups are a subject's visits, as before and after are, those are what is compared.
+    levels = outcome.levels
+    is_compared = spans(design.subjects, levels).any() and not spans(visits, levels).any()
+    if len(set(visits) - {-1}) > 1 and not is_compared:
         design = replace(design, categories=design.categories | {VISIT: visits})
     return LabelledTable(table.values, outcome, design)
 
@@ -57,9 +59,33 @@ def with_equal_samples(table: LabelledTable) -> LabelledTable:
     return replace(table, values=values)
 
 
+def _with_level_visits(table: LabelledTable) -> LabelledTable:
+    """Take out what all subjects share at a visit, before each subject's visits are averaged.
+
+    Afterwards, an arm that missed a visit could no longer be told from that visit.
+    """
+    design, levels, visits = table.design, table.outcome.levels, table.design.categories.get(VISIT)
+    if visits is None or not spans(visits, levels).any():
+        return table
+    if not spans(combinations_of(design.counted_once(levels), levels), visits).any():
+        return table
+    values, visits = table.values, numbered(visits)
+    own, overall = means_by(values, visits)[visits], values.mean(axis=0)
+    is_intensity = (values >= 0).all() and (own > 0).all(axis=0)
+    values = np.where(
+        is_intensity, values * overall / np.where(own, own, 1), values - own + overall
+    )
+    design = replace(design, categories=design.categories | {VISIT: 0 * visits})
+    return LabelledTable(values, table.outcome, design)
+
+
+def as_averaged(table: LabelledTable) -> LabelledTable:
+    return with_equal_samples(_with_level_visits(table))
+
+
 def to_test(table: LabelledTable) -> list[LabelledTable]:
     """Return the table, and its comparison between units if shuffles within them miss one."""
-    return [with_equal_samples(each) for each in (table, table.between_units()) if each]
+    return [as_averaged(each) for each in (table, table.between_units()) if each]
 
 
 def change_over_visits(table: LabelledTable) -> LabelledTable | None:

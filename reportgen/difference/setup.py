@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reportgen.difference.fairness import FairTables, make_fair
-from reportgen.difference.labelled import labelled, with_equal_samples
+from reportgen.difference.labelled import as_averaged, labelled
 from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import FeatureTable
 from reportgen.findings import Finding, count, listing
@@ -51,7 +51,7 @@ class Setup:
 
     @cached_property
     def to_test(self) -> Mapping[str, LabelledTable]:
-        return {name: with_equal_samples(table) for name, table in self.to_classify.items()}
+        return {name: as_averaged(table) for name, table in self.to_classify.items()}
 
     def groups_in(self, extraction: Extraction) -> tuple[str, ...]:
         """A condition too small to classify may lack some of the groups."""

@@ -137,6 +137,13 @@ def classifier_findings(
             "difference that another method would find.",
             serious=True,
         )
+    if study.unit_name and found.folded_by == "subject":
+        yield Finding(
+            "units_in_both_folds",
+            f"No whole {study.unit_name} could be held out, because there are too few. The "
+            f"accuracy may be lower for subjects from another {study.unit_name}.",
+            serious=True,
+        )
     if study.settings.study.prevalence and found.model.groups[:-1] != (study.reference_group,):
         yield Finding(
             "prevalence_unused",

@@ -9,7 +9,9 @@ from reportgen.errors import InputError
 from reportgen.extract.extraction import Extraction, all_failed
 from reportgen.extract.pooling import nearest
 from reportgen.spectra.features import Features
-from reportgen.study.study import MIN_SUBJECTS
+from reportgen.study.remarks import toml
+from reportgen.study.settings import ClassifierSettings
+from reportgen.study.study import MIN_SUBJECTS, Study
 
 PANEL_MATCH_PPM = 2000
 
@@ -43,11 +45,31 @@ def _check(extraction: Extraction) -> None:
         )
 
 
-def unmet_requirements(conditions: Sequence[Extraction]) -> dict[str, str]:
+def _check_question(wanted: ClassifierSettings, study: Study) -> None:
+    if study.outcome and wanted.method != "auto":
+        raise InputError(
+            f"classifier.method is {wanted.method!r}, which is for groups. Take it out: "
+            "an [outcome] is predicted by ridge regression."
+        )
+    aim = "specificity" if wanted.specificity else "sensitivity" if wanted.sensitivity else None
+    if aim and (study.outcome or len(study.groups) > 2):
+        raise InputError(
+            f"classifier.{aim} needs two groups. Take it out, or choose two under [study] groups, "
+            "or merge some under [groups]."
+        )
+    if aim and len(study.groups) == 2 and not study.reference_group:
+        raise InputError(
+            f"classifier.{aim} needs to know which group is the reference. Put one of these under "
+            "[study]: " + " or ".join(f"reference_group = {toml(group)}" for group in study.groups)
+        )
+
+
+def unmet_requirements(conditions: Sequence[Extraction], study: Study) -> dict[str, str]:
     """Return the reason for each condition that falls short; raise if all do."""
     reasons = {}
     for extraction in conditions:
         try:
+            _check_question(extraction.settings.classifier, study)
             _check(extraction)
         except InputError as error:
             reasons[extraction.condition] = " ".join(error.problems)

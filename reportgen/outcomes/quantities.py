@@ -149,7 +149,7 @@ class Stages(Quantity):
         ranks = mid_ranks(np.column_stack([self.values, held.scores]))
 
         def spearman(weights: Floats) -> float:
-            if not weights.any():
+            if not weights.any() or not np.ptp(self.values[weights > 0]):
                 return np.nan
             centred = ranks - np.average(ranks, axis=0, weights=weights)
             (first, both), (_, second) = (weights * centred.T) @ centred

@@ -15,7 +15,7 @@ from reportgen.explore.clustering_results import Clustering
 from reportgen.extract.exclusions import exclusion_findings, exclusions
 from reportgen.extract.extraction import Extraction
 from reportgen.extract.sheet_tables import counts_table, spectra_table
-from reportgen.findings import Finding
+from reportgen.findings import Finding, listing
 from reportgen.markers.courses import courses
 from reportgen.markers.table import Markers, marker_findings
 from reportgen.model.classification import classifier_findings
@@ -79,6 +79,10 @@ def _findings(stages: Stages, excluded: Mapping[str, Exclusion]) -> Iterator[Fin
         yield from rival_findings(
             stages.ranked, stages.validation, found.classification.model, study
         )
+    if study.compare_with and found.scores and not found.scores.added_value:
+        names = listing(study.compare_with)
+        message = f"Too few subjects have {names} to tell whether the spectra add to it."
+        yield Finding("added_value_unknown", message, serious=True)
     yield from failure_findings(stages.ranked)
     yield from study.findings
     yield from column_findings(stages.description.quality.columns, study)

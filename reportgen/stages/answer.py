@@ -89,6 +89,8 @@ def answer(
     # Groups that differ without a working classifier have their markers to confirm first.
     if evidence.code == "difference" and (study.outcome or new.accuracy.carry_over != "not_shown"):
         plan = to_confirm(plan, new.accuracy.headline)
+    if evidence.code != "difference" and new.added_value:
+        new = replace(new, added_value=new.added_value.in_doubt())
     found = replace(found, model=replace(found.model, verdict=evidence.code))
     verdict, repeats = decide(evidence, plan), (evidence.agreement, evidence.replication)
     return Answer(verdict, tested, audit, plan, comparison, found, new, *repeats, drift)

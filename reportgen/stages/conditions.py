@@ -50,7 +50,7 @@ class ConditionResult:
 
 def classifiable(setup: Setup) -> tuple[list[Extraction], dict[str, str]]:
     """Return the conditions that can have a model, and for each of the others the reason."""
-    unmet = unmet_requirements(setup.conditions)
+    unmet = unmet_requirements(setup.conditions, setup.study)
     if not setup.has_question:
         return [], unmet
     lacks = {each.condition: setup.too_few(each) for each in setup.conditions}

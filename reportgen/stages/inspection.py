@@ -39,7 +39,7 @@ def inspect_study(folder: Path, work: Work, checks: Sequence[Check] = ()) -> Ins
     """With `checks`, also ask what a run would ask."""
     with take_in(folder, work, checks) as intake:
         conditions, failed = extract_study(intake.study, intake.readings, work)
-    unmet_requirements(conditions)
+    unmet_requirements(conditions, intake.study)
     if checks:
         _ask_as_a_run_would(conditions, intake.study)
     tables = [with_equal_replicates(extraction.table)[0].to_frame() for extraction in conditions]

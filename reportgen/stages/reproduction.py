@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen.difference.labelled import with_equal_samples
+from reportgen.difference.labelled import as_averaged
 from reportgen.difference.setup import Setup
 from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import FeatureTable
@@ -29,7 +29,7 @@ def agreement(setup: Setup, best: Extraction, test: FeatureTable | None) -> Batc
     if not folds.any():
         return None
     rng = stage_rng(setup.study.settings.study.seed, "agreement")
-    return batch_agreement(with_equal_samples(setup.labelled(table)), folds, rng)
+    return batch_agreement(as_averaged(setup.labelled(table)), folds, rng)
 
 
 def replication(
@@ -39,7 +39,7 @@ def replication(
     if test and (found := in_test_set(leading, as_compared(best, test, setup.labelled(test)))):
         return found
     training = best.table.training.in_content_order()
-    table = with_equal_samples(setup.labelled(training))
+    table = as_averaged(setup.labelled(training))
     halves, names = batch_folds(table.design.batches) % 2, training.batches
     compared = as_compared(best, training, table)
     return in_other_batches(leading, compared, halves, [name or UNKNOWN_BATCH for name in names])

@@ -9,7 +9,9 @@ from reportgen.stats.design import LabelledTable
 from reportgen.stats.permutation import SIGNIFICANT, combined_p
 from reportgen.stats.regression import Regression
 
-LEADING_PEAKS = 10
+LEADING_PEAKS = (1, 3, 10)
+"""A few true markers would drown among ten."""
+FEWEST_ON_A_SIDE = 3
 SHUFFLES, FEWEST_SHUFFLES, MULTIPLICATIONS = 999, 199, 2e9
 _NUMBERS_AT_ONCE = 2_000_000
 
@@ -31,16 +33,17 @@ def _statistics(z: Floats, shares: Floats) -> Floats:
     weighted = z * np.sqrt(shares)[:, None, :, None]
     pooled = weighted.sum(axis=0)
     disagreement = ((z**2).sum(axis=0) - pooled**2).sum(axis=1)
-    carried = np.zeros(z.shape[1])
+    carried = np.zeros((len(LEADING_PEAKS), z.shape[1]))
     for own, part in zip(z, weighted, strict=True):
         others = pooled - part
         strength = np.sqrt((others**2).sum(axis=1))
-        leading = np.argsort(-strength, axis=1)[:, :LEADING_PEAKS]
+        leading = np.argsort(-strength, axis=1)[:, : max(LEADING_PEAKS)]
         along = (own * others).sum(axis=1) / np.maximum(strength, 1e-12)
         # A root, so that no one batch carries the sum.
-        total = np.take_along_axis(along, leading, axis=1).sum(axis=1)
+        sums = np.take_along_axis(along, leading, axis=1).cumsum(axis=1)
+        total = sums[:, np.minimum(LEADING_PEAKS, sums.shape[1]) - 1].T
         carried += np.sign(total) * np.sqrt(np.abs(total))
-    return np.array([disagreement.max(axis=1), disagreement.sum(axis=1), carried])
+    return np.array([disagreement.max(axis=1), disagreement.sum(axis=1), *carried])
 
 
 def batch_agreement(
@@ -71,8 +74,9 @@ def batch_agreement(
         regression.shuffles(min(at_once, n - i), rng) for i in range(0, n, at_once)
     )
     found = np.hstack([statistics(np.arange(len(x))[None]), *map(statistics, batches_of_orders)])
-    return BatchAgreement(combined_p(found[:2]), float((found[2] >= found[2, 0]).mean()))
+    return BatchAgreement(combined_p(found[:2]), combined_p(found[2:] - found[2:].min()))
 
 
 def _compares(columns: Floats) -> bool:
-    return len(columns) > 3 and bool((np.abs(columns) > 1e-6).any())
+    sides = np.minimum((columns > 1e-6).sum(axis=0), (columns < -1e-6).sum(axis=0))
+    return bool((sides >= FEWEST_ON_A_SIDE).any())

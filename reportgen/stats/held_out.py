@@ -85,7 +85,9 @@ class HeldOut:
                 value - np.hypot(value - low, spread),
                 value + np.hypot(high - value, spread),
             )
-        return Estimate(value, (float(max(low, min(least, value))), float(min(high, 1))))
+        return Estimate(
+            value, (float(max(low, min(least, value))), float(min(high, max(value, 1))))
+        )
 
     def share(self, figure: Callable[[Floats], float], worth: float) -> Estimate:
         return self.estimate(figure, lambda value: wilson_interval(value, worth))

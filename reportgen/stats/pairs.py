@@ -50,4 +50,7 @@ def compare_pairs(
             found[a, b] = normal_theory_p(regression)
     corrected = np.maximum(holm(np.array([*found.values()])), overall_p)
     found = dict(zip(found, corrected.tolist(), strict=True))
-    return tuple(PairTest(pair, found.get(pair), pair in at_floor) for pair in pairs)
+    return tuple(
+        PairTest(pair, found.get(pair), pair in at_floor and found[pair] <= SIGNIFICANT)
+        for pair in pairs
+    )

@@ -34,7 +34,7 @@ def compare_at_visits(
     tests = {name: test for name, test in tests.items() if test.testable}
     corrected = np.maximum(holm(np.array([test.p for test in tests.values()])), overall_p)
     found = {
-        name: VisitTest(name, p, p <= SIGNIFICANT, tests[name].at_floor)
+        name: VisitTest(name, p, p <= SIGNIFICANT, tests[name].at_floor and p <= SIGNIFICANT)
         for name, p in zip(tests, corrected.tolist(), strict=True)
     }
     return tuple(found.get(name, VisitTest(name, None, False)) for name in tables)

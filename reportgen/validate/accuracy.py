@@ -19,7 +19,7 @@ class Accuracy:
 
     @property
     def strongest_first(self) -> list[Performance]:
-        """A test that lacks a group comes last."""
+        """A test that hardly has a group comes last."""
         found = [each for each in (self.test, self.new_batch, self.cross_validation) if each]
         return sorted(found, key=lambda each: each.source == "test" and not each.is_whole)
 
@@ -42,9 +42,15 @@ class Accuracy:
         return bool(before - after > max((before - 0.5) / 2, Z_ONE_SIDED * noise))
 
     @property
+    def test_falls_short(self) -> bool:
+        """A test that is merely too small to show anything does not."""
+        test, promised = self.test, self.cross_validation.leading.value
+        return bool(test and not test.is_shown and test.leading.high < promised)
+
+    @property
     def carry_over(self) -> CarryOver:
-        lead, test = self.headline, self.test
-        if test and not test.is_whole and test.leading.value <= test.chance:
+        lead = self.headline
+        if lead.source != "test" and self.test_falls_short:
             return "not_shown"
         if lead.ranking and lead.ranking.low > 0.5 and self._falls_short_of_its_ranking(lead):
             return "cut_off_moves"
@@ -56,6 +62,8 @@ class Accuracy:
         promised = self.cross_validation
         if not (lead.ranking and promised.ranking and promised.ranking.value > 0.5):
             return False
+        if lead.groups and lead.groups.counts[:, -1].any():
+            return False  # Samples that could not be judged are wrong at any cut-off.
         kept = min((lead.ranking.value - 0.5) / (promised.ranking.value - 0.5), 1)
         gain = kept * (promised.leading.value - lead.chance)
         return lead.leading.value - lead.chance < gain - max(gain / 3, 0.5 / np.sqrt(lead.worth))

@@ -49,6 +49,8 @@ class Gain:
     """Of both over the clinical values alone."""
     curves: tuple[Floats, ...]
     """With two groups, the ROC curves of the clinical values and of both."""
+    is_credible: bool = True
+    """False under any verdict but `difference`: the gain may then be that of a batch."""
 
     @property
     def rounded(self) -> Estimate:
@@ -58,7 +60,7 @@ class Gain:
 
     @property
     def adds(self) -> bool:
-        return self.gain.low > 0
+        return self.is_credible and self.gain.low > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +77,9 @@ class AddedValue:
     """Training samples that lack a clinical value."""
     log_shift: float | None
     """Where the rule predicts log(outcome + shift)."""
+
+    def in_doubt(self) -> "AddedValue":
+        return replace(self, gains=tuple(replace(gain, is_credible=False) for gain in self.gains))
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +163,9 @@ def _gain(training: Trial, trial: Trial, terms: Sequence[Term]) -> Gain | None:
         figure(clinical, held.weights),
         figure(held.scores, held.weights),
         figure(both, held.weights),
-        held.estimate(gain, lambda value: (value - reach, value + reach), least=-1, by_worth=False),
+        held.estimate(
+            gain, lambda value: (value - reach, value + reach), least=-np.inf, by_worth=False
+        ),
         curves,
     )
 

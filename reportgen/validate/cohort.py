@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints, Mask
 from reportgen.classify.classifier import Recipe, Training
+from reportgen.outcomes.groups import Groups
 from reportgen.stats.design import BATCH, Design
 from reportgen.stats.outcome import Outcome
 from reportgen.stats.overlap import overlap_weights
@@ -35,7 +36,8 @@ class Cohort:
         weights[rows] = overlap_weights(outcome.strata[rows], design.on(rows).only(BATCH))
         cohort = cls(outcome, design, rows, weights, n_folds)
         # So few cages cannot be dealt into folds.
-        too_few = cohort.sizes.min() < FEWEST_TO_TRAIN
+        has_groups = isinstance(outcome, Groups)
+        too_few = (cohort.sizes.min() if has_groups else cohort.n_units - 1) < FEWEST_TO_TRAIN
         return replace(cohort, design=design.by_subject()) if too_few else cohort
 
     @cached_property

@@ -65,8 +65,9 @@ class Performance:
 
     @property
     def is_whole(self) -> bool:
-        """False for a test that lacks a group, or is too small to rank anything."""
-        return bool(self.ranking and (all(self.groups.recall) if self.groups else self.samples > 4))
+        """False for a test with under two samples of a group, or too few to rank anything."""
+        least = self.groups.counts.sum(axis=1).min() > 1 if self.groups else self.samples > 4
+        return bool(self.ranking and least)
 
 
 def _details(held: HeldOut, p_diff: float) -> Details:

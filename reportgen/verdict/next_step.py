@@ -37,8 +37,8 @@ def _to_settle(evidence: Evidence) -> str:
             "blind, on shared plates and in a random order. More samples that are measured as "
             "these were would not help."
         )
-    if found.confounders == (found.unit_name,):
-        return f"To settle it, spread the subjects over more {plural(found.unit_name)}."
+    if found.has_too_few_units:
+        return f"To settle it, spread the subjects over more {plural(found.confounders[0])}."
     return (
         f"To settle it, study subjects who are matched for {listing(found.confounders)}, measured "
         "on shared plates in a random order."
@@ -55,7 +55,8 @@ def _after_a_difference(evidence: Evidence) -> str:
         )
     if accuracy.carry_over == "not_shown":
         difference = evidence.words.difference
-        why = "The test did not bear it out. " if test and test.tally.n else ""
+        why = "The test is too small to show that it works. " if is_tested else ""
+        why = "The test did not bear it out. " if accuracy.test_falls_short else why
         return f"Do not use the {model} yet. {why}Confirm the {difference} in new subjects first."
     if test and test.awaiting and not is_tested:
         return f"Then confirm the {model}, unchanged, on subjects from another source."

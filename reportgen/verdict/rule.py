@@ -33,7 +33,10 @@ class Evidence:
         """Whether the model's cut-off carries over is another question, and has no say here."""
         accuracy = self.accuracy
         is_lost = accuracy.lost_in(accuracy.test) or accuracy.lost_in(accuracy.new_batch)
-        return not (is_lost or (self.agreement and self.agreement.fails))
+        # Where new samples are ranked well, something carries, though the leading peaks may not.
+        lead = accuracy.headline
+        carries = lead.source != "cross_validation" and lead.ranking and lead.ranking.low > 0.5
+        return not (is_lost or (self.agreement and self.agreement.fails and not carries))
 
     @property
     def code(self) -> Code:

@@ -66,10 +66,11 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
         f"{with_interval(lead.leading, lead.figure)}. Guessing gives "
         f"{written(lead.chance, lead.figure).removesuffix('.00')}."
     )
-    if promised.leading.value > max(lead.leading.high, lead.chance) or (
-        lead is not promised and promised.is_shown and accuracy.carry_over != "holds"
-    ):
+    falls_short = promised.leading.value > lead.leading.high or accuracy.carry_over != "holds"
+    if promised.is_shown and promised.leading.value > lead.leading.value and falls_short:
         yield f"Cross-validation had promised {written(promised.leading.value, lead.figure)}."
+    if test and test.tally.n and test.outcome and lead.source != "test":
+        yield "The test samples are too few, or too much alike, for a figure of their own."
     if test and test.tally.n and not test.outcome:
         tally, missed = test.tally, [name for name, own in test.by_group.items() if not own.correct]
         if lead.source != "test":
@@ -88,6 +89,8 @@ def _test_of_difference(evidence: Evidence) -> str:
     details = [shuffled_p_text(found.test)]
     if found.unit_name != "subject":
         details.append(f"counting each {found.unit_name} once")
+    elif found.shared_unit:
+        details.append(f"comparing within each {found.shared_unit}")
     if allowed_for:
         details.append(f"allowing for {allowed_for}")
     p = ", ".join(details)
@@ -136,10 +139,12 @@ def _over_visits(evidence: Evidence) -> Iterator[str]:
         return
     shown = [visit.visit for visit in visits.by_visit if visit.differ]
     where = f"It shows at {quoted(shown)}." if shown else "No single visit shows it."
+    if all(visit.p is None for visit in visits.by_visit):
+        where = "The visits are too small to test one by one."
     if len(shown) == len(visits.by_visit):
         where = "It shows at every visit."
     change = "changes" if visits.changes else "is not shown to change"
-    yield f"The difference {change} over time. {where}"
+    yield f"The difference {change} over time. {where}" if visits.change.testable else where
 
 
 def _weaknesses(evidence: Evidence) -> list[str]:
@@ -182,6 +187,8 @@ def _no_difference(evidence: Evidence) -> tuple[str, str]:
 def _not_reproduced(evidence: Evidence) -> str:
     accuracy = evidence.accuracy
     failure = "what one batch shows does not hold in the others"
+    if accuracy.lost_in(accuracy.new_batch):
+        failure = f"a {evidence.words.model} built on some batches did much worse on the others"
     if accuracy.lost_in(accuracy.test) or (accuracy.test and not accuracy.new_batch):
         failure = "this did not hold for the test samples"
     return f"{capital(evidence.words.differ)} in the training samples, but {failure}."
@@ -193,8 +200,8 @@ def _confounded(evidence: Evidence) -> str:
     if causes or {BATCH, RUN_ORDER} & {*found.confounders}:
         why = listing(causes) or f"it is gone after allowing for {named}"
         return f"{seems}, but the {words.difference} may be technical: {why}."
-    if found.confounders == (found.unit_name,):
-        units = plural(found.unit_name)
+    if found.has_too_few_units:
+        units = plural(found.confounders[0])
         return f"{seems}, but there are too few {units} to rule those out as the cause."
     gone = f"the {words.difference} is gone after allowing for that"
     return f"{seems}, but {named} may be the cause: {gone}."

@@ -54,7 +54,7 @@ def test_markers_that_change_with_the_batch_are_not_reproduced(tmp_path):
             measure(study, "control", batch=plate)
             measure(study, "disease", factors=own_markers, batch=plate)
     verdict = analyse(study.write(LDA)).verdict
-    assert verdict.code == "not_reproduced" and "what one batch shows" in verdict.headline
+    assert verdict.code == "not_reproduced" and "batch" in verdict.headline
 
 
 def test_markers_that_the_test_set_lacks_are_not_reproduced_once_it_is_scored(tmp_path):

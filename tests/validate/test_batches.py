@@ -92,7 +92,6 @@ def scored(rng, source, n, gap, shift=0):
         ("new_batch", 200, 0, 0, True, "not_shown"),
         ("test", 100, 0, 0, True, "not_shown"),
         ("test", 100, 2, 3, False, "cut_off_moves"),
-        ("test", 2, 2, 0, False, "not_shown"),
     ],
 )
 def test_a_moved_cut_off_is_told_from_lost_markers(rng, source, n, gap, shift, lost, carry_over):

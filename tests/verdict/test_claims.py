@@ -195,3 +195,45 @@ def test_no_difference_says_what_is_left_open(tmp_path, rng):
     )
     assert "too small to rule one out" in small.headline and "too small" not in large.headline
     assert "a change of about" in small.next_step
+
+
+@pytest.mark.parametrize(
+    ("visits_of_controls", "verdict"), [((0, 1, 2), "difference"), ((0,), "confounded")]
+)
+def test_arms_are_compared_at_the_visits_that_they_share(
+    tmp_path, rng, visits_of_controls, verdict
+):
+    rows = [(s, s % 2, v) for s in range(24) for v in ((1, 2) if s % 2 else visits_of_controls)]
+    subject, arm, visit = np.array(rows).T
+    sheet = {"group": GROUPS[arm], "subject": subject, "visit": [f"day {v}" for v in visit]}
+    z = peaks(rng, 2.0 * arm)
+    z[:, 10:20] += 2 * (visit > 0)[:, None]
+    found = analysed(tmp_path, z, LDA, **sheet)
+    assert found.verdict.code == verdict and not (found.markers.table["q"][10:20] < 0.05).any()
+
+
+def test_a_batch_adds_nothing_to_a_clinical_value(tmp_path, rng):
+    case = np.arange(60) % 2
+    sheet = {"group": GROUPS[case], "batch": case, "AFP": rng.lognormal(size=60)}
+    found = analysed(tmp_path, peaks(rng, 3 * case), '[study]\ncompare_with = ["AFP"]\n', **sheet)
+    assert found.verdict.code == "confounded" and not found.added_value.gains[0].adds
+
+
+def test_a_tiny_test_neither_leads_nor_condemns(tmp_path, rng):
+    case, test = np.arange(63) % 2, np.arange(63) >= 60
+    sheet = {"group": GROUPS[case], "set": np.where(test, "test", "train")}
+    found = analysed(tmp_path, peaks(rng, 2 * case), LDA, **sheet)
+    assert (found.accuracy.headline.source, found.accuracy.carry_over) == (
+        "cross_validation",
+        "holds",
+    )
+    assert "of 3 samples got the right call" in found.verdict.evidence
+
+
+@pytest.mark.parametrize(
+    ("groups", "asked"), [(["apple", "pear"], 'reference_group = "pear"'), ([*"abc"], "two groups")]
+)
+def test_a_cut_off_needs_two_groups_and_a_reference(tmp_path, rng, groups, asked):
+    with pytest.raises(InputError, match=asked):
+        sheet = {"group": np.resize(groups, 30)}
+        analysed(tmp_path, peaks(rng, np.zeros(30)), "[classifier]\nspecificity = 0.9\n", **sheet)
