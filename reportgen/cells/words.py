@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from functools import lru_cache
+from typing import TypeVar
 
+Cell = TypeVar("Cell")
 _MISSING = {
     *("", "-", "--", "---", "–", "—", ".", "?", "na", "n/a", "n.a", "n.a.", "nan", "nat", "null"),
     *("unknown", "unk", "not known", "missing", "not available", "not given", "not provided"),
@@ -64,3 +66,13 @@ def whole_numbers(cells: Iterable[str]) -> dict[str, str]:
     names = list(cells)
     are_whole = all(re.fullmatch(r"[0-9]+\.0", name) for name in names if name[:1].isdecimal())
     return {name: re.sub(r"^([0-9]+)\.0$", r"\1", name) if are_whole else name for name in names}
+
+
+def are_row_numbers(cells: Sequence[str]) -> bool:
+    """Tell whether the cells only number their rows, from 0 or from 1."""
+    numbers = list(map(number_in, cells))
+    return any(numbers == list(range(first, first + len(numbers))) for first in (0, 1))
+
+
+def padded(row: Sequence[Cell], width: int) -> list[Cell | str]:
+    return [*row, *[""] * (width - len(row))]

@@ -10,13 +10,12 @@ from pathlib import Path
 
 from reportgen.draft.words import batch_of, below_shared, set_of
 from reportgen.readers import Contents, readable
+from reportgen.readers.limits import MOST_REPLICATES
 from reportgen.spectra.spectrum import Kind
 from reportgen.study.group_order import is_usual_reference
 from reportgen.study.locate import relative_name
 from reportgen.study.replicates import replicate_mark
 
-MAX_REPLICATES = 12
-"""More files than this with one stem are a numbered series of samples."""
 USUAL_REPLICATES = 4
 _WELL_AND_SHOT = re.compile(r"([^.]*[^\W\d_][^.]*\d)\.\d\d?\.\d\d?")
 """As in CLP3.1.2, the second shot at the first well of the mouse CLP3."""
@@ -209,7 +208,7 @@ def named_like_replicates(names: Iterable[str]) -> list[str]:
 def _with_suffixes(guesses: list[Guess]) -> list[Guess]:
     def are_replicates(stem: str, own: list[Guess]) -> bool:
         # Windows renames a selection of files to "cancer (1)", "cancer (2)" and so on.
-        most = MAX_REPLICATES if any(map(str.isdigit, stem)) else USUAL_REPLICATES
+        most = MOST_REPLICATES if any(map(str.isdigit, stem)) else USUAL_REPLICATES
         return len({guess.key for guess in own}) <= most
 
     marked = _stems(guesses, _before_mark)

@@ -9,6 +9,7 @@ from reportgen.cells.words import SPREADSHEET_ERROR
 from reportgen.draft.account import Account
 from reportgen.draft.controls import mark_controls, mark_labelled_controls
 from reportgen.draft.describe import describe_draft, describe_samples
+from reportgen.draft.file_column import add_file_column
 from reportgen.draft.from_names import (
     copy_times_in_names,
     days_as_batches,
@@ -32,7 +33,7 @@ from reportgen.draft.patients import PatientList, read_patients
 from reportgen.draft.pattern import Pattern, with_patterns
 from reportgen.draft.plate_map import PlateMap, read_plate_map
 from reportgen.draft.rewrite import sheet_lock
-from reportgen.draft.update import add_file_column, add_new_rows, read_existing
+from reportgen.draft.update import add_new_rows, read_existing
 from reportgen.draft.wells import apply_plate_map
 from reportgen.draft.write import amended_settings, notes_file, write_draft
 from reportgen.errors import InputError

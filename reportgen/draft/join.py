@@ -6,7 +6,6 @@ from collections.abc import Hashable, Mapping, Sequence
 from reportgen.cells.words import folded
 from reportgen.draft.account import Account
 from reportgen.draft.guess import (
-    MAX_REPLICATES,
     NameSource,
     named_like_replicates,
     numbered,
@@ -19,6 +18,7 @@ from reportgen.draft.patients import PatientList
 from reportgen.draft.words import batch_of, parts
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
+from reportgen.readers.limits import MOST_REPLICATES
 from reportgen.study.columns import role_of
 from reportgen.study.study import NOT_IN_LIST
 
@@ -179,7 +179,7 @@ def _names_specimens(patients: PatientList) -> bool:
     if len(set(cells)) == len(cells):
         return True
     are_kinds = len(set(cells)) <= MOST_KINDS and not any(map(str.isdigit, "".join(cells)))
-    too_many = max(Counter(cells).values()) > MAX_REPLICATES
+    too_many = max(Counter(cells).values()) > MOST_REPLICATES
     return not (role_of(patients.ids) == "subject" or are_kinds or too_many)
 
 

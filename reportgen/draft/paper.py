@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from reportgen.cells.words import is_missing, number_in
+from reportgen.cells.words import are_row_numbers, is_missing
 from reportgen.draft.words import plate_key
 from reportgen.errors import InputError, suggest
 from reportgen.findings import listing
@@ -104,10 +104,8 @@ class Paper:
         )
 
     def counts_rows(self, header: str) -> bool:
-        numbers = [number_in(cell) for cell in self.cells(header) if cell]
-        return len(numbers) > 2 and any(
-            numbers == list(range(first, first + len(numbers))) for first in (0, 1)
-        )
+        cells = list(filter(None, self.cells(header)))
+        return len(cells) > 2 and are_row_numbers(cells)
 
     def _agree(self, *headers: str) -> bool:
         """Tell whether two columns divide the rows alike, and use no name for different rows."""

@@ -8,7 +8,6 @@ from itertools import takewhile
 
 from reportgen.draft.guess import (
     ALONE,
-    MAX_REPLICATES,
     Guess,
     NameSource,
     with_namesakes_numbered,
@@ -17,6 +16,7 @@ from reportgen.draft.guess import (
 from reportgen.draft.words import batch_of, control_kind, control_set, set_of
 from reportgen.errors import InputError, suggest
 from reportgen.findings import count, listing
+from reportgen.readers.limits import MOST_REPLICATES
 from reportgen.study.columns import covariate_of, find_header, role_of
 from reportgen.study.study import MIN_SUBJECTS
 
@@ -159,7 +159,7 @@ def suggest_replicates(guesses: Sequence[Guess]) -> str:
             merged[fit.cells["sample"]].setdefault(guess.name, guess)
         samples = [list(own.values()) for own in merged.values()]
         sizes = sorted(map(len, samples))
-        is_likely = sizes[len(sizes) // 2] > 1 and sizes[-1] <= MAX_REPLICATES
+        is_likely = sizes[len(sizes) // 2] > 1 and sizes[-1] <= MOST_REPLICATES
         if is_likely and len(samples) >= max(MIN_SUBJECTS, len(best[1]) + 1):
             best = text, samples
     if not best[0]:

@@ -23,7 +23,7 @@ from reportgen.findings import count, listing
 from reportgen.storage.csv_file import csv_bytes
 from reportgen.storage.disk import write_whole
 from reportgen.study.columns import covariate_of
-from reportgen.study.covariates import ages_in, categories_in, numbers_in
+from reportgen.study.covariates import ages_in, categories_in, is_quantity, numbers_in
 from reportgen.study.group_order import in_order, usual_reference
 from reportgen.study.groups import placeholders
 from reportgen.study.settings import Settings
@@ -31,7 +31,6 @@ from reportgen.study.settings import Settings
 NOT_KNOWN = "not known"
 OUTCOME = ""
 """Its key among the numbers of a tube, which no header can be."""
-MOST_STAGES = 6
 
 
 def plan_plates(
@@ -83,7 +82,7 @@ def _specimens(patients: PatientList, account: Account) -> list[Tube]:
     if not patients.group:
         numbers[OUTCOME] = values = numbers_in(asked[0], own.cells(asked[0]))
         # Stages and events are dealt out as groups are, and a number by its thirds.
-        if "column" in outcome and len(set(values)) > MOST_STAGES:
+        if "column" in outcome and is_quantity(asked[0], values):
             groups = _thirds(values)
         elif "event" in outcome:
             groups = [f"{asked[-1]}: {cell}" for cell in groups]

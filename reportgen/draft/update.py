@@ -9,19 +9,18 @@ from pathlib import Path
 
 from reportgen.cells.words import folded
 from reportgen.draft.account import Account
-from reportgen.draft.guess import Guess, NameSource, numbered, unnumbered
+from reportgen.draft.guess import NameSource, numbered, unnumbered
 from reportgen.draft.ids import find_ids
 from reportgen.draft.lines import UNDER_OWN_HEADER, DraftRow
 from reportgen.draft.rewrite import write_cells
 from reportgen.draft.write import filled_headers, sheet_cell
 from reportgen.errors import InputError
-from reportgen.findings import count, listing
+from reportgen.findings import count
 from reportgen.readers import describe, source_files
 from reportgen.spectra.spectrum import Kind
 from reportgen.study.checks import rows_by
 from reportgen.study.columns import (
     COLUMNS,
-    candidates,
     find_header,
     is_header,
     standard_columns,
@@ -31,7 +30,7 @@ from reportgen.study.records import Records, read_records
 from reportgen.study.remarks import Remarks
 from reportgen.study.rows import read_rows
 from reportgen.study.settings import Settings
-from reportgen.study.sheet import Sheet, read_sheet, read_table
+from reportgen.study.sheet import Sheet, read_sheet
 from reportgen.study.study import Row
 from reportgen.study.unlisted import unlisted_files, unlisted_names
 
@@ -228,29 +227,3 @@ def _follow_groups(old: dict[DraftRow, str], new: Sequence[DraftRow]) -> None:
             named = [meant[folded(f)] for f in (*line.guess.folders, guessed) if folded(f) in meant]
             line.cells["group"] = named[0] if named else guessed if guesses_hold else ""
             line.cells["set"] = ""
-
-
-def add_file_column(path: Path, guesses: Sequence[Guess], account: Account) -> None:
-    """Complete a list of samples, one of whose columns names exactly one spectrum a row."""
-    by_name = defaultdict(list)
-    for guess in guesses:
-        for name in {guess.stem, guess.file.rpartition("/")[2]}:
-            by_name[name].append(guess.file)
-    sheet = read_table(path, lambda c: len(candidates(c)) or any(c), "a column 'file'", Remarks())
-    for column, header in enumerate(sheet.header):
-        rows = sheet.data_rows(column, Remarks())
-        named = {number: by_name.get(cells[column], []) for number, cells in rows.items()}
-        if rows and all(len(own) == 1 for own in named.values()):
-            width = len(sheet.header)
-            cells = {(number, width): own[0] for number, own in named.items()}
-            write_cells(sheet, cells | {(sheet.header_number, width): "file"}, None)
-            account.say(
-                f"{path.name} names {count(len(rows), 'spectrum', 'spectra')} under {header!r}. "
-                "Added the column 'file' to it, and changed no other."
-            )
-            return
-    raise InputError(
-        f"{path.name} is there already, and is never overwritten. It has no column 'file', only "
-        f"{listing([repr(header) for header in sheet.header if header], 8)}. If it is the client's "
-        "list, rename it and give it with --patients."
-    )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from reportgen.cells.words import tidy
+from reportgen.cells.words import padded, tidy
 from reportgen.draft.words import well_name
 from reportgen.errors import InputError
 from reportgen.study.sheet import Sheet
@@ -91,7 +91,7 @@ def read_grids(sheet: Sheet, worksheet: str) -> list[WellGrid]:
     above: list[list[str]] = []
     width = max(map(len, sheet.cells))
     for number, typed in enumerate(sheet.cells, 1):
-        cells = [tidy(cell) for cell in typed] + [""] * (width - len(typed))
+        cells = padded([*map(tidy, typed)], width)
         if any(grid.wells(cells) for grid in current):
             for grid in current:
                 if not grid.cells.keys().isdisjoint(wells := grid.wells(cells)):

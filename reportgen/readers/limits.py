@@ -11,6 +11,8 @@ MAX_POINTS = 2_000_000
 MAX_FILE_POINTS = 50_000_000
 MAX_SPOTS = 10_000
 MAX_TABLE_SPECTRA = 50_000
+MOST_REPLICATES = 12
+"""More spectra than this under one name are a numbered series of samples."""
 MAX_LIST_COLUMNS = 20
 MAX_WORKBOOK_CELLS = 10_000_000
 

@@ -26,7 +26,7 @@ def mzxml_spots(stream: XmlStream) -> Iterator[Spot]:
 
 
 def _spectrum(scan: Element, by_default_centroided: bool) -> Spectrum:
-    if scan.get("msLevel", "1") not in ("0", "1"):
+    if scan.get("msLevel", "1") not in ("0", "1") or scan.find("{*}precursorMz") is not None:
         raise InputError(FRAGMENTS)
     peaks = scan.find("{*}peaks")
     if peaks is None:

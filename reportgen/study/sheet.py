@@ -11,7 +11,7 @@ from pathlib import Path
 
 from reportgen.cells.content import CODE_PAGES, MB, decode, is_workbook, read_content
 from reportgen.cells.grid import DELIMITERS, find_delimiter, text_rows
-from reportgen.cells.words import folded, is_missing, number_in, text_of, tidy
+from reportgen.cells.words import folded, is_missing, number_in, padded, text_of, tidy
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.study.columns import candidates
@@ -55,7 +55,7 @@ class Sheet:
         """Yield the number and the tidied cells of each filled row, at least one per column."""
         header = self.header
         for number, typed in enumerate(self.cells[self.header_number :], self.header_number + 1):
-            cells = [tidy(cell) for cell in typed] + [""] * (len(header) - len(typed))
+            cells = padded([*map(tidy, typed)], len(header))
             is_comment = cells[0].startswith("# ") and not any(cells[1:])
             if any(cells) and cells != header and not is_comment:
                 yield number, cells

@@ -49,6 +49,10 @@ def test_a_clinical_column_beside_named_features_is_a_question(tmp_path, headers
     assert with_the_answer(tmp_path, "--across", "features") == left_out
     assert len(read_spectra(path, across="features", values=left_out)[0].names) == 8
     assert len(read_spectra(path, across="features", values=["*"])[0].names) == len(headers)
+    write(path, delimited([*zip(*across(headers), strict=True)]))
+    with pytest.raises(InputError, match=re.escape(f"has the rows '{left_out[0][1:]}'")):
+        read_spectra(path, across="samples")
+    assert len(read_spectra(path, across="samples", values=["*"])) == len(SAMPLES)
 
 
 def test_an_outcome_is_no_feature(tmp_path):
@@ -88,3 +92,9 @@ def test_worksheets_that_repeat_the_samples_are_a_question(tmp_path, is_turned):
     pattern = re.search('--pattern "(.*?)"', reportgen("init", tmp_path, expect=2))[1]
     reportgen("init", tmp_path, "--pattern", pattern)
     assert sheet(tmp_path, "sample", "group")[::6] == [("a1 [1]", "cancer"), ("a1 [2]", "control")]
+
+
+def test_repeated_codes_are_replicates_under_any_header(tmp_path):
+    rows = ([f"K{i // 2}", "ab"[i // 2 % 2], *values(5, i)] for i in range(16))
+    write(tmp_path / "t.csv", delimited([["Probe", "Group", *MZ], *rows]))
+    assert "8 samples of 2 replicates" in reportgen("init", tmp_path)

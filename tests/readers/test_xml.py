@@ -129,6 +129,7 @@ REFUSED = {
     "mMass.*Ask for": '<?xml version="1.0"?><mSD version="2.2"><spectrum/></mSD>',
     "fragment": mzml({"a": INTENSITY}, term(1000511, "2")),
     "is a fragment": mzml({"a": INTENSITY}, "<precursorList><precursor/></precursorList>"),
+    "is a fragment ": mzxml(INTENSITY).replace("<peaks", "<precursorMz>1500</precursorMz><peaks"),
     "a fragment": mzml({"a": INTENSITY}, term(1000580)),
     "Numpress": ONE.replace("1000574", "1002312"),
     "intensity of point 1 is nan": mzml({"a": INTENSITY * float("nan")}),

@@ -33,9 +33,10 @@ from reportgen.extract.peak_tables.scale import (
 from reportgen.extract.reading import Reading
 from reportgen.extract.targets import Targets
 from reportgen.findings import Finding, listing
+from reportgen.readers.tabular.answers import names_the_values
 from reportgen.spectra.features import Features
 from reportgen.spectra.measurement import Exclusion, Measurement
-from reportgen.study.settings import PreprocessingSettings, Settings
+from reportgen.study.settings import PreprocessingSettings, Settings, TableSettings
 from reportgen.work import Work
 
 TOLERANCE = 0.001
@@ -170,6 +171,13 @@ def _stand_ins(training: Sequence[Measurement], is_rare: Mask, linear: bool) -> 
     return np.asarray(np.nan_to_num(smallest))
 
 
+def _for_new_tables(table: TableSettings, features: Features) -> TableSettings:
+    """A model picks its features by name, so no other column of a new table is in doubt."""
+    if features.has_mz or names_the_values(table.values):
+        return table
+    return table.model_copy(update={"values": ("*", *table.values)})
+
+
 def fit_peak_tables(
     training: Sequence[Reading],
     others: Sequence[Reading],
@@ -199,7 +207,7 @@ def fit_peak_tables(
         none > 0,
         none,
         zero_is_missing=scale not in BASES or not are_centred(cells),
-        table=settings.table,
+        table=_for_new_tables(settings.table, features),
     )
     cells = np.array([*map(extractor.cells, some)])
     totals = np.nansum(extractor.values(cells), axis=1)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.cells.grid import Grid
+from reportgen.cells.words import are_row_numbers, padded
 from reportgen.errors import suggest
 from reportgen.findings import listing
 from reportgen.readers.headers import (
@@ -35,7 +36,6 @@ from reportgen.readers.tabular.answers import (
 )
 from reportgen.readers.tabular.lines import FEWEST_PEAKS, NUMERIC, are_words
 from reportgen.readers.tabular.summaries import lenient_numbers, summaries
-from reportgen.readers.tabular.table import are_row_numbers
 
 Rows = list[list[str]]
 
@@ -127,7 +127,7 @@ def _header(grid: Grid, answers: Answers) -> tuple[int, list[str], Rows] | None:
     if all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows):
         # R's write.table gives the names of the rows no header, and people give totals none.
         header = [*header, ""] if _ends_in_unheaded_totals(header, rows) else ["", *header]
-    return grid.top[start][0], header, [row + [""] * (len(header) - len(row)) for row in rows]
+    return grid.top[start][0], header, [padded(row, len(header)) for row in rows]
 
 
 def _first_column(header: list[str], rows: Rows) -> int:

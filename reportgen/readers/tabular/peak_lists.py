@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.cells.grid import Cells, Grid
 from reportgen.cells.numbers import NotANumberError, cell_dialect, numbers
-from reportgen.cells.words import text_of
+from reportgen.cells.words import padded, text_of
 from reportgen.errors import InputError
 from reportgen.readers.headers import (
     INTENSITY_OR_AREA,
@@ -93,7 +93,7 @@ def point_rows(grid: Grid, header: ListHeader) -> list[tuple[int, Cells]]:
         first = cells[0]
         is_comment = isinstance(first, str) and first.startswith("# ")
         if len(cells) < width:
-            cells = [*cells, *[""] * (width - len(cells))]
+            cells = padded(cells, width)
         is_units = number == header.row + 1 and not re.search(r"\d", "".join(map(str, cells)))
         if not (is_comment or is_units) and cells[header.mz] != header.names[header.mz]:
             rows.append((number, cells))

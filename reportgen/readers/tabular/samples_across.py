@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.cells.grid import Grid
-from reportgen.cells.words import is_missing
+from reportgen.cells.words import is_missing, padded
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.readers.headers import (
@@ -23,12 +23,13 @@ from reportgen.readers.headers import (
 )
 from reportgen.readers.limits import check_table
 from reportgen.readers.points import in_daltons
-from reportgen.readers.tabular.answers import NotSpectraError, QuestionError
+from reportgen.readers.tabular.answers import NotSpectraError, QuestionError, names_the_values
 from reportgen.readers.tabular.layout import Layout
 from reportgen.readers.tabular.lines import (
     NUMERIC,
     are_measured,
     are_words,
+    doubtful_features,
     enough,
     named_features,
     sample_columns,
@@ -94,14 +95,26 @@ def samples_across(grid: Grid, layout: Layout, patterns: Sequence[str]) -> PeakT
         remarks(unused, skipped, [*summed.values(), *totals.values()], table.dialect(kept, places)),
         names=names,
         places=[f"column {i + 1}" for i in places],
+        question="" if has_mz or names_the_values(patterns) else _question(rows, kept),
     )
+
+
+def _question(rows: Mapping[int, _Row], features: Container[int]) -> str:
+    places = [i for i, number in enumerate(rows) if number in features]
+    if doubtful := doubtful_features([row.title for row in rows.values()], places):
+        return (
+            f"has the rows {listing([*map(repr, doubtful)], 8)}, which could describe the samples. "
+            'Move them to the sheet. If all are features, write values = ["*"] under [table] in '
+            "study.toml (for `reportgen init`: --values '*')."
+        )
+    return ""
 
 
 def _labels_above(table: WideGrid) -> list[list[str]]:
     """Return the rows above the header that say something of most columns after their name."""
     found = []
     for number, cells in takewhile(lambda row: row[0] < table.header_row, table.grid.top):
-        row = (cells + [""] * len(table.header))[: len(table.header)]
+        row = padded(cells, len(table.header))[: len(table.header)]
         first = next((i for i, cell in enumerate(row) if cell), table.width)
         after = row[first + 1 : table.width]
         # Where the first cell is a label like the others, the row has no name.

@@ -1,5 +1,6 @@
 """A table of several spectra on one m/z axis, whichever way it lay in its file."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,15 +11,17 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.cells.words import are_row_numbers
 from reportgen.errors import InputError
 from reportgen.findings import count, listing
 from reportgen.readers.headers import names_a_label, names_a_sample, names_an_id
+from reportgen.readers.limits import MOST_REPLICATES
 from reportgen.readers.points import Spot
 from reportgen.readers.spacing import is_peak_list
 from reportgen.spectra.spectrum import Kind, Spectrum
 
 FEWEST_PROFILE_POINTS = 1500
-MOST_REPLICATES = 12
+MOST_GROUPS = 6
 Labels = Mapping[str, Sequence[str]]
 Spots = Callable[[str], Iterator[Spot]]
 """Takes the name of the worksheet, where IDs need it to be distinct."""
@@ -187,10 +190,6 @@ def of_the_same_features(
     return [key for key, own in tables.items() if 2 * len(wanted.intersection(own)) >= len(own)]
 
 
-def are_row_numbers(names: Sequence[str]) -> bool:
-    return any(list(names) == [str(first + i) for i in range(len(names))] for first in (0, 1))
-
-
 def _id_label(labels: Labels) -> str | None:
     """Return the label that names the spectra: distinct names at best, else the sample's."""
 
@@ -203,11 +202,18 @@ def _id_label(labels: Labels) -> str | None:
         is_full = all(labels[header]) or header == next(iter(labels))
         return are_words and is_full and not names_a_label(header) and are_distinct(header)
 
+    def are_repeated_codes(header: str) -> bool:
+        """Replicates of P1 to P20 must not pass for samples, whatever their header."""
+        codes = set(filter(None, labels[header]))
+        are_codes = all(re.search(r"\d", code) and not code.isdecimal() for code in codes)
+        return are_codes and len(codes) > MOST_GROUPS and not names_a_label(header)
+
     called_ids = [h for h in labels if names_an_id(h) or not (h or "" in labels[h])]
     # R and pandas number the rows in a first column without a header.
     called_ids.sort(key=lambda header: not header and not are_names(header))
     edges = [*labels][:1] + [*labels][-1:]
     candidates = [*filter(are_distinct, called_ids), *filter(are_names, edges), *called_ids]
+    candidates += filter(are_repeated_codes, edges[:1])
     named = [header for header in candidates if header or not are_row_numbers(labels[header])]
     whole = [header for header in candidates if all(labels[header])]
     if named and not set(named) & set(whole):

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.cells.grid import Cells, Grid, read_block
 from reportgen.cells.numbers import Dialect, NotANumberError, cell_dialect, numbers
-from reportgen.cells.words import text_of
+from reportgen.cells.words import padded, text_of
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.readers.headers import INTENSITY_OR_AREA
@@ -39,7 +39,7 @@ class WideGrid:
         """The first rows below the header, all as wide as the widest."""
         rows = [cells for number, cells in self.grid.top if number > self.header_row]
         width = max(len(self.header), *map(len, rows))
-        return [row + [""] * (width - len(row)) for row in rows]
+        return [padded(row, width) for row in rows]
 
     @cached_property
     def _spread_rows(self) -> list[list[str]]:
@@ -82,8 +82,7 @@ class WideGrid:
                 )
 
     def _padded(self, cells: Cells) -> Cells:
-        lacking = len(self.header) - len(cells)
-        return [*cells, *[""] * lacking] if lacking > 0 else cells
+        return padded(cells, len(self.header)) if len(cells) < len(self.header) else cells
 
     def summary_columns(self, rows: list[list[str]], places: list[int]) -> dict[int, str]:
         """Name those of these columns, or of any after the header's end, that sum up the others."""
