@@ -33,13 +33,12 @@ from reportgen.draft.patients import PatientList, read_patients
 from reportgen.draft.pattern import Pattern, with_patterns
 from reportgen.draft.plate_map import PlateMap, read_plate_map
 from reportgen.draft.rewrite import sheet_lock
-from reportgen.draft.update import add_new_rows, read_existing
+from reportgen.draft.update import Existing, add_new_rows, read_existing
 from reportgen.draft.wells import apply_plate_map
 from reportgen.draft.write import amended_settings, notes_file, write_draft
 from reportgen.errors import InputError
 from reportgen.findings import listing
 from reportgen.readers.tabular.answers import ask_if_features, names_the_values
-from reportgen.spectra.spectrum import Kind
 from reportgen.storage.disk import write_whole
 from reportgen.study.columns import column_key, find_header, name_and_unit
 from reportgen.study.config import SETTINGS_FILE, load_settings
@@ -84,7 +83,7 @@ def _complete(
     """Add rows to a sheet, or the column of files to a mere list of samples."""
     folder, existing = sheet.parent, read_existing(sheet, settings)
     if existing and update:
-        guesses = _guesses(folder, paperwork, existing.kind, account)
+        guesses = _guesses(folder, paperwork, existing, account)
         lines = _lines(guesses, paperwork, account, existing.by_place)
         new = add_new_rows(existing, lines, account)
         outcome = paperwork.choices.outcome.headers
@@ -102,17 +101,25 @@ def _complete(
 
 
 def _guesses(
-    folder: Path, paperwork: Paperwork, kind: Kind | None, account: Account
+    folder: Path, paperwork: Paperwork, existing: Existing | None, account: Account
 ) -> list[Guess]:
     library = folder / paperwork.library if paperwork.library else None
     papers = [path for path in (paperwork.patients, paperwork.plate_map, library) if path]
-    files = find_files(folder, paperwork.table, papers, kind, account)
+    files = find_files(
+        folder, paperwork.table, papers, existing.kind if existing else None, account
+    )
     guesses = guess_samples(files, folder, bare_numbers=True)
     if not paperwork.patterns:
         refuse_repeated_worksheets(guesses)
+        return guesses
+
+    def needs_no_pattern(guess: Guess) -> bool:
+        is_listed = existing and (guess.path, guess.spot) in existing.by_place
+        return is_listed or any(_matches(guess, guess.name, glob) for glob in paperwork.test_globs)
+
     further = paperwork.choices.outcome.headers
     patterns = [Pattern(text, further) for text in paperwork.patterns]
-    return with_patterns(guesses, patterns) if patterns else guesses
+    return with_patterns(guesses, patterns, needs_no_pattern)
 
 
 def _lines(
@@ -203,22 +210,22 @@ def _source_of_groups(
 
 def _mark_test_samples(lines: Sequence[DraftRow], globs: Sequence[str]) -> list[str]:
     """Return the globs that match nothing."""
-    matched = {glob: {n.cells["sample"] for n in lines if _matches(n, glob)} for glob in globs}
+    named = [(line.guess, line.cells["sample"]) for line in lines]
+    matched = {glob: {s for guess, s in named if _matches(guess, s, glob)} for glob in globs}
     for line in lines:
         if any(line.cells["sample"] in samples for samples in matched.values()):
             line.cells["set"] = "test"
     return [glob for glob, samples in matched.items() if not samples]
 
 
-def _matches(line: DraftRow, glob: str) -> bool:
+def _matches(guess: Guess, sample: str, glob: str) -> bool:
     pattern = glob.replace("\\", "/").removeprefix("./").rstrip("/").lower()
-    guess = line.guess
     if "/" in pattern:
         return fnmatchcase(f"/{guess.file.lower()}/", f"*/{pattern}/*")
     *folders, name = guess.file.split("/")
     # The folders inside a Bruker spot are named 1 and 1SLin, whatever the sample.
     folders = folders[:-2] if name == "fid" and len(folders) > 2 else folders
-    names = [*folders, *guess.folders, name, guess.sample, line.cells["sample"]]
+    names = [*folders, *guess.folders, name, guess.sample, sample]
     return any(fnmatchcase(each.lower(), pattern) for each in names)
 
 

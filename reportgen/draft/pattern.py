@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
@@ -91,10 +91,16 @@ def _levels(guess: Guess, *, endings: bool = False) -> list[str]:
     return [*folders, *(names if endings else map(without_ending, names))]
 
 
-def with_patterns(guesses: Sequence[Guess], patterns: Sequence[Pattern]) -> list[Guess]:
+def with_patterns(
+    guesses: Sequence[Guess], patterns: Sequence[Pattern], is_exempt: Callable[[Guess], bool]
+) -> list[Guess]:
     """Apply to each spectrum the first pattern that fits it. Controls and test sets need none."""
     fits = {guess: next(filter(None, (p.fit(guess) for p in patterns)), None) for guess in guesses}
-    strays = [guess.file for guess, fit in fits.items() if not (fit or _is_set_apart(guess))]
+    strays = [
+        guess.file
+        for guess, fit in fits.items()
+        if not (fit or _is_set_apart(guess) or is_exempt(guess))
+    ]
     if strays or not any(fits.values()):
         strays = strays or [guess.file for guess in guesses]
         raise InputError(

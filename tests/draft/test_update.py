@@ -146,3 +146,15 @@ def test_an_update_repeats_the_list_and_the_pattern_even_in_a_moved_folder(tmp_p
         *(("P1", "d1", "x", False), ("P1", "d2", "x", False), ("P2", "d1", "y", False)),
         *(("P3", "d1", "y", False), ("Smith", "d1", None, True)),
     }
+
+
+def test_a_pattern_need_not_fit_listed_spectra_or_those_named_as_tests(tmp_path):
+    add_spectra(tmp_path, "WT/m1_a.csv", "KO/m2_a.csv", "Z1.csv")
+    reportgen("init", tmp_path, "--pattern", "{group}/{subject}_*", "--test", "Z*")
+    add_spectra(tmp_path, "KO-m3.csv")
+    assert updated(tmp_path, "--pattern", "{group}-{subject}") == [
+        ("m3", "KO", "train", None),
+        ("m2", "KO", "train", None),
+        ("m1", "WT", "train", None),
+        ("Z1", None, "test", None),
+    ]
