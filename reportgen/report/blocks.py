@@ -67,6 +67,10 @@ class Blocks:
         return _link(self.csv_files.get(table.source) if table.source else csv_bytes(table.frame()))
 
     def _figure(self, figure: Figure) -> str:
+        # Page 1 borrows its picture from a later section, which then only points to it.
+        if self.figures and (first := self.figures[0]).title == figure.title:
+            pointer = Markup('<p class="small">{}: see <a href="#figure-{}">Figure 1</a>.</p>')
+            return pointer.format(first.title, first.id)
         self.figures.append(figure)
         width = TEXT_WIDTH_PX // figure.columns
         drawn = [

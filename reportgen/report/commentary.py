@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
+from reportgen.report.vocabulary import outcome_title
 from reportgen.storage.names import without_controls
 
 _WEB_OR_MAIL = re.compile(r"https?://|mailto:", re.IGNORECASE)
@@ -43,7 +44,11 @@ def passages(commentary: str, titles: Mapping[str, str]) -> list[Passage]:
 
     A deeper heading inside a section is the analyst's own subheading.
     """
-    known = {_plain(words): name for name, title in titles.items() for words in (name, title)}
+    known = {
+        _plain(words): name
+        for name, title in titles.items()
+        for words in (name, title, outcome_title(title))
+    }
     found = [Passage("", "summary", 1)]
     tokens = iter(_Markdown().parse(without_controls(commentary)))
     for token in tokens:

@@ -105,7 +105,9 @@ def key_figures(lead: Performance, results: ClientResults) -> list[KeyFigure]:
             return [
                 leading,
                 KeyFigure(in_unit(details.typical_error, results), "typical error"),
-                KeyFigure(in_unit(details.error_of_guess, results), "when guessing the mean"),
+                KeyFigure(
+                    in_unit(details.error_of_guess, results), "typical error of guessing the mean"
+                ),
             ]
         case SurvivalFigures():
             events = sum(group.events for group in details.risk_groups)
@@ -115,5 +117,9 @@ def key_figures(lead: Performance, results: ClientResults) -> list[KeyFigure]:
             )
             name, ratio = "hazard ratio, high against low risk", details.hazard_ratio
             return [leading, *([KeyFigure.of(ratio, name, formats.score)] if ratio else []), among]
-    right = formats.percent(details.counts.trace() / lead.samples)
-    return [leading, KeyFigure(right, "were given their exact stage")]
+    right, commonest = details.counts.trace(), details.counts.sum(axis=1).max()
+    return [
+        leading,
+        KeyFigure(formats.percent(right / lead.samples), "were given their exact stage"),
+        KeyFigure(formats.percent(commonest / lead.samples), "by guessing the commonest stage"),
+    ]

@@ -62,6 +62,12 @@ def score(value: float) -> str:
 
 
 @_format
+def gain(value: float) -> str:
+    """A difference of two scores. One that is just above 0 must not read as 0."""
+    return _significant(value, 1) if 0 < abs(value) < 0.005 else f"{value:.2f}"
+
+
+@_format
 def mz(value: float) -> str:
     return f"{value:.{1 if value >= 1000 else 2}f}"
 

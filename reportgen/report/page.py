@@ -21,7 +21,7 @@ from reportgen.report.evidence import name_of, words_of, writer
 from reportgen.report.explorer_data import explorer_data
 from reportgen.report.sections import SECTIONS, TITLES
 from reportgen.report.tables import Table
-from reportgen.report.vocabulary import method_name, set_name
+from reportgen.report.vocabulary import method_name, outcome_title, set_name
 from reportgen.runs.results_file import FIGURE_NAMES
 from reportgen.study.settings import BrandingSettings
 from reportgen.verdict.words import plural
@@ -99,8 +99,8 @@ class Page:
             words=words_of(results),
             source_name=partial(name_of, results=results),
             figure_names=FIGURE_NAMES,
-            score=formats.score,
             writer=writer,
+            write_gain=formats.gain,
             study=results.settings.study,
             title=results.title,
             number=f"{results.number:03d}",
@@ -144,7 +144,8 @@ class Page:
             if name == "summary":
                 # Here and not in a template, so that a lab's own page cannot lack it.
                 html = self._render("correction.html") + html
-            sections.append(RenderedSection(name, TITLES[name], SECTIONS[name].for_client, html))
+            title = outcome_title(TITLES[name]) if self._results.outcome else TITLES[name]
+            sections.append(RenderedSection(name, title, SECTIONS[name].for_client, html))
         return sections
 
     def _commentary(self, name: str) -> Markup:

@@ -9,14 +9,19 @@ from reportgen.report import formats
 
 def peak_name(row: Any) -> str:
     """A row of features.csv in words: "SAA, m/z 11683.0", or "m/z 1663.4 (tentatively H5N4)"."""
+    return f"{given_name(row)} ({guess})" if (guess := identity(row)) else given_name(row)
+
+
+def identity(row: Any) -> str:
+    """Such as "tentatively H5N4 or 2 others"; "" if no entry of the mass list fits."""
     first, *others = _candidates(row) or [""]
     rivals = f" or {others[0] if len(others) == 1 else f'{len(others)} others'}" if others else ""
-    return f"{_given_name(row)} (tentatively {first}{rivals})" if first else _given_name(row)
+    return f"tentatively {first}{rivals}" if first else ""
 
 
 def peak_title(row: Any) -> str:
-    """The same above a plot, where a question mark stands for "tentatively"."""
-    return ", ".join([_given_name(row), *(f"{name}?" for name in _candidates(row)[:1])])
+    """A peak's name above a plot, where a question mark stands for "tentatively"."""
+    return ", ".join([given_name(row), *(f"{name}?" for name in _candidates(row)[:1])])
 
 
 def peak_label(row: Any) -> str:
@@ -25,7 +30,7 @@ def peak_label(row: Any) -> str:
     return formats.shorten(row.target or row.name or " ".join([formats.mz(row.mz), *guess]), 22)
 
 
-def _given_name(row: Any) -> str:
+def given_name(row: Any) -> str:
     mass = "" if pd.isna(row.mz) else f"m/z {formats.mz(row.mz)}"
     return ", ".join(filter(None, [row.target or row.name, mass]))
 

@@ -26,6 +26,12 @@ _METHODS = {
     "sparse_graph": "sparse graph",
     "supervised": "supervised LDA",
 }
+_OUTCOME_TITLES = {"Classifier in detail": "Model in detail", "Test calls": "Test predictions"}
+
+
+def outcome_title(title: str) -> str:
+    """A section's title in a study of a number, stages or survival."""
+    return _OUTCOME_TITLES.get(title, title)
 
 
 def method_name(setting: str) -> str:

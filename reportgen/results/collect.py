@@ -55,6 +55,11 @@ class Stages:
     clustering: Clustering | None
 
 
+def _gravest_first(finding: Finding) -> tuple[bool, bool]:
+    """A spectrum that was left out misleads less than a fault in those that were used."""
+    return not finding.serious, finding.code.startswith("excluded_")
+
+
 def _findings(stages: Stages, excluded: Mapping[str, Exclusion]) -> Iterator[Finding]:
     """Yield them in the order in which they matter to a reader."""
     intake, best, found = stages.intake, stages.best, stages.answer
@@ -125,7 +130,7 @@ def collect_results(stages: Stages) -> Results:
         reference_group=reference,
         counts=counts_table(table, (*groups, *setup.set_aside)),
         verdict=found.verdict,
-        findings=tuple(sorted(findings, key=lambda finding: not finding.serious)),
+        findings=tuple(sorted(findings, key=_gravest_first)),
         parameters=parameters_table(
             best,
             groups,

@@ -95,7 +95,7 @@ def _test_of_difference(evidence: Evidence) -> str:
         details.append(f"allowing for {allowed_for}")
     p = ", ".join(details)
     if found.test.differ and evidence.code == "confounded":
-        return f"The {difference} is beyond chance ({details[0]}), but may not be biology."
+        return f"The {difference} is unlikely to be chance ({details[0]}), whatever its cause."
     if evidence.code == "not_reproduced":
         return f"Within the training samples, the {difference} is unlikely to be chance ({p})."
     if found.test.differ:
@@ -151,7 +151,7 @@ def _weaknesses(evidence: Evidence) -> list[str]:
     smallest = evidence.smallest_group or SMALL_GROUP
     units = plural(evidence.comparison.unit_name)
     reasons = {
-        "the p value is close to the limit of 0.05": evidence.comparison.test.p > CLEAR_P,
+        "p is not far below the limit of 0.05": evidence.comparison.test.p > CLEAR_P,
         f"the smallest group has only {smallest} {units}": smallest < SMALL_GROUP,
     }
     return [reason for reason, applies in reasons.items() if applies]
@@ -179,8 +179,8 @@ def _no_difference(evidence: Evidence) -> tuple[str, str]:
     return (
         f"No {words.difference} was detected between {between}"
         + (", but the study is too small to rule one out." if is_open else "."),
-        f"One may still exist, since the true {FIGURE_NAMES[found.figure]} could be as high as "
-        f"{written(highest, found.figure)}.",
+        f"A {words.difference} may still exist, since the true {FIGURE_NAMES[found.figure]} could "
+        f"be as high as {written(highest, found.figure)}.",
     )
 
 

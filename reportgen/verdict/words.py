@@ -75,6 +75,15 @@ class Words:
         return f"{self.topic} seem to differ"
 
     @property
+    def sides(self) -> str:
+        """What a technical cause could set apart."""
+        if not self.outcome:
+            return "the groups"
+        if self.outcome.kind == "survival":
+            return "short and long survival"
+        return f"high and low values of {self.topic}"
+
+    @property
     def difference(self) -> str:
         return "link" if self.outcome else "difference"
 
@@ -83,9 +92,13 @@ class Words:
         return "model" if self.outcome else "classifier"
 
     @property
+    def call(self) -> str:
+        return "prediction" if self.outcome else "call"
+
+    @property
     def can_predict(self) -> str:
         if not self.outcome:
             return "new samples can be told apart"
         if self.outcome.kind == "survival":
             return "new subjects can be ranked by risk"
-        return "it can be predicted for new samples"
+        return "they can predict it for new samples"

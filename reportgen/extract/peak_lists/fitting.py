@@ -22,7 +22,7 @@ from reportgen.extract.peak_pictures import PeakDetails
 from reportgen.extract.profiles.cliques import PUBLISHED_TOLERANCE
 from reportgen.extract.reading import Reading, polarity_of
 from reportgen.extract.targets import Targets, check_targets, with_targets
-from reportgen.findings import Finding, count, listing
+from reportgen.findings import Finding, listing
 from reportgen.spectra.measurement import Exclusion, Measurement
 from reportgen.spectra.spectrum import PeakList
 from reportgen.study.settings import Settings
@@ -68,8 +68,8 @@ def _joined(molecules: Molecules) -> Finding:
     joined = np.flatnonzero(np.bincount(molecules.owners) > 1).tolist()
     return Finding(
         "isotope_picks_joined",
-        f"{count(len(joined), 'peak')} took in a peak 1\u00a0Da away that hardly ever occurs in "
-        "the same list, and so seems to be the same molecule with another isotope picked: "
+        "Two peaks that lie 1\u00a0Da apart, and hardly ever occur in the same list, seem to be "
+        "isotopes of one molecule. Such pairs were joined at "
         f"{listing([*map(molecules.features.label, joined)], 8)}.",
     )
 

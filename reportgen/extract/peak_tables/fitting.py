@@ -46,7 +46,7 @@ LEAST_FOR_PQN = 10
 _OWN_IDS = re.compile(rb"\A.*(,mz\d+\.\d+){3}")
 """The header of a feature_values.csv."""
 _SAID = {
-    "linear": "The table's values are intensities, not their logarithms.",
+    "linear": "The table's values were taken as intensities, and not as logarithms.",
     "logged": "The table's values are logarithms of an unknown base.",
     "centred": "Over a quarter of the table's values are negative, so they were taken to be "
     "logarithms or centred values.",

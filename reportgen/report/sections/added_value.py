@@ -30,10 +30,13 @@ def _gains(found: AddedValue, results: ClientResults) -> Table:
             "Gain",
             "of both over the clinical values alone, with its 95 % interval",
             [gain.rounded for gain in gains],
-            formats.score,
+            formats.gain,
         ),
     ]
-    note = "Samples are ranked within each fold, so these may differ a little from other tables."
+    note = (
+        "All three are scored alike, on the samples that have every clinical value, so the "
+        "spectra’s figure may differ a little from that under Accuracy."
+    )
     return Table("added-value", "The clinical values, the spectra, and both", columns, note)
 
 
@@ -45,14 +48,16 @@ def _logarithm(of: str, shift: float | None) -> str:
 
 def _term(term: Term) -> str:
     if term.value is not None:
-        return f"1 if {term.column} is {term.value}, or else 0"
+        return f"1 if {term.column} is “{term.value}”, otherwise 0"
     return _logarithm(term.column, term.log_shift)
 
 
 def _rule(found: AddedValue, results: ClientResults) -> Table:
     groups, rule = results.groups[len(results.groups) == 2 :], found.log_shift
-    spectra = [f"ln(p / (1 − p)), where p is the model’s probability for {g}" for g in groups]
-    spectra = spectra or [_logarithm("the spectra’s score", rule)]
+    spectra = [f"ln(p / (1 − p)), with p the probability of “{g}”" for g in groups]
+    if results.outcome:
+        name = "risk score" if results.outcome.kind == "survival" else "prediction"
+        spectra = [_logarithm(f"the model’s {name}", rule)]
     meaning = "multiplies the term; the constant is added as it is"
     columns = [
         Column("Term", "", ["constant", *map(_term, found.terms), *spectra]),

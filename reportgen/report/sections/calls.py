@@ -8,6 +8,7 @@ from reportgen.blinding.scoring import Scoring, TestSample, judged
 from reportgen.findings import listing
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
+from reportgen.report.evidence import words_of
 from reportgen.report.sections.test import tally_columns
 from reportgen.report.tables import Column, Table, filled
 from reportgen.study.study import OutcomeName
@@ -26,48 +27,50 @@ def build(results: ClientResults) -> dict[str, Any] | None:
     test = results.test
     if test is None:
         return None
+    call, found = words_of(results).call, results.classification
+    cut_off = found.model.classifier.cut_off if found and found.aim else None
     return {
         "test": test,
-        "parts": _parts(test) if len(list(test.parts)) > 1 else None,
-        "models": _models(test) if list(test.blind_models) else None,
-        "calls": _predictions(test, test.outcome) if test.outcome else _calls(test),
+        "parts": _parts(test, call) if len(list(test.parts)) > 1 else None,
+        "models": _models(test, call) if list(test.blind_models) else None,
+        "calls": _predictions(test, test.outcome) if test.outcome else _calls(test, cut_off),
     }
 
 
-def _parts(test: Scoring) -> Table:
+def _parts(test: Scoring, call: str) -> Table:
     parts = list(test.parts)
     reports = [f"report {part.called_in}" if part.called_in else "this report" for part in parts]
     columns = [
-        Column("Called in", "where the scored calls were made", reports),
+        Column("Made in", f"where the scored {call}s were made", reports),
         Column(
             "Status",
-            "whether that was before their true groups were known",
+            "whether that was before the truth was known",
             [_STATUS[p.status] for p in parts],
         ),
         *tally_columns([part.tally for part in parts])[: 1 if test.outcome else None],
         Column(
             "Counted",
-            "whether they count in the test’s result, which never mixes blind calls with others",
+            f"whether they count in the test’s result, which never mixes blind {call}s with others",
             ["yes" if part.in_headline else "no" for part in parts],
         ),
     ]
-    return Table("test-parts", "The test samples, by when they were called", columns)
+    return Table("test-parts", f"The test samples, by when their {call}s were made", columns)
 
 
-def _models(test: Scoring) -> Table:
+def _models(test: Scoring, call: str) -> Table:
     models = list(test.blind_models)
     names = [f"{m.fingerprint[:16]}{' (present)' if m.is_present else ''}" for m in models]
     columns = [
         Column("Model", "the start of its fingerprint", names),
         Column(
             "Reports",
-            "the reports that hold its calls",
+            f"the reports that hold its {call}s",
             [listing([*map(str, m.runs)], 6) for m in models],
         ),
-        Column("Called", "samples that it called blind", [m.called for m in models], formats.whole),
+        Column("Samples", "", [m.called for m in models], formats.whole),
         *tally_columns([model.tally for model in models])[: 1 if test.outcome else None],
     ]
-    return Table("blind-models", "Every model that called these samples blind", columns)
+    return Table("blind-models", f"Every model that made blind {call}s", columns)
 
 
 def _probabilities(test: Scoring) -> list[Column]:
@@ -97,7 +100,7 @@ def _predictions(test: Scoring, outcome: OutcomeName) -> Table:
     table = test.table()
     notes = [_note(sample, test.status) for sample in test.samples]
     columns = [Column("Sample", "", table["sample"]), *prediction_columns(table, outcome)]
-    columns += filled(Column("Note", "why a sample has no call, or is counted separately", notes))
+    columns += filled(Column("Note", "why a sample has no prediction, or counts apart", notes))
     return Table("test", "Predictions for the test samples", columns, source="test", print_rows=150)
 
 
@@ -123,9 +126,9 @@ def prediction_columns(table: pd.DataFrame, outcome: OutcomeName) -> list[Column
     ]
 
 
-def _calls(test: Scoring) -> Table:
+def _calls(test: Scoring, cut_off: float | None) -> Table:
     samples = test.samples
-    columns = [Column("Sample", "its name", [sample.specimen.name for sample in samples])]
+    columns = [Column("Sample", "", [sample.specimen.name for sample in samples])]
     labels = [sample.specimen.label for sample in samples]
     columns += [
         Column("True group", "a dash where it is not known", labels),
@@ -143,8 +146,11 @@ def _calls(test: Scoring) -> Table:
         )
     if any(sample.label for sample in samples):
         outcomes = [s.label and _OUTCOME[judged(s.call.assigned, s.label)] for s in samples]
-        columns.append(Column("Outcome", "the assigned group against the true one", outcomes))
+        columns.append(Column("Result", "", outcomes))
     status = test.status
     if any(notes := [_note(sample, status) for sample in samples]):
         columns.append(Column("Note", "why a sample has no call, or is counted separately", notes))
-    return Table("test", "Calls for the test samples", columns, source="test", print_rows=150)
+    note = ""
+    if cut_off is not None:
+        note = f"The present model calls {test.groups[1]} above {formats.number(cut_off)}."
+    return Table("test", "Calls for the test samples", columns, note, "test", print_rows=150)

@@ -9,10 +9,12 @@ from reportgen.outcomes.quantity_figures import NumberFigures, StageFigures, Sur
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.evidence import estimates, figure_column, name_of, recall_name, row_name
+from reportgen.report.figures.description import Figure
 from reportgen.report.sections import classifier_plots, prediction_plots
 from reportgen.report.sections.panel import describe_panel
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS
-from reportgen.report.tables import Column, Table, filled
+from reportgen.report.tables import Column, Table
+from reportgen.validate.accuracy import Accuracy
 from reportgen.validate.performance import Performance
 
 
@@ -29,11 +31,21 @@ def build(results: ClientResults) -> dict[str, Any] | None:
         "predictive_values": lead.groups.predictive_values(prevalence)
         if lead.groups and prevalence and is_diagnostic
         else None,
-        "picture": classifier_plots.roc_curves(accuracy, results)
-        if lead.groups
-        else prediction_plots.picture("predictions", lead, results, 230),
+        "pictures": _pictures(accuracy, results),
         "panel": describe_panel(results),
     }
+
+
+def _pictures(accuracy: Accuracy, results: ClientResults) -> list[Figure | None]:
+    if not (calls := accuracy.headline.groups):
+        return [
+            prediction_plots.picture(f"predictions-{each.source}", each, results)
+            for each in accuracy.strongest_first[:2]
+            if each.is_whole
+        ]
+    if len(results.groups) > MOST_GROUP_COLUMNS:
+        return [classifier_plots.confusion_map(calls, results.groups)]
+    return [classifier_plots.roc_curves(accuracy, results)]
 
 
 def recall_header(group: str, results: ClientResults) -> str:
@@ -95,14 +107,15 @@ def _accuracy(evidence: Sequence[Performance], results: ClientResults) -> Table:
 
 
 def _calls(lead: Performance, results: ClientResults) -> Table | None:
-    title = f"Calls in {name_of(lead.source, results)}"
+    where = name_of(lead.source, results)
     if isinstance(details := lead.details, GroupFigures):
-        return Table("confusion", title, _group_calls(details, lead, results))
+        return Table("confusion", f"Calls in {where}", _group_calls(details, lead, results))
     if isinstance(details, StageFigures) and results.outcome:
         stages, meaning = results.outcome.levels, "the stage that lies nearest to the prediction"
         counts = zip(stages, details.counts.T, strict=True)
         calls = [Column(stage, meaning, n, formats.whole, "Predicted as") for stage, n in counts]
-        return Table("confusion", title, [Column("True stage", "", stages), *calls])
+        columns = [Column("True stage", "", stages), *calls]
+        return Table("confusion", f"Stages predicted in {where}", columns)
     return None
 
 
@@ -112,24 +125,20 @@ def _group_calls(found: GroupFigures, lead: Performance, results: ClientResults)
     if len(groups) > MOST_GROUP_COLUMNS:
         calls = [("This group", right), ("Another", counts[:, :-1].sum(axis=1) - right)]
     if counts[:, -1].any():
-        calls.append(("None", counts[:, -1]))
-    called = "a sample that was too close to call counts in its likeliest group"
-    weighted = f"the same share, allowing for {listing(lead.weighted_for, 6)}"
-    return filled(
+        calls.append(("No call", counts[:, -1]))
+    columns = [
         Column("True group", "", groups),
         Column("Samples", "", sizes, formats.whole),
-        *(Column(call, called, n, formats.whole, over="Called as") for call, n in calls),
-        Column("Right", "the share called correctly", right / sizes, formats.percent),
-        estimates(
-            "Weighted" if lead.weighted_for else "With its interval",
-            weighted if lead.weighted_for else "the same share, with its 95 % interval",
-            [own if lead.weighted_for or len(groups) > 2 else None for own in found.recall],
-            formats.percent,
-        ),
-        Column(
-            "Too close",
-            "how many the classifier itself would leave without a call",
-            found.too_close if found.too_close.any() else [None] * len(groups),
-            formats.whole,
-        ),
-    )
+        *(Column(call, "", n, formats.whole, over="Called as") for call, n in calls),
+        Column("Right", "", right / sizes, formats.percent),
+    ]
+    if lead.weighted_for:
+        meaning = f"the share of right calls, allowing for {listing(lead.weighted_for, 6)}"
+        columns.append(estimates("Weighted", meaning, list(found.recall), formats.percent))
+    elif len(groups) > 2:
+        ends = [own and own.interval for own in found.recall]
+        columns.append(Column("95 % interval", "", ends, formats.interval))
+    if found.too_close.any():
+        meaning = "samples that would get no call in use. Here, each counts in its likeliest group"
+        columns.append(Column("Too close", meaning, found.too_close, formats.whole))
+    return columns

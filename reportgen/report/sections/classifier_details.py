@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
 from reportgen.report.evidence import MEANINGS, figure_column, name_of
@@ -42,15 +44,14 @@ def build(results: ClientResults) -> dict[str, Any] | None:
         "panel": describe_panel(results),
         "by_batch": _parts(
             "held-out-batches",
-            "Each batch, as a model that had not seen it did",
+            "Results in each batch, from a model that had not seen it",
             "Batch",
             batches,
             results,
         ),
         "subgroups": _parts(
-            "subgroups", f"Kinds of subject, in {where}", "Subjects", subgroups, results
+            "subgroups", f"Results by kind of subject, in {where}", "Subjects", subgroups, results
         ),
-        "confusion_map": lead.groups and plots.confusion_map(lead.groups, groups),
         "calibration": lead.groups and plots.calibration(lead.groups, found.model.p_diff, where),
         "leave_one_out": loo and _leave_one_out(loo, groups, per_group=not many),
         "leave_one_out_by_group": _leave_one_out_by_group(loo, groups) if loo and many else None,
@@ -77,7 +78,8 @@ def _parts(
     columns.append(figure_column(lead.figure, [part.leading for part in rows]))
     if lead.groups:
         columns.append(Column("AUC", MEANINGS["auc"], [p.ranking for p in rows], formats.score))
-    note = "A row that lacks a group is scored on the groups that it has." if lead.groups else ""
+    lacks_one = any(part.recall is not None and np.isnan(part.recall).any() for part in rows)
+    note = "A row that lacks a group is scored on the groups that it has." if lacks_one else ""
     return Table(table_id, title, columns, note, print_rows=20)
 
 

@@ -179,7 +179,7 @@ def tests(rows: pd.DataFrame, results: ClientResults) -> list[Column]:
         return []
     return [
         Column("Wilcoxon p", "from the two-sided rank test", rows["wilcoxon_p"], formats.p_value),
-        Column("t p", "from the two-sided t-test", rows["t_p"], formats.p_value),
+        Column("t-test p", "from the two-sided t-test", rows["t_p"], formats.p_value),
         *([p_value("Adjusted p", rows, results)] if results.markers.adjusted_for else []),
         q_value(rows),
     ]

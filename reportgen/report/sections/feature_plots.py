@@ -38,7 +38,10 @@ def pictures(
     if rows.empty:
         return None
     shapes = None if results.outcome else close_ups(figure_id, f"{title}, close up", rows, results)
-    return shapes or sample_values(figure_id, f"{title}{how_drawn(results)}", "", rows, results)
+    # With visits, the time course draws the values, and one row for each arm would mix them.
+    if shapes or results.courses is not None:
+        return shapes
+    return sample_values(figure_id, f"{title}{how_drawn(results)}", "", rows, results)
 
 
 def how_drawn(results: ClientResults) -> str:

@@ -11,7 +11,10 @@ def build(results: ClientResults) -> dict[str, Any]:
     if results.resolved["unchecked"]:
         # That list already names the checks that need raw spectra.
         checks = [check for check in checks if not check.needs_spectra]
+    if results.confounding and not results.confounding.is_recorded:
+        # A finding says so of the batches and the order of measurement.
+        checks = [check for check in checks if check.needs_spectra]
     return {
-        "unchecked": [check.in_plain_words for check in checks if check.p is None],
+        "unchecked": [check.what for check in checks if check.p is None],
         "notes": [f for f in results.findings if not f.serious],
     }

@@ -13,6 +13,8 @@ from reportgen.study.study import OutcomeName
 from reportgen.validate.performance import Performance
 from reportgen.verdict.words import capital
 
+_HEIGHT = 240
+
 
 def _against_truth(found: NumberFigures, outcome: OutcomeName) -> Panel:
     both = np.r_[found.true, found.predicted]
@@ -54,26 +56,25 @@ def _kaplan_meier(found: SurvivalFigures, outcome: OutcomeName) -> Panel:
     return with_counts_below(panel, found.ticks.tolist(), at_risk, "At risk")
 
 
-def picture(
-    figure_id: str, found: Performance, results: ClientResults, height: int
-) -> Figure | None:
+def picture(figure_id: str, found: Performance, results: ClientResults) -> Figure | None:
     outcome, where = results.outcome, name_of(found.source, results)
     assert outcome
     match details := found.details:
         case NumberFigures():
             caption = (
-                "Each point is a sample that the model had not seen. The dashed line is perfect."
+                "Each point is a sample that the model had not seen. A perfect prediction lies "
+                "on the dashed line."
             )
             title = f"Predicted against true {outcome.name}, in {where}"
-            return Figure(
-                figure_id, title, caption, [_against_truth(details, outcome)], height=height + 30
-            )
+            panels = [_against_truth(details, outcome)]
+            return Figure(figure_id, title, caption, panels, columns=2, height=_HEIGHT)
         case StageFigures():
             caption = (
                 "Each point is a sample that the model had not seen, in the row of its true stage. "
                 "A bar marks the median."
             )
             title = f"Predicted against true {outcome.name}, in {where}"
+            height = min(70 + 36 * len(outcome.levels), _HEIGHT)
             return Figure(figure_id, title, caption, [_by_stage(details, outcome)], height=height)
         case SurvivalFigures():
             caption = (
@@ -81,12 +82,6 @@ def picture(
                 "a model that had not seen it."
             )
             panels, key = [_kaplan_meier(details, outcome)], line_key(_risk_styles())
-            return Figure(
-                figure_id,
-                f"Survival by risk group, in {where}",
-                caption,
-                panels,
-                key,
-                height=height + 70,
-            )
+            title = f"Survival by risk group, in {where}"
+            return Figure(figure_id, title, caption, panels, key, height=_HEIGHT)
     return None

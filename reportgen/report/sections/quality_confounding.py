@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from reportgen.findings import listing
@@ -10,13 +11,14 @@ from reportgen.quality.confounding import Confounding, Control
 from reportgen.quality.separation import SIGN_P, Separation
 from reportgen.report import formats
 from reportgen.report.client_view import ClientResults
-from reportgen.report.colours import group_styles
+from reportgen.report.colours import INK, SEQUENTIAL, group_styles
+from reportgen.report.evidence import words_of
 from reportgen.report.figures.common import height_for, strips
-from reportgen.report.figures.description import Axis, Figure
+from reportgen.report.figures.description import Axis, Cells, Figure, Note, Panel
 from reportgen.report.sections.samples import MOST_GROUP_COLUMNS, shuffled_p
 from reportgen.report.tables import Column, Table, filled
 
-_LOW_MASS = "raw signal below m/z\u00a010"
+_MOST_BATCHES_DRAWN, _MOST_GROUPS_COUNTED = 8, 24
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,6 @@ class TechnicalCheck:
     accuracy: float | None = None
     association: float | None = None
     needs_spectra: bool = False
-
-    @property
-    def in_plain_words(self) -> str:
-        return "signal that cannot come from the sample" if self.what == _LOW_MASS else self.what
 
     @property
     def warns(self) -> bool:
@@ -58,7 +56,7 @@ def _of_design(what: str, made: Separation | None, failed: bool) -> TechnicalChe
 
 def checks(audit: Confounding) -> list[TechnicalCheck]:
     return [
-        _of_signal(_LOW_MASS, audit.low_mass, audit.low_mass_differs),
+        _of_signal("raw signal below m/z\u00a010", audit.low_mass, audit.low_mass_differs),
         _of_signal("raw signal strength", audit.totals, failed=False),
         _of_design("order of measurement", audit.time, audit.apart_in_time),
         _of_design("batch", audit.batch, audit.apart_in_batch),
@@ -70,18 +68,19 @@ def build(results: ClientResults) -> dict[str, Any]:
     found = checks(audit) if audit else []
     if not results.features.has_mz:
         found = [check for check in found if not check.needs_spectra]
+    checked = [check.what for check in found if check.p is not None]
     return {
-        "checked": [check.what for check in found if check.p is not None],
+        "checked": checked,
         "unchecked": [check.what for check in found if check.p is None],
         "signs": [check.what for check in found if check.warns],
-        "checks": audit and _checks_table(found, results),
+        "checks": _checks_table(found, results) if checked else None,
         "batches": _batches(audit.batches) if audit and audit.batches is not None else None,
         "run_order": run_order(results),
     }
 
 
 def _checks_table(found: list[TechnicalCheck], results: ClientResults) -> Table:
-    topic = f"high and low values of {results.outcome.name}" if results.outcome else "the groups"
+    topic = words_of(results).sides
     columns = [
         Column(
             "Check",
@@ -128,6 +127,40 @@ def _batches(counts: pd.DataFrame) -> Table:
         ]
         columns.append(Column("Samples", meaning, held))
     return Table("batches", "Training samples by batch and group", columns, print_rows=20)
+
+
+def batch_map(results: ClientResults) -> Figure | None:
+    """Page 1's picture for groups that were measured in different batches."""
+    audit = results.confounding
+    counts = audit.batches if audit and audit.apart_in_batch else None
+    if counts is None or len(counts) > _MOST_BATCHES_DRAWN:
+        return None
+    # By the batch that holds most of each group, so that the blocks show.
+    counts = counts.iloc[:, counts.to_numpy().argmax(axis=0).argsort(kind="stable")]
+    groups, batches = list(counts.columns), [f"batch {name}" for name in counts.index]
+    names = {float(i): formats.shorten(group, 20) for i, group in enumerate(groups)}
+    few = len(groups) <= MOST_GROUP_COLUMNS
+    x = Axis(
+        "" if few else f"The {len(groups)} groups", -0.5, len(groups) - 0.5, names if few else {}
+    )
+    shares = (counts / counts.sum().clip(lower=1)).to_numpy()
+    notes = [
+        Note(j, i, f"{counts.iat[i, j]:,}", "#ffffff" if shares[i, j] > 0.6 else INK)
+        for i, j in np.argwhere(shares)
+        if len(groups) <= _MOST_GROUPS_COUNTED
+    ]
+    return Figure(
+        "summary",
+        "In which batches each group was measured",
+        "Each column is a group. The darker a cell, the more of that group’s samples lie in that "
+        "batch. In a fair design, all columns look alike.",
+        [
+            Panel(
+                x, Axis.rows(batches), [Cells(shares, (0, 1), SEQUENTIAL, batches, groups), *notes]
+            )
+        ],
+        height=height_for(len(batches)),
+    )
 
 
 def run_order(results: ClientResults, figure_id: str = "run-order") -> Figure | None:

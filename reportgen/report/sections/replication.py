@@ -43,16 +43,22 @@ def build(results: ClientResults) -> dict[str, Any] | None:
         (name for name in ("correlation", "hazard_ratio") if name in rows), "adjusted_fold_change"
     )
     effects = [_effects(name, part, "effect", effect) for name, part in found.parts.items()]
-    meaning = "one half of the batches finds it alone, and it holds in the other"
+    meaning = (
+        "one half of the batches finds the peak on its own (q < 0.05), and in the other half it "
+        "keeps its direction, beyond chance"
+    )
     if found.source == "test":
         test = _effects("Test samples", found.parts["test"], "effect", effect)
         effects = [_effects("Training samples", rows, effect, effect), test]
         meaning = "it keeps its direction in the test samples, beyond chance"
+    else:
+        for column in effects:
+            column.over = f"{column.over or 'Direction'}, by batch"
     names = {row.id: peak_name(row) for row in results.markers.leading.itertuples()}
     columns = [
-        Column("Marker", "", rows["id"].map(names)),
+        Column("Peak", "", rows["id"].map(names)),
         *feature_columns.comparison(rows, results),
         *effects,
         Column("Confirmed", meaning, map(yes_no, rows["confirmed"])),
     ]
-    return {"table": Table("replication", "The leading markers, tried again", columns)}
+    return {"table": Table("replication", "The leading peaks, tried again", columns)}

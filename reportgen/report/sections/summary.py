@@ -11,8 +11,9 @@ from reportgen.report.client_view import ClientResults
 from reportgen.report.colours import GREY, INK, Style
 from reportgen.report.figures.common import height_for, ranking
 from reportgen.report.figures.description import Axis, Figure
-from reportgen.report.peak_words import peak_name
+from reportgen.report.peak_words import given_name, identity
 from reportgen.report.sections import (
+    classifier_plots,
     clustering,
     feature_plots,
     features,
@@ -29,10 +30,11 @@ from reportgen.study.contrasts import MOST_GROUPS_IN_PAIRS
 _EXPLAINED = {
     "balanced_accuracy": "Balanced accuracy is the mean of the groups’ shares of right calls. The "
     "AUC is the chance of ranking two samples of different groups correctly.",
-    "r2": "R² is the share of the variance that the predictions explain. Half of them were closer "
-    "than the typical error.",
+    "r2": "R² is the share of the variance that the predictions explain. Half of the predictions "
+    "missed by less than the typical error.",
     "spearman": "A rank correlation of 1 would put every sample in the order of its stage.",
-    "c_index": "The C index is the chance of telling which of two subjects has the event first.",
+    "c_index": "The C index is the chance of telling which of two subjects has the event first. "
+    "The hazard ratio says how many times as fast it comes at high risk.",
 }
 _MOST_CAUTIONS, _CAUTION_LETTERS = 3, 600
 """So much leaves room for the picture."""
@@ -44,7 +46,6 @@ def build(results: ClientResults) -> dict[str, Any]:
     first = _that_fit(cautions)
     return {
         "training": counts[counts["set"] == "train"],
-        "subjects": len({sample.subject for sample in results.table.training.samples}),
         "other_sets": counts[counts["set"] != "train"].groupby("set", sort=False)["samples"].sum(),
         "n_excluded": int((results.spectra["excluded"] != "").sum()),
         "n_features": len(results.features),
@@ -54,7 +55,8 @@ def build(results: ClientResults) -> dict[str, Any]:
         "key_figures": lead and evidence.key_figures(lead, results),
         "explained": lead and _EXPLAINED[lead.figure],
         "markers": list(as_tested(features.significant(results).head(3)).itertuples()),
-        "peak_name": peak_name,
+        "given_name": given_name,
+        "identity": identity,
         "targets": list(targets.strongest(results).itertuples()),
         "plot": _plot(results),
     }
@@ -70,19 +72,23 @@ def _plot(results: ClientResults) -> Figure | None:
     audit, code = results.confounding, results.verdict.code
     few_groups = len(results.groups) <= MOST_GROUPS_IN_PAIRS
     if results.outcome and results.accuracy:
-        return prediction_plots.picture("summary", results.accuracy.headline, results, 150)
+        return prediction_plots.picture("summary", results.accuracy.headline, results)
     if code == "difference" and results.courses is not None:
         return visits.courses("summary", results)
     if code == "confounded" and audit and audit.low_mass_differs:
         return _controls(results)
     if code == "confounded" and audit and audit.apart_in_time and few_groups and results.groups:
         return quality_confounding.run_order(results, "summary")
+    if code == "confounded" and (batches := quality_confounding.batch_map(results)):
+        return batches
+    if code == "not_reproduced" and results.accuracy:
+        return classifier_plots.by_evidence(results.accuracy, results)
     if code == "difference" and few_groups and len(rows := features.significant(results)):
         return feature_plots.sample_values(
             "summary",
             "The leading peaks, sample by sample",
             "These peaks were picked as the best, so expect more overlap in new samples.",
-            rows.head(3 if max(map(len, results.groups)) <= 10 else 2),
+            rows.head(features.most_drawn(results)),
             results,
         )
     if len(results.groups) < 2 and results.clustering:

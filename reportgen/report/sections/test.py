@@ -34,10 +34,10 @@ def _awaited_calls(test: Scoring) -> list[str]:
 
 def tally_columns(tallies: list[Tally]) -> list[Column]:
     return [
-        Column("Scored", "samples with a known group", [t.n for t in tallies], formats.whole),
-        Column("Correct", "assigned to their own", [t.correct for t in tallies], formats.whole),
-        Column("Errors", "assigned to a wrong group", [t.errors for t in tallies], formats.whole),
-        Column("No call", "left UNDEFINED", [t.undefined for t in tallies], formats.whole),
+        Column("Scored", "samples whose truth is known", [t.n for t in tallies], formats.whole),
+        Column("Correct", "", [t.correct for t in tallies], formats.whole),
+        Column("Errors", "", [t.errors for t in tallies], formats.whole),
+        Column("No call", "", [t.undefined for t in tallies], formats.whole),
     ]
 
 
@@ -45,10 +45,10 @@ def _score(test: Scoring) -> Table:
     tallies = [*test.by_group.values(), test.tally]
     scored, *outcomes = tally_columns(tallies)
     columns = [
-        Column("True group", "as it was given to the laboratory", [*test.by_group, "All"]),
+        Column("True group", "", [*test.by_group, "All"]),
         scored,
     ]
-    for counts in outcomes:
+    for counts in outcomes if test.tally.undefined else outcomes[:-1]:
         pairs, meaning, over = (
             list(zip(tallies, counts.values, strict=True)),
             counts.meaning,

@@ -12,6 +12,7 @@ from reportgen.report.figures.common import curve
 from reportgen.report.figures.description import Axis, Figure, Line, Mark, Panel, symbol_key
 from reportgen.report.figures.scales import Scale
 from reportgen.report.peak_words import peak_title, tentative_note
+from reportgen.report.sections.samples import shuffled_p
 from reportgen.report.tables import Column, Table
 from reportgen.stats.visits import VisitTest
 from reportgen.verdict.words import shuffled_p_text
@@ -47,13 +48,10 @@ def _table(results: ClientResults) -> Table:
         "differ" if test.differ else "not tested" if test.p is None else "not shown to differ"
         for test in tests
     ]
-    p = [("<" if test.at_floor else "") + formats.p_value(test.p) for test in tests]
+    p = [shuffled_p(test.p, test.at_floor) for test in tests]
     columns = [
-        Column("Visit", "in the order of time", names),
-        *(
-            Column(g, "how many each arm has", sizes[g], formats.whole, "Samples")
-            for g in results.groups
-        ),
+        Column("Visit", "", names),
+        *(Column(g, "", sizes[g], formats.whole, "Samples") for g in results.groups),
         Column("p", "from all peaks together, corrected for the number of visits", p),
         Column("The arms", "a visit with under five subjects in an arm is not tested", readings),
     ]

@@ -5,7 +5,7 @@ import pandas as pd
 
 from reportgen.markers.statistics import SIGNIFICANT
 from reportgen.report.client_view import ClientResults
-from reportgen.report.colours import DIVERGING, GREY, Style, group_styles
+from reportgen.report.colours import DIVERGING, INK, Style, group_styles
 from reportgen.report.figures.common import level, points_by
 from reportgen.report.figures.description import Axis, Figure, Panel, PointLabels, symbol_key
 from reportgen.report.peak_words import peak_label, peak_title, tentative_note
@@ -41,11 +41,13 @@ def volcano(results: ClientResults, leading: pd.DataFrame) -> Figure | None:
     caption = (
         f"Each point is a peak{'' if in_pairs else ' in one comparison'}. The farther from the "
         f"middle, the greater the {effect}; the higher, the stronger the evidence. One peak in "
-        "twenty passes the dashed line (p = 0.05) by chance, so only coloured points (q < 0.05) "
-        "count."
+        "twenty passes the dashed line (p = 0.05) by chance, so only those with q < 0.05 count. "
     )
     if results.markers.significant:
-        caption += " The leading ones are labelled." + tentative_note(rows[rows["kind"] != ""])
+        caption += "They are in colour, and the leading ones are labelled."
+        caption += tentative_note(rows[rows["kind"] != ""])
+    else:
+        caption += "Here there is none."
     if missing := len(table) - len(rows):
         caption += f" Left out: {missing:,} for which no {effect} or p could be worked out."
     return Figure(
@@ -73,7 +75,7 @@ def _kinds(rows: pd.DataFrame, results: ClientResults) -> tuple[pd.Series, dict[
         falls, rises = f"falls with {topic}", f"rises with {topic}"
         styles = {falls: Style(DIVERGING[0]), rises: Style(DIVERGING[-1], "square")}
         return (rows["x"] > 0).map({False: falls, True: rises}), styles
-    sides = {rows["group_1"].iloc[0]: Style(GREY)} | group_styles(results.groups)
+    sides = {rows["group_1"].iloc[0]: Style(INK, "diamond")} | group_styles(results.groups)
     higher = rows["group_2"].where(rows["x"] > 0, rows["group_1"])
     return "higher in " + higher, {f"higher in {name}": style for name, style in sides.items()}
 
