@@ -126,7 +126,8 @@ def classifier_findings(
         yield Finding(
             "mostly_undefined",
             f"The classifier was too unsure to call {percent(figures.no_call)} of the held-out "
-            "samples. The figures count each in its likeliest group, but in use it would get no call.",
+            "samples. The figures count each in its likeliest group, but in use it would get "
+            "no call.",
             serious=True,
         )
     sizes = figures.counts.sum(axis=1) if figures else np.ones(1)

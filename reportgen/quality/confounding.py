@@ -72,7 +72,7 @@ class Confounding:
     @property
     def causes(self) -> tuple[str, ...]:
         """Each proof of a technical difference, as a clause."""
-        they = "they" if self.has_groups else "its high and low values"
+        they = "they" if self.has_groups else "samples with different outcomes"
         low_mass = f"{they} differ even below m/z 10, where nothing from the sample appears"
         return (
             *([low_mass] if self.low_mass_differs else []),
@@ -154,7 +154,7 @@ def audit_confounding(
 
 
 def confounding_findings(audit: Confounding) -> Iterator[Finding]:
-    groups = "the groups" if audit.has_groups else "the outcome’s high and low values"
+    groups = "the groups" if audit.has_groups else "samples with different outcomes"
     if (control := audit.low_mass) and control.p <= SIGN_P:
         meaning = (
             f"So {groups} differ in how they were prepared or measured, whatever their biology."

@@ -77,11 +77,7 @@ class Words:
     @property
     def sides(self) -> str:
         """What a technical cause could set apart."""
-        if not self.outcome:
-            return "the groups"
-        if self.outcome.kind == "survival":
-            return "short and long survival"
-        return f"high and low values of {self.topic}"
+        return "samples with different outcomes" if self.outcome else "the groups"
 
     @property
     def difference(self) -> str:

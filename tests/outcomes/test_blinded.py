@@ -1,5 +1,7 @@
 """A blinded test of each kind of outcome, as an analyst runs it: call, add the key, run again."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from scipy import stats
 from sklearn.metrics import r2_score
 
 from tests.commands import reportgen, run_without_report
+from tests.report.reading import words
 from tests.studies import QUICK, latest, read_results, read_table
 
 OUTCOMES = {
@@ -54,3 +57,11 @@ def test_calls_are_made_blind_and_scored_when_the_key_comes(tmp_path, figure):
     assert second["headline"][figure] == pytest.approx(by_hand(figure, listed[40:], calls))
     page = (latest(tmp_path) / "report.html").read_text(encoding="utf-8")
     assert not [days for days in listed.get("days", []) if str(days) in page]
+
+    said = words(latest(tmp_path))
+    assert "Model in detail" in said
+    assert said.count("Figure 1") == 2, "the picture is drawn once, and pointed to once"
+    # The settings keep their names.
+    assert not re.findall(
+        r"(?i)\b(?<!risk )(?:groups?|classifier(?!\.)|calls?|called)\b.{20}", said
+    )

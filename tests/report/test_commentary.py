@@ -22,6 +22,12 @@ def test_headings_name_sections_however_they_are_typed():
     ]
 
 
+def test_a_section_answers_to_the_title_that_it_has_for_an_outcome():
+    titles = {"classifier_details": "Classifier in detail"}
+    found = passages("# Model in detail\nOne.\n# Classifier in detail\nTwo.", titles)
+    assert [passage.section for passage in found] == ["classifier_details"] * 2
+
+
 def test_a_deeper_heading_stays_in_its_section_and_an_equal_one_does_not():
     assert split("# Quality\n## Plate 2\nWet.\n# Invoice\nDue.") == [
         ("quality", "<h4>Plate 2</h4>\n<p>Wet.</p>"),

@@ -58,3 +58,12 @@ def test_a_shortened_label_fits_and_keeps_both_ends(text, room):
     label = fit(text, room)
     assert width_em(label) <= room
     assert (label[0], label[-1]) == (text[0], text[-1])
+
+
+def test_a_gain_that_is_just_above_zero_does_not_read_as_zero():
+    assert [formats.gain(x) for x in (0.0021, -0.004, 0, 0.114)] == [
+        "0.002",
+        "−0.004",
+        "0.00",
+        "0.11",
+    ]

@@ -68,7 +68,7 @@ def test_an_identity_follows_its_peak_with_its_error_and_is_called_tentative(tmp
     settings = '[features]\nlibrary = "known.csv"\n'
     folder = report(tmp_path, [0, 3] * 20, MZ.round(2), settings, group=GROUPS)
     assert rows(folder, "markers")[0][:2] == ["2517.5", "H5N4 (+3 ppm)"]
-    assert "m/z 2517.5 (tentatively H5N4)" in words(folder, "summary")
+    assert re.search(r"m/z 2517.5 \([^()]+; tentatively H5N4\)", words(folder, "summary"))
     assert re.search("100 ppm too low.*20 of the 20 peaks fit.*chance", words(folder, "features"))
     assert marks(folder, "volcano", PointLabels)[1][0].texts == ["2517.5 H5N4?"]
     assert len(rows(folder, "identities")) == 20
@@ -79,7 +79,8 @@ def test_a_filled_in_value_is_counted_starred_and_drawn_apart(tmp_path):
     assert rows(folder, "markers")[0][-2:] == ["17 of 20", "18 of 20"]
     leading, second, *_ = rows(folder, "leading-features")
     assert (leading[1][-1], second[1][-1].isdigit()) == ("*", True)
-    panel, dots = marks(folder, "close-ups", Dots)
+    assert "sample by sample: see Figure 1" in words(folder, "features")
+    panel, dots = marks(folder, "summary", Dots)
     places = np.concatenate([each.x for each in dots])
     (apart,) = (at for at, text in panel.x.ticks.items() if text == "n.d.")
     assert np.isclose(places, apart).sum() == 5

@@ -68,7 +68,7 @@ def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_facto
         ("panel", "samples", "the batch explains", "excluded"),
         ("panel", "features", "The tests allow for batch and age", "not adjusted"),
         ("confounded", "summary", "it may not be biology", "times as high"),
-        ("confounded", "summary", "In which batches each group", "How alike"),
+        ("six_groups", "summary", "In which batches each group", "How alike"),
         ("not_reproduced", "summary", "What became of the accuracy", "How alike"),
         ("complete", "limits", "name only the groups that it knows", "Without the raw"),
         ("six_groups", "classifier", "Which groups are taken for which", "ROC"),

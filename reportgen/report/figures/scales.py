@@ -41,7 +41,8 @@ class Scale:
             return cls(axis, knee)
         strip = _MISSING_STRIP * (axis.end - axis.start)
         at = axis.start - 0.75 * strip
-        named = {at: "n.d.", **(ticks(axis, 4) if len(known) else {})}
+        marked = ticks(axis, 4) if len(known) else {}
+        named = {at: "n.d."} | {x: text for x, text in marked.items() if x - at > strip}
         return cls(Axis(title, at - 0.35 * strip, axis.end, named), knee, at)
 
     def place(self, values: ArrayLike) -> Floats:

@@ -61,4 +61,8 @@ def build(results: ClientResults) -> dict[str, Any] | None:
         *effects,
         Column("Confirmed", meaning, map(yes_no, rows["confirmed"])),
     ]
-    return {"table": Table("replication", "The leading peaks, tried again", columns)}
+    note = (
+        "Confirmation rests on ranks and allows for the number of peaks tested, so it need not "
+        "agree with the intervals."
+    )
+    return {"table": Table("replication", "The leading peaks, tried again", columns, note)}
