@@ -115,7 +115,8 @@ def _carry_over(evidence: Evidence) -> str:
     if state == "not_shown":
         return f"It is not shown that {words.can_predict}."
     moved = "predictions shift" if words.outcome else "cut-off moves"
-    return f"The {words.model} ranks new samples well, but its {moved} from batch to batch."
+    ranks = f"The {words.model} ranks new samples better than by chance"
+    return f"{ranks}, but its {moved} from batch to batch."
 
 
 def _which_differ(evidence: Evidence) -> str:

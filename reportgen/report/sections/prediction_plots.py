@@ -13,7 +13,7 @@ from reportgen.study.study import OutcomeName
 from reportgen.validate.performance import Performance
 from reportgen.verdict.words import capital
 
-_HEIGHT = 240
+_HEIGHT = 225
 
 
 def _against_truth(found: NumberFigures, outcome: OutcomeName) -> Panel:
