@@ -46,7 +46,8 @@ def _run_stages(intake: Intake, work: Work) -> Stages:
     groups, reference = setup.groups_in(best), setup.reference_in(best)
     fair = setup.fair.tables[best.condition]
     with work.meanwhile(lambda: (describe(setup, best), cluster(fair, best.settings))) as described:
-        markers = find_markers(best, setup.to_test[best.condition], groups, reference, trained)
+        tested, change = setup.to_test[best.condition], setup.changes[best.condition]
+        markers = find_markers(best, tested, groups, reference, trained, change)
         found = (
             answer(intake, setup, validation, markers, work)
             if validation

@@ -4,6 +4,7 @@ Usage: python -m validation.accuracy [CHECK...]    with REPORTGEN_DATA set
 """
 
 import subprocess
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -76,7 +77,9 @@ def _with_clinical_values(name: str, scratch: Path, settings: str) -> Path:
     patients = pd.read_csv(study / "patients.csv").drop_duplicates("raw_sample")
     values = patients.set_index("raw_sample")[["AFP", "ALB"]]
     sheet = public.read_sheet(study).drop(columns=values.columns, errors="ignore")
-    sheet.join(values, on="sample").to_csv(study / "samples.csv", index=False)
+    sheet = sheet.join(values, on="sample")
+    sheet = sheet.dropna(subset="ALB") if "[outcome]" in settings else sheet
+    sheet.to_csv(study / "samples.csv", index=False)
     (study / "study.toml").write_text(settings)
     return study
 
@@ -89,6 +92,21 @@ def clinical(scratch: Path) -> Iterator[str]:
         f'{known}[outcome]\ncolumn = "ALB"\n',
     ):
         yield _outcome(_with_clinical_values("hcc-glycome", scratch, settings))
+
+
+def outcomes(scratch: Path) -> Iterator[str]:
+    """From the raw folders, as an analyst would start."""
+    for name, options in (
+        ("milk-cow", "--outcome cow"),
+        ("nki70-survival", "--time time --event event --across features"),
+    ):
+        study = public.unpack(name, scratch)
+        listed = (study / "clinical.csv").rename(scratch / "clinical.csv")
+        command = [sys.executable, "-m", "reportgen", "init", study, "--patients", listed]
+        subprocess.run(
+            [*command, "--id", "sample", *options.split()], check=True, capture_output=True
+        )
+        yield _outcome(study)
 
 
 def small_design(scratch: Path) -> Iterator[str]:
@@ -138,5 +156,13 @@ def maldiquant_peaks(scratch: Path) -> Iterator[str]:
 
 if __name__ == "__main__":
     run_checks(
-        whole_sets, seeds, peak_studies, clinical, small_design, nulls, planted, maldiquant_peaks
+        whole_sets,
+        seeds,
+        peak_studies,
+        clinical,
+        outcomes,
+        small_design,
+        nulls,
+        planted,
+        maldiquant_peaks,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from reportgen.difference.labelled import change_over_visits, to_test
+from reportgen.difference.labelled import to_test
 from reportgen.difference.setup import Setup
 from reportgen.findings import Finding, listing
 from reportgen.stats.confounders import VarianceShares, confounders, too_few_units, variance_shares
@@ -65,7 +65,7 @@ def compare_groups(
     rng, groups = stage_rng(setup.study.settings.study.seed, "difference"), setup.groups
     table, design = setup.to_test[best], setup.to_test[best].design
     every = [each for name in conditions for each in to_test(setup.to_classify[name])]
-    changes = {name: change_over_visits(setup.to_classify[name]) for name in conditions}
+    changes = {name: setup.changes[name] for name in conditions}
     test = unadjusted = find_difference([*every, *filter(None, changes.values())], rng, shuffles)
     if any(each.design.names for each in every):
         plain = [replace(each, design=each.design.only()) for each in every]
@@ -78,7 +78,7 @@ def compare_groups(
     pairs = compare_pairs(table, test.p, rng) if len(groups) > 2 else ()
     is_pooled = not spans(design.units, table.outcome.levels).any()
     return GroupComparison(
-        test=test,
+        test=replace(test, subjects=len({*design.counted_once(table.outcome.levels)})),
         unit_name=design.unit_name if is_pooled else "subject",
         shared_unit="" if design.shared_units is None else design.unit_name,
         adjusted_for=design.allowed_for(table.outcome.strata),

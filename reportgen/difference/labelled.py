@@ -97,6 +97,5 @@ def change_over_visits(table: LabelledTable) -> LabelledTable | None:
     # Cage mates change together, so a cage is followed as one subject.
     design = replace(design.by_subject(), subjects=design.units)
     design = replace(design, categories=design.categories | {"arm": arms.labels})
-    cells = Groups.numbered(arms.labels * (visits.max() + 1) + np.maximum(visits, 0))
-    known = np.flatnonzero(visits >= 0)
-    return with_equal_samples(LabelledTable(table.values, cells, design).on(known))
+    cells = Groups.numbered(arms.labels * (visits.max() + 1) + visits)
+    return with_equal_samples(LabelledTable(table.values, cells, design))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reportgen.difference.fairness import FairTables, make_fair
-from reportgen.difference.labelled import as_averaged, labelled
+from reportgen.difference.labelled import as_averaged, change_over_visits, labelled
 from reportgen.extract.extraction import Extraction
 from reportgen.feature_table import FeatureTable
 from reportgen.findings import Finding, count, listing
@@ -52,6 +52,10 @@ class Setup:
     @cached_property
     def to_test(self) -> Mapping[str, LabelledTable]:
         return {name: as_averaged(table) for name, table in self.to_classify.items()}
+
+    @cached_property
+    def changes(self) -> Mapping[str, LabelledTable | None]:
+        return {name: change_over_visits(table) for name, table in self.to_classify.items()}
 
     def groups_in(self, extraction: Extraction) -> tuple[str, ...]:
         """A condition too small to classify may lack some of the groups."""

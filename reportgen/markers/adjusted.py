@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import betainc, stdtrit
 
 from reportgen.arrays import Floats, means_by
-from reportgen.stats.regression import Regression
+from reportgen.stats.regression import Regression, orthonormal
 
 MANY_TIES = 0.25
 DOUBTED_BELOW_P = 0.01
@@ -25,6 +25,19 @@ def adjusted_p(regression: Regression) -> Floats:
     variance = (squares[0][:, 0] / np.maximum(sizes - 1, 1)) @ squares[1] * (sizes - 1).sum()
     unexplained = np.clip(1 - (column[:, 0] @ scores) ** 2 / np.maximum(variance, 1e-12), 0, 1)
     return np.asarray(betainc((regression.freedom - 1) / 2, 0.5, unexplained))
+
+
+def change_p(regression: Regression) -> Floats:
+    """The F-test of several columns at once, such as an arm's differences at each visit.
+
+    Near visits are more alike than far ones, so the degrees of freedom are cut to halfway between
+    none of that and the worst case of Greenhouse and Geisser.
+    """
+    columns = orthonormal(regression.columns)
+    between, explained = columns.shape[1], ((columns.T @ regression.scores) ** 2).sum(axis=0)
+    kept = (1 + 1 / between) / 2
+    within = regression.freedom - between
+    return np.asarray(betainc(kept * within / 2, kept * between / 2, np.clip(1 - explained, 0, 1)))
 
 
 def checked_by_shuffles(p: Floats, regression: Regression) -> Floats:

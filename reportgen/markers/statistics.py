@@ -11,7 +11,12 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from reportgen.arrays import Floats, Ints, Mask
-from reportgen.markers.adjusted import adjusted_fold_change, adjusted_p, checked_by_shuffles
+from reportgen.markers.adjusted import (
+    adjusted_fold_change,
+    adjusted_p,
+    change_p,
+    checked_by_shuffles,
+)
 from reportgen.markers.rank_tests import rank_sum, signed_rank
 from reportgen.markers.steady import on_steady_features
 from reportgen.outcomes.groups import Groups
@@ -166,6 +171,16 @@ def adjusted_pair(table: LabelledTable, regression: Regression) -> dict[str, Flo
     elif regression.columns.size:
         p, folds = adjusted_p(regression), adjusted_fold_change(regression)
     return _with_q(p, regression) | _with_ends("adjusted_fold_change", folds)
+
+
+def with_change(figures: dict[str, Floats], change: Compared) -> dict[str, Floats]:
+    """Two arms that part late, or cross, hardly differ in their means. So both tests count."""
+    regression = Regression(change.steadied())
+    if not regression.columns.size:
+        return figures
+    over_time = change_p(regression)
+    p = np.minimum(2 * np.fmin(figures["adjusted_p"], over_time), 1)
+    return figures | {"adjusted_p": p, "q": benjamini_hochberg(p), "change_p": over_time}
 
 
 def follow_outcome(compared: Compared) -> dict[str, Floats]:

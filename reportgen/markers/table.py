@@ -19,6 +19,7 @@ from reportgen.markers.statistics import (
     Contrast,
     compare_features,
     follow_outcome,
+    with_change,
 )
 from reportgen.model.training import TrainedCondition
 from reportgen.outcomes.groups import Groups
@@ -87,7 +88,10 @@ def as_compared(extraction: Extraction, table: FeatureTable, labelled: LabelledT
 
 
 def statistics(
-    training: FeatureTable, compared: Compared, reference: str | None
+    training: FeatureTable,
+    compared: Compared,
+    reference: str | None,
+    change: LabelledTable | None = None,
 ) -> tuple[list[Contrast], pd.DataFrame]:
     """Return a row per feature and contrast, indexed by the feature's position."""
     values, outcome, columns = training.values, compared.table.outcome, [*_STATISTICS, *_ADJUSTED]
@@ -103,6 +107,9 @@ def statistics(
     labels = training.labels(groups)
     own = replace(compared.table, outcome=Groups(labels, tuple(groups)))
     pairs = compare_features(values, replace(compared, table=own), groups, reference)
+    if change and len(pairs) == 1:
+        pairs = [(pairs[0][0], with_change(pairs[0][1], replace(compared, table=change)))]
+        columns += ["change_p"] if "change_p" in pairs[0][1] else []
     tables = [
         pd.DataFrame({"group_1": name_1, "group_2": name_2, **figures}).assign(
             detected_1=detected[first].sum(axis=0), detected_2=detected[second].sum(axis=0)
@@ -159,8 +166,12 @@ def find_markers(
     groups: Sequence[str],
     reference: str | None,
     trained: TrainedCondition | None,
+    change: LabelledTable | None = None,
 ) -> Markers:
-    """`compared` holds the training samples, row for row, as the tests are to see them."""
+    """`compared` holds the training samples, row for row, as the tests are to see them.
+
+    With visits, `change` holds them as they show a change over time.
+    """
     features, training = extraction.table.features, extraction.table.training
     values, labels = training.values, training.labels(groups)
     used = trained.classifier.columns if trained else np.empty(0, dtype=np.intp)
@@ -177,7 +188,9 @@ def find_markers(
             "target": features.targets or "",
         }
     )
-    contrasts, tests = statistics(training, as_compared(extraction, training, compared), reference)
+    contrasts, tests = statistics(
+        training, as_compared(extraction, training, compared), reference, change
+    )
     tested = bool(contrasts) or not isinstance(compared.outcome, Groups)
     names = list(per_feature.columns)
     table = pd.concat([per_feature.loc[tests.index], tests], axis=1)

@@ -97,6 +97,15 @@ class Quantity(Outcome):
     def worth_in_pairs(self, held: HeldOut) -> float:
         return 1.5 * held.worth()
 
+    def errors(self, scores: Floats) -> Floats:
+        return self.as_terms(scores)[:, 0] - self.target
+
+    def is_shifted(self, held: HeldOut) -> bool:
+        errors, blocks = self.errors(held.scores)[:, None], numbered(held.blocks)
+        offsets = means_by(errors, blocks)[blocks]
+        by_chance = 9 * (blocks.max() + 1) / len(errors)
+        return bool((offsets**2).mean() > max(by_chance, 1) * ((errors - offsets) ** 2).mean())
+
     def as_terms(self, scores: Floats) -> Floats:
         return shifted_log(scores, self.log_shift)
 
@@ -120,8 +129,7 @@ class Numbers(Quantity):
         if not weights.any() or not np.ptp(self.target[weights > 0]):
             return np.nan
         spread = self.target - np.average(self.target, weights=weights)
-        errors = self.target - self.as_terms(scores)[:, 0]
-        return float(1 - (weights @ errors**2) / (weights @ spread**2))
+        return float(1 - (weights @ self.errors(scores) ** 2) / (weights @ spread**2))
 
     def leading(self, held: HeldOut) -> Estimate:
         def interval(r2: float) -> Interval:
@@ -131,7 +139,7 @@ class Numbers(Quantity):
             return float(1 - (1 - r2) * reach), float(1 - (1 - r2) / reach)
 
         figure = partial(self.usefulness, held.scores, blocks=held.blocks)
-        return held.estimate(figure, interval, least=-1)
+        return held.estimate(figure, interval, least=-np.inf)
 
 
 @dataclass(frozen=True, eq=False)

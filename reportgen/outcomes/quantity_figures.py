@@ -113,7 +113,7 @@ def survival_figures(held: HeldOut, survival: Survival) -> SurvivalFigures:
     terms = np.column_stack([high, rows.values[:, 1] / max(rows.values[:, 1].std(), 1e-12)])
     ratios = [
         None if np.isnan(middle) else Estimate(middle, (low, top))
-        for middle, low, top in zip(*hazard_ratios(terms, rows), strict=True)
+        for middle, low, top in zip(*hazard_ratios(terms, rows, held.share_of_worth), strict=True)
     ]
     ticks = _ticks(once.values.max())
     times = np.linspace(0, ticks[-1], _STEPS_PER_TICK * (len(ticks) - 1) + 1)
@@ -125,7 +125,9 @@ def survival_figures(held: HeldOut, survival: Survival) -> SurvivalFigures:
     return SurvivalFigures(times, ticks, tuple(groups), *ratios)
 
 
-def hazard_ratios(terms: Floats, rows: Regression) -> tuple[Floats, Floats, Floats]:
+def hazard_ratios(
+    terms: Floats, rows: Regression, share_of_worth: float = 1
+) -> tuple[Floats, Floats, Floats]:
     """Return each term's ratio and its interval's ends, under the strata and regressors."""
     survival = rows.outcome
     assert isinstance(survival, Survival)
@@ -133,4 +135,5 @@ def hazard_ratios(terms: Floats, rows: Regression) -> tuple[Floats, Floats, Floa
     logs, errors = log_hazard_ratios(
         terms, survival.values, survival.events, rows.strata, regressors
     )
-    return np.exp(logs), np.exp(logs - Z_95 * errors), np.exp(logs + Z_95 * errors)
+    reach = Z_95 * errors / np.sqrt(share_of_worth)
+    return np.exp(logs), np.exp(logs - reach), np.exp(logs + reach)

@@ -67,6 +67,10 @@ class Survival(Quantity):
         sooner = (time < later) | ((time == later) & ~self.events[others])
         return np.asarray(sooner & self.events[:, None], dtype=float)
 
+    def errors(self, scores: Floats) -> Floats:
+        """The training samples' mean risk is 0."""
+        return scores[:, 0]
+
     def worth_in_pairs(self, held: HeldOut) -> float:
         return 3 / (1 / max(held.worth(self.events), 1e-9) + 1 / held.worth())
 

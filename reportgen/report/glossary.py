@@ -70,6 +70,7 @@ _MEANINGS = {
     "t_p": "two-sided, from the t-test",
     "q": "adjusted_p, corrected for the false discovery rate within the comparison",
     "adjusted_p": "the p value after allowing for what the report names, such as batch and age",
+    "change_p": "that the arms’ difference changes over the visits; adjusted_p takes it in",
     "adjusted_fold_change": "the fold change after allowing for the same",
     "adjusted_fold_change_*": "the ends of its 95 % interval",
     "features.correlation": "its partial rank correlation with the outcome",

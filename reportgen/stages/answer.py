@@ -55,7 +55,10 @@ def no_answer(intake: Intake, setup: Setup, best: Extraction) -> Answer:
     tested = call_test_samples(study, intake.readings, intake.ledger, best, None)
     if len(set(table.outcome.levels)) < 2:
         return Answer(descriptive(words, None, None), tested)
-    rng, plan = stage_rng(study.settings.study.seed, "confounding"), next_study(table, False)
+    rng, plan = (
+        stage_rng(study.settings.study.seed, "confounding"),
+        next_study(table, False, training.features.linear),
+    )
     audit = audit_confounding(training, table, {}, rng)
     return Answer(descriptive(words, setup.too_few(best), plan), tested, audit, plan)
 
@@ -85,7 +88,7 @@ def answer(
         replication(setup, best, markers, new.test_table),
         tested.scoring,
     )
-    plan = next_study(table, differ=evidence.code == "difference")
+    plan = next_study(table, evidence.code == "difference", training.features.linear)
     # Groups that differ without a working classifier have their markers to confirm first.
     if evidence.code == "difference" and (study.outcome or new.accuracy.carry_over != "not_shown"):
         plan = to_confirm(plan, new.accuracy.headline)

@@ -177,7 +177,9 @@ def score_model(validation: Validation, setup: Setup, scoring: Scoring | None) -
     test = scoring and _from_test(scoring, setup, winner.extraction.table, folds.held)
     scored = {each.held.source: each for each in (folds, batches, test) if each}
     p_diff = winner.candidate.p_diff
-    accuracy = Accuracy(**{name: assess(s.held, p_diff, s.batches) for name, s in scored.items()})
+    found = {name: assess(each.held, p_diff, each.batches) for name, each in scored.items()}
+    in_folds, aim = found["cross_validation"], winner.candidate.aim
+    accuracy = Accuracy(in_folds, found.get("new_batch"), found.get("test"), aim)
 
     def trial(each: Scored) -> Trial:
         return Trial(

@@ -55,12 +55,14 @@ class HeldOut:
         return self.design.counted_once(self.outcome.levels)
 
     @property
-    def _share(self) -> float:
+    def share_of_worth(self) -> float:
         return 1 if self.source == "test" else WORTH_IN_FOLDS
 
     def worth(self, among: Mask | slice = slice(None)) -> float:
         """Return how many independent test samples these are worth."""
-        return self._share * effective_number(self.weights[among], self._counted_once[among])
+        return self.share_of_worth * effective_number(
+            self.weights[among], self._counted_once[among]
+        )
 
     def estimate(
         self,
@@ -77,7 +79,7 @@ class HeldOut:
         value = figure(self.weights)
         low, high = interval_of(value)
         if (n_blocks := len(np.unique(self.blocks))) > 1:
-            by_chance = ((high - low) / (2 * Z_95)) ** 2 * (self._share if by_worth else 1)
+            by_chance = ((high - low) / (2 * Z_95)) ** 2 * (self.share_of_worth if by_worth else 1)
             # A few batches often scatter by twice the variance that chance gives on average.
             beyond = jackknife_error(figure, self.weights, self.blocks) ** 2 - 2 * by_chance
             spread = stdtrit(n_blocks, 0.975) * np.sqrt(max(beyond, 0))
@@ -85,9 +87,7 @@ class HeldOut:
                 value - np.hypot(value - low, spread),
                 value + np.hypot(high - value, spread),
             )
-        return Estimate(
-            value, (float(max(low, min(least, value))), float(min(high, max(value, 1))))
-        )
+        return Estimate(value, (float(max(low, min(least, value))), float(min(high, 1))))
 
     def share(self, figure: Callable[[Floats], float], worth: float) -> Estimate:
         return self.estimate(figure, lambda value: wilson_interval(value, worth))

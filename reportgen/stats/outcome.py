@@ -85,6 +85,13 @@ class Outcome(ABC):
     def worth_in_pairs(self, held: "HeldOut") -> float:
         """Return the number of coin tosses that would be as precise as the concordance."""
 
+    def is_shifted(self, held: "HeldOut") -> bool:
+        """Do whole batches come out too high or too low, by more than their samples scatter?
+
+        A leading figure that rests on ranks cannot show that.
+        """
+        return False
+
     def usefulness(self, scores: Floats, weights: Floats, blocks: Ints) -> float:
         """Return the `gain_figure`."""
         return self.concordance(scores, weights, blocks)

@@ -82,7 +82,7 @@ def _typical_cv(regression: Regression) -> float | None:
     return float(np.median(cvs[cvs > 0])) if (cvs > 0).any() else None
 
 
-def next_study(table: LabelledTable, differ: bool) -> NextStudy:
+def next_study(table: LabelledTable, differ: bool, linear: bool = True) -> NextStudy:
     """Size a study to find the leading marker again or, unless the groups `differ`, a weak one."""
     if table.outcome.columns.shape[1] == 1:
         # A correlation of 0.24 is what half a standard deviation between two groups comes to.
@@ -106,7 +106,7 @@ def next_study(table: LabelledTable, differ: bool) -> NextStudy:
             subjects, effect_sd, observed_sd = needed, expected, observed
     paired = bool(regression.paired.mean() > 0.5)
     # The spread between subjects says nothing of the changes within one.
-    typical_cv = None if paired else _typical_cv(regression)
+    typical_cv = None if paired or not linear else _typical_cv(regression)
     return NextStudy(
         int(subjects), POWER, SIGNIFICANT, features, effect_sd, observed_sd, paired, typical_cv
     )

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import median
 
 from reportgen.findings import Finding, count, listing
 from reportgen.study.checks import Fault, rows_by, spoken
@@ -25,12 +26,18 @@ def with_restarts_apart(
     """Make cage 1 of the controls and cage 1 of the treated two cages, unless they are one.
 
     Taking two cages for one would pass their difference off as the groups'. Taking one cage for
-    two only loses power, and so is the safe reading.
+    two only loses power, and so is the safe reading. With an outcome neither is safe.
     """
     housed = [row for row in rows if row.experimental_unit and row.truth]
     if shared or (shared is None and not _may_restart(rows)):
         return rows
-    if shared is None:
+    if shared is None and any(row.observed for row in housed):
+        remarks.problems.append(
+            f"One {name} number stands with every value of the outcome. Under [study] in "
+            f"study.toml, put shared_units = true if it is one {name}, or shared_units = false if "
+            "the numbers start again for each value."
+        )
+    elif shared is None:
         remarks.note(
             "units_restart",
             f"Each group seems to count its {name} from the start, so one {name} number in two "
@@ -54,14 +61,15 @@ def _may_restart(rows: Sequence[Row]) -> bool:
     own_units = [{row.experimental_unit for row in own} for own in by_group]
     if len(own_units) < 2 or int(re.sub(r"\D", "", everyone[0])[:9] or 0) > 1:
         return False
-    # A subject in two groups shows that they share a cage. Where no subject has a cage mate of
-    # its own group, comparing within cages is sound whichever is meant.
+    # A subject in two groups shows that they share a cage. Where subjects hardly have a cage
+    # mate of their own group or outcome, parting the cages would leave single subjects.
     places = {(row.subject, row.truth, row.experimental_unit) for row in rows}
     mates = Counter((truth, unit) for _, truth, unit in places)
-    if len(places) > len({row.subject for row in rows}) or max(mates.values()) == 1:
+    if len(places) > len({row.subject for row in rows}) or median(mates.values()) < 2:
         return False
     first = next((unit for unit in everyone if unit not in set_aside), None)
-    return sum(first in own for own in own_units) > 1 or first is None
+    least = len(own_units) if any(row.observed for row in rows) else 2
+    return sum(first in own for own in own_units) >= least or first is None
 
 
 def unit_faults(rows: list[Row], name: str) -> Iterator[Fault]:

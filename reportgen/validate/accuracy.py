@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.stats.intervals import Z_ONE_SIDED
+from reportgen.validate.cohort import Aim
 from reportgen.validate.performance import Performance
 
 CarryOver = Literal["holds", "cut_off_moves", "not_shown"]
@@ -16,6 +17,8 @@ class Accuracy:
     cross_validation: Performance
     new_batch: Performance | None = None
     test: Performance | None = None
+    aim: Aim | None = None
+    """A cut-off for a job gives up balanced accuracy on purpose."""
 
     @property
     def strongest_first(self) -> list[Performance]:
@@ -41,20 +44,28 @@ class Accuracy:
         noise = np.sqrt(common * (1 - common) * (1 / worths).sum())
         return bool(before - after > max((before - 0.5) / 2, Z_ONE_SIDED * noise))
 
+    def works_in(self, found: Performance) -> bool:
+        return found.ranks_well if self.aim else found.is_shown
+
     @property
     def test_falls_short(self) -> bool:
         """A test that is merely too small to show anything does not."""
         test, promised = self.test, self.cross_validation.leading.value
-        return bool(test and not test.is_shown and test.leading.high < promised)
+        return bool(test and not self.works_in(test) and test.leading.high < promised)
 
     @property
     def carry_over(self) -> CarryOver:
         lead = self.headline
         if lead.source != "test" and self.test_falls_short:
             return "not_shown"
-        if lead.ranking and lead.ranking.low > 0.5 and self._falls_short_of_its_ranking(lead):
+        if lead is not self.cross_validation and lead.ranks_well and self._has_moved(lead):
             return "cut_off_moves"
-        return "holds" if lead.is_shown else "not_shown"
+        return "holds" if self.works_in(lead) else "not_shown"
+
+    def _has_moved(self, lead: Performance) -> bool:
+        aimed = lead.groups.recall[self.aim.label] if self.aim and lead.groups else None
+        misses_aim = bool(self.aim and aimed and aimed.high < self.aim.share)
+        return misses_aim or lead.is_shifted or self._falls_short_of_its_ranking(lead)
 
     def _falls_short_of_its_ranking(self, lead: Performance) -> bool:
         """Is the leading figure's gain over a guess under two thirds of what this ranking gave in

@@ -106,11 +106,17 @@ def _columns(trial: Trial, terms: Sequence[Term]) -> Floats:
     return np.column_stack([*(term.of(trial.clinical) for term in terms), spectra])
 
 
-def _rule(training: HeldOut, x: Floats, rows: Ints) -> Floats:
-    """Fit on standardised terms, and give the weights of the terms as they are."""
+def _rule(training: HeldOut, x: Floats, rows: Ints, n_terms: int) -> Floats:
+    """Fit on standardised terms, and give the weights of the terms as they are.
+
+    Held-out scores of a useless model run against the truth, so they may never be turned round.
+    """
     scaling = Scaling.fit(x[rows])
     found = training.outcome.on(rows).fit_terms(scaling.apply(x[rows]))
     weights = found[1:] / scaling.sd[:, None]
+    if weights[n_terms:].trace() < 0:
+        alone = _rule(training, x[:, :n_terms], rows, n_terms)
+        return np.pad(alone, ((0, x.shape[1] - n_terms), (0, 0)))
     return np.vstack([found[0] - scaling.mean @ weights, weights])
 
 
@@ -126,7 +132,9 @@ def _gain(training: Trial, trial: Trial, terms: Sequence[Term]) -> Gain | None:
             split.held_out[known_new[split.held_out]],
         )
         if len(fitted) > 2 and len(rows):
-            rules = [_rule(training.held, x[:, :n], fitted) for n in (len(terms), x.shape[1])]
+            rules = [
+                _rule(training.held, x[:, :n], fitted, len(terms)) for n in (len(terms), x.shape[1])
+            ]
             sums = [rule[0] + new[rows, : len(rule) - 1] @ rule[1:] for rule in rules]
             parts.append((rows, outcome.from_sums(sums[0]), outcome.from_sums(sums[1])))
     if not parts:
@@ -142,8 +150,11 @@ def _gain(training: Trial, trial: Trial, terms: Sequence[Term]) -> Gain | None:
     folds = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])
     blocks = held.blocks if held.source == "test" else folds
 
+    guess = 0 if outcome.gain_figure == "r2" else 0.5
+
     def figure(scores: Floats, weights: Floats) -> float:
-        return held.outcome.usefulness(scores, weights, blocks)
+        """In folds, a useless value scores below a guess. Beating that is no gain."""
+        return float(np.maximum(held.outcome.usefulness(scores, weights, blocks), guess))
 
     def gain(weights: Floats) -> float:
         return figure(both, weights) - figure(clinical, weights)
@@ -161,11 +172,9 @@ def _gain(training: Trial, trial: Trial, terms: Sequence[Term]) -> Gain | None:
         held.source,
         len(once),
         figure(clinical, held.weights),
-        figure(held.scores, held.weights),
+        held.outcome.usefulness(held.scores, held.weights, blocks),
         figure(both, held.weights),
-        held.estimate(
-            gain, lambda value: (value - reach, value + reach), least=-np.inf, by_worth=False
-        ),
+        held.estimate(gain, lambda value: (value - reach, value + reach), least=-1, by_worth=False),
         curves,
     )
 
@@ -177,7 +186,7 @@ def added_value(training: Trial, trials: Sequence[Trial]) -> AddedValue | None:
     if not len(known) or outcome.on(known).too_few(training.held.design.subjects[known]):
         return None
     gains = tuple(filter(None, (_gain(training, trial, terms) for trial in trials)))
-    rule = _rule(training.held, _columns(training, terms), known)
+    rule = _rule(training.held, _columns(training, terms), known, len(terms))
     left_out = len(outcome) - len(known)
     shift = outcome.log_shift if isinstance(outcome, Quantity) else None
     return (

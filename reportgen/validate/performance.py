@@ -51,6 +51,7 @@ class Performance:
     worth_in_pairs: float
     weighted_for: tuple[str, ...]
     """What the samples were weighted to be alike in."""
+    is_shifted: bool
     by_batch: Mapping[str, Part]
     details: Details
 
@@ -58,6 +59,10 @@ class Performance:
     def is_shown(self) -> bool:
         """Is it better than guessing, beyond doubt?"""
         return self.leading.low > self.chance
+
+    @property
+    def ranks_well(self) -> bool:
+        return bool(self.ranking and self.ranking.low > 0.5)
 
     @property
     def groups(self) -> GroupFigures | None:
@@ -107,6 +112,7 @@ def assess(held: HeldOut, p_diff: float, batches: Sequence[str] = ()) -> Perform
         worth=held.worth(),
         worth_in_pairs=outcome.worth_in_pairs(held),
         weighted_for=held.design.allowed_for(outcome.strata) if np.ptp(held.weights) > 1e-6 else (),
+        is_shifted=outcome.is_shifted(held),
         by_batch={name: part(held, np.flatnonzero(names == name)) for name in sorted({*batches})},
         details=_details(held, p_diff),
     )

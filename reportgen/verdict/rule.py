@@ -35,7 +35,7 @@ class Evidence:
         is_lost = accuracy.lost_in(accuracy.test) or accuracy.lost_in(accuracy.new_batch)
         # Where new samples are ranked well, something carries, though the leading peaks may not.
         lead = accuracy.headline
-        carries = lead.source != "cross_validation" and lead.ranking and lead.ranking.low > 0.5
+        carries = lead.source != "cross_validation" and lead.ranks_well
         return not (is_lost or (self.agreement and self.agreement.fails and not carries))
 
     @property

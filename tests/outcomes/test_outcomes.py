@@ -146,3 +146,37 @@ def test_visits_show_when_the_arms_part(tmp_path, rng, same_subjects, gaps, chan
         *zip(days[:3], differ, strict=True)
     ]
     assert visits.by_visit[3].p is None and set(found.courses["visit"]) == set(days)
+
+
+def test_peaks_whose_arms_cross_over_time_are_the_markers(tmp_path, rng):
+    subject, visit = np.divmod(np.arange(90), 3)
+    arm = subject % 2
+    sheet = {"group": np.array(["placebo", "drug"])[arm], "subject": subject, "visit": visit}
+    found = analysed(tmp_path, peaks(rng, 2.0 * arm * (visit - 1)), **sheet)
+    assert found.comparison.visits.changes and (found.markers.table["q"][:5] < 0.05).all()
+    assert set(found.courses["id"]) <= set(found.features.ids[:5])
+
+
+def test_tied_values_do_not_dissolve_the_cages(tmp_path, rng):
+    cage = np.arange(40) // 10
+    sheet = {"weight": rng.normal(20 + 2 * cage).round(), "cage": cage + 1}
+    z = peaks(rng, 2.0 * cage)
+    found = analysed(tmp_path, z, '[outcome]\ncolumn = "weight"\n', **sheet)
+    assert len({sample.experimental_unit for sample in found.table.samples}) == 4
+    assert found.verdict.code != "difference"
+
+
+def test_a_shifted_test_plate_moves_the_stages_although_their_ranks_hold(tmp_path, rng):
+    stage, test = np.arange(120) % 3, np.arange(120) >= 90
+    sheet = {"stage": np.array([*"ABC"])[stage], "set": np.where(test, "test", "train")}
+    settings = '[outcome]\ncolumn = "stage"\nlevels = ["A", "B", "C"]\n'
+    found = analysed(tmp_path, peaks(rng, 2.0 * stage + 2 * test), settings, **sheet)
+    assert found.accuracy.headline.is_shown and found.accuracy.carry_over == "cut_off_moves"
+
+
+def test_spectra_of_noise_never_get_a_negative_weight_beside_the_stage(tmp_path, rng):
+    settings = '[study]\ncompare_with = ["stage"]\n[outcome]\ncolumn = "score"\n'
+    for _ in range(4):
+        sheet = {"score": rng.normal(size=40), "stage": rng.choice(["I", "II"], 40)}
+        added = analysed(tmp_path, rng.normal(size=(40, 40)), settings, **sheet).added_value
+        assert added.weights[-1, 0] >= 0 and added.gains[0].gain.low <= 0

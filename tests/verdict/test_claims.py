@@ -237,3 +237,11 @@ def test_a_cut_off_needs_two_groups_and_a_reference(tmp_path, rng, groups, asked
     with pytest.raises(InputError, match=asked):
         sheet = {"group": np.resize(groups, 30)}
         analysed(tmp_path, peaks(rng, np.zeros(30)), "[classifier]\nspecificity = 0.9\n", **sheet)
+
+
+def test_a_strict_cut_off_does_not_condemn_a_classifier_that_ranks_well(tmp_path, rng):
+    case = np.arange(160) % 2
+    found = analysed(
+        tmp_path, peaks(rng, 0.7 * case), f"{LDA}sensitivity = 0.99\n", group=GROUPS[case]
+    )
+    assert found.accuracy.carry_over == "holds"
