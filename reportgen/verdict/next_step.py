@@ -17,8 +17,8 @@ def size(plan: NextStudy, words: Words, figure: str = "", unit: str = "subject")
     if plan.margin and words.outcome:
         return f"{subjects} would measure the {FIGURE_NAMES[figure]} to within {plan.margin:g}."
     if plan.margin:
-        points = f"{100 * plan.margin:.0f} percentage points"
-        return f"{subjects} would measure its accuracy for each to within {points}."
+        points = f"{100 * plan.margin:.0f} points"
+        return f"{subjects} would measure each group’s share of right calls to within {points}."
     if words.outcome:
         return f"{subjects} would have a good chance of finding a peak that follows it only weakly."
     if plan.observed_effect_sd is not None:

@@ -11,7 +11,7 @@ from reportgen.report.export.saved_page import read_page
 from reportgen.report.export.word import word_bytes
 from reportgen.report.figures import static
 from reportgen.report.figures.raster import data_uri, svg_to_png
-from reportgen.report.figures.standalone import figure_svg
+from reportgen.report.figures.standalone import figure_png, figure_svg
 from reportgen.report.page import Page
 from tests.report.cases import MARKUP_GROUP
 from tests.report.reading import page, rows, squeezed
@@ -148,3 +148,16 @@ def test_names_stay_text_in_word_and_in_svg(written):
     assert any(MARKUP_GROUP in row for table in document.tables for row in cells(table))
     svg = etree.fromstring(figure_svg(saved.figures["figure-gel"]))
     assert any(text.startswith("<b>腫瘍") for text in svg.itertext())
+
+
+def test_a_minus_sign_before_a_ligature_is_not_drawn_as_a_box():
+    def drawn(sign):
+        svg = (
+            '<svg xmlns="http://www.w3.org/2000/svg" width="120" height="20"><rect width="120" '
+            'height="20" fill="#fff"/><text y="15" font-family="Noto Sans, DejaVu Sans, Arial">'
+            f"1 {sign} specificity</text></svg>"
+        )
+        return figure_png(svg.encode(), 96)
+
+    # No font has a letter at an unassigned code point.
+    assert drawn("−") != drawn("\u0378")

@@ -151,7 +151,10 @@ class _Writer:
             number, whole = figure.findtext("b", "").strip(), words(figure)
             cell.paragraphs[0].style = self.document.styles["Key Figure"]
             cell.paragraphs[0].add_run(number)
-            cell.add_paragraph(whole.removeprefix(number).strip(), "Table Text")
+            interval = figure.findtext("span", "")
+            name = whole.removeprefix(number).removesuffix(interval).strip()
+            for line in filter(None, [name, interval]):
+                cell.add_paragraph(line, "Table Text")
 
     def _captioned_table(self, element: Element) -> None:
         table, most = (

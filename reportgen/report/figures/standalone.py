@@ -49,6 +49,8 @@ def figure_svg(figure: Figure) -> bytes:
 
 
 def figure_png(svg: bytes, dpi: int) -> bytes:
+    # Some fonts have no minus sign. resvg then sets the label in another font, or leaves a box.
+    svg = svg.replace("−".encode(), "–".encode())
     picture = Image.open(BytesIO(svg_to_png(svg, zoom=dpi / 96)))
     buffer = BytesIO()
     picture.convert("RGB").save(buffer, "PNG", dpi=(dpi, dpi), compress_level=3)

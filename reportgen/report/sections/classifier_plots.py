@@ -143,7 +143,7 @@ def roc_curves(accuracy: Accuracy, results: ClientResults) -> Figure | None:
         "ROC curve",
         f"A curve shows what every possible cut-off would give, and the dashed line is guessing. "
         f"{caption}",
-        [Panel(Axis.percent("1 − specificity"), Axis.percent("Sensitivity"), marks)],
+        [Panel(Axis.percent("100 − specificity"), Axis.percent("Sensitivity"), marks)],
         key,
         columns=2,
         height=290,

@@ -57,7 +57,7 @@ def volcano(results: ClientResults, leading: pd.DataFrame) -> Figure | None:
         panels,
         symbol_key({kind: style for kind, style in styles.items() if kind in set(rows["kind"])}),
         min(len(panels), 2 if is_wordy else 3),
-        190,
+        190 if in_pairs else 280,
     )
 
 
