@@ -145,8 +145,8 @@ def call_spectra(model: Model, paths: Sequence[Path], work: Work) -> Predictions
     }
     if known := _trained_on(model, replicates, values):
         notes.append(
-            f"The model was trained on {len(known):,} of these samples, so their calls prove "
-            f"nothing and are not scored: {listing(sorted(known))}."
+            f"The model was trained on {len(known):,} of these samples ({listing(sorted(known))}). "
+            "Calls of its own training samples prove nothing, and are not scored."
         )
     calls = tuple(model.decide([*replicates[name].values()]) for name in samples)
     truths = [own[0].observed if model.outcome else own[0].group for own in samples.values()]
