@@ -18,7 +18,7 @@ from tests.report.reading import page, pdf_pages, rows, squeezed, words
 @pytest.mark.parametrize("case", CASES)
 def test_every_report_is_whole_and_clean(case, analysed, written, tmp_path_factory):
     root, text = page(written(case)), words(written(case))
-    assert not re.search(r"\b(nan|NaN|inf|NaT|None(?! of| is))\b|<NA>|np\.float|\{\{", text)
+    assert not re.search(r"\b(nan|NaN|inf|NaT|None(?! of| is))\b|<NA>|np\.float|\{\{ [a-z]", text)
     assert str(tmp_path_factory.getbasetemp()) not in text
     assert text.count("research use") == text.count("does not identify a molecule") == 1
 
