@@ -53,7 +53,7 @@ def test_the_stored_run_is_still_the_record_of_its_blind_calls(study):
         assert second["test"]["status"] == "model_changed" and "software_changed" in found
     assert not [change for change in second["changes"] if "not set" in change]
     assert second["test"]["n"] == 4
-    right = sum(stored["assigned"] == KEYS["group"]) if header == "group" else None
+    right = sum(stored["assigned"] == [*KEYS["group"]]) if header == "group" else None
     assert second["test"]["correct"] == right
     assert found.isdisjoint({"spectra_changed", "model_changed", "runs_edited", "runs_missing"})
     pd.testing.assert_frame_equal(read_table(study, "test").filter(regex=CALLS), stored)
