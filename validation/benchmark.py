@@ -1,6 +1,6 @@
 """Time reportgen and MALDIquant in turn, from the raw files, and print the ratios.
 
-Usage: python -m validation.benchmark [speed] [cores] [table] [others] [large] [conditions]
+Usage: python -m validation.benchmark [speed] [outcomes] [table] [others] [large] [conditions]
 The default is speed. Needs REPORTGEN_DATA, Chromium, and R with MALDIquant and MALDIquantForeign.
 """
 
@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from random import Random
-from statistics import mean, median
+from statistics import median
 from tempfile import TemporaryDirectory
 from threading import Event
 from typing import NamedTuple
@@ -130,24 +130,20 @@ def speed(scratch: Path) -> Iterator[str]:
     yield ratio("run, 1,600", tenfold["run"], "run, 160", small["run"])
 
 
-def cores(scratch: Path) -> Iterator[str]:
-    """In rounds, since the machine's speed can drift by more than the difference to be measured.
-
-    Two commands side by side, on a core each, show the most that this machine's second core adds.
-    """
-    for size in (160, 1600):
-        commands = _commands(studies.jittered(scratch, size))
-        gains: dict[str, list[float]] = {"on all cores": [], "side by side": []}
-        pair = [(*commands["one core"], "--out", scratch / f"{name}.csv") for name in "ab"]
-        for _ in range(15):
-            on_all, on_one = (cost(commands[name]).seconds for name in ("features", "one core"))
-            with ThreadPoolExecutor() as pool:
-                side_by_side = mean(spent.seconds for spent in pool.map(cost, pair))
-            gains["on all cores"].append(on_one / on_all)
-            gains["side by side"].append(2 * on_one / side_by_side)
-        for how, own in gains.items():
-            spread = f"{min(own):.2f} to {max(own):.2f}"
-            yield f"features, {size:,}, {how}: {median(own):.2f} times one core's speed ({spread})"
+def outcomes(scratch: Path) -> Iterator[str]:
+    """Time one table under each kind of question."""
+    for samples, rounds in ((120, 3), (3000, 1)):
+        folders = studies.with_outcomes(scratch, samples)
+        commands: dict[str, Command] = {
+            name: (*REPORTGEN, "run", at) for name, at in folders.items()
+        }
+        found = {
+            name: median(cost(own).seconds for _ in range(rounds)) for name, own in commands.items()
+        }
+        found["in Python"] = cost(_in_python("run(sys.argv[1])", folders["survival"])).seconds
+        yield f"run, {samples:,} x 500: " + ", ".join(
+            f"{name} {s:.1f} s" for name, s in found.items()
+        )
 
 
 def table(scratch: Path) -> Iterator[str]:
@@ -195,7 +191,7 @@ def conditions(scratch: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    for part in (speed, cores, table, others, large, conditions):
+    for part in (speed, outcomes, table, others, large, conditions):
         if part.__name__ in (sys.argv[1:] or ["speed"]):
             with TemporaryDirectory() as folder:
                 profile = Path(folder, "config.toml")

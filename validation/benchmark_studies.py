@@ -1,6 +1,7 @@
 """The studies that the benchmark times."""
 
 import base64
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +66,38 @@ def peak_table(scratch: Path, samples: int, features: int = 1000) -> Path:
     rows = [_row(f"peaks.csv#{name}", name, GROUPS[i % 2]) for i, name in enumerate(names)]
     write_sheet(study / "samples.csv", rows)
     return study
+
+
+def with_outcomes(scratch: Path, samples: int) -> dict[str, Path]:
+    """Copy one table's study for each question, with a number and a time that follow its groups."""
+    source, rng = peak_table(scratch, samples, 500), np.random.default_rng(0)
+    sheet, level = (
+        pd.read_csv(source / "samples.csv"),
+        np.arange(samples) % 2 + rng.normal(size=samples),
+    )
+    sheet["batch"] = np.arange(samples) * 4 // samples
+    months, outcome = (
+        rng.exponential(30 * np.exp(-level)).round(1) + 0.1,
+        sheet.drop(columns="group"),
+    )
+    questions = {
+        "groups": (sheet, ""),
+        "added value": (
+            sheet.assign(AFP=np.exp(level)),
+            '[study]\ncompare_with = ["AFP"]\n[classifier]\nspecificity = 0.9\n',
+        ),
+        "number": (outcome.assign(score=level), '[outcome]\ncolumn = "score"\n'),
+        "survival": (
+            outcome.assign(months=months.clip(max=40), died=(months < 40).astype(int)),
+            '[outcome]\ntime = "months"\nevent = "died"\n',
+        ),
+    }
+    folders = {name: scratch / f"{name}-{samples}" for name in questions}
+    for name, (rows, settings) in questions.items():
+        shutil.copytree(source, folders[name])
+        rows.to_csv(folders[name] / "samples.csv", index=False)
+        (folders[name] / "study.toml").write_text(settings)
+    return folders
 
 
 def _mzml(spectrum: Spectrum) -> str:
