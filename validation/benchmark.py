@@ -119,13 +119,13 @@ def speed(scratch: Path) -> Iterator[str]:
         "stock": (*PEER, study, "stock"),
         "help": (*REPORTGEN, "--help"),
     }
-    small = in_turn(_commands(study) | extras, 7, study)
+    small = in_turn(_commands(study) | extras, 5, study)
     yield f"--help: {small['help'].seconds:.2f} s"
     yield from _against_features(small, "160")
     yield ratio("archive add, 160", small["archive"], "features", small["features"])
     yield ratio("run, 160", small["run"], "MALDIquant stock", small["stock"])
     study = studies.jittered(scratch, 1600)
-    tenfold = in_turn(_commands(study) | {"tuned": (*PEER, study, "tuned")}, 5, study)
+    tenfold = in_turn(_commands(study) | {"tuned": (*PEER, study, "tuned")}, 3, study)
     yield from _against_features(tenfold, "1,600")
     yield ratio("run, 1,600", tenfold["run"], "run, 160", small["run"])
 
