@@ -39,11 +39,13 @@ def client_files(study, out):
 def _pdf(content):
     reader = PdfReader(io.BytesIO(content))
     objects = [reader.get_object(number) for number in reader.xref_objStm]
+    # A reference prints the reader's address in memory, whose digits are anyone's guess.
+    printed = repr([reader.metadata, objects]).replace(str(id(reader)), "")
     return [
         *(sheet.extract_text() for sheet in reader.pages),
         *(b"".join(parts).decode() for parts in reader.attachments.values()),
         reader.trailer["/Root"]["/Metadata"].get_data().decode(),
-        *re.findall(r"'([^']*)'", repr([reader.metadata, objects])),
+        *re.findall(r"'([^']*)'", printed),
     ]
 
 
