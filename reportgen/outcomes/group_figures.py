@@ -46,7 +46,8 @@ class GroupFigures:
     roc: Floats
     """Sensitivity at each false-positive rate of ROC_GRID; the last group is the positive one.
     Beyond two groups, the mean of each against the rest."""
-    roc_band: tuple[Floats, Floats]
+    roc_band: tuple[Floats, Floats] | None
+    """Only for two groups."""
     calibration: Calibration
     coverage: Coverage
 
@@ -126,7 +127,7 @@ def group_figures(held: HeldOut, groups: Groups, p_diff: float) -> GroupFigures:
         too_close=np.bincount(labels[too_close], minlength=n),
         group_auc=np.array([area for _, area in each]),
         roc=curve,
-        roc_band=_band(curve, max(sum(worths[:-1]), 1), max(worths[-1], 1)),
+        roc_band=_band(curve, max(worths[0], 1), max(worths[1], 1)) if n == 2 else None,
         calibration=_calibration(held.scores, labels, equal),
         coverage=_coverage(held.scores, labels),
     )

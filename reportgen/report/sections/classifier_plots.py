@@ -126,7 +126,7 @@ def roc_curves(accuracy: Accuracy, results: ClientResults) -> Figure | None:
     key = [KeyEntry(name, colour) for name, (_, colour) in curves.items()]
     specificity, sensitivity = lead.groups.recall[:2]
     caption = "Each group is taken against the rest, and the curve is the mean of those."
-    if len(groups) == 2 and specificity and sensitivity:
+    if lead.groups.roc_band and specificity and sensitivity:
         dot = Dots([1 - specificity.value], [sensitivity.value], Style(INK), ["the cut-off"], 9)
         marks = [Band(ROC_GRID, *lead.groups.roc_band, GREY), *marks, dot]
         key.append(KeyEntry("The classifier’s cut-off", INK, "circle"))
