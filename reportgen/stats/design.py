@@ -138,11 +138,14 @@ class LabelledTable:
         return np.lexsort((self.outcome.levels, key))
 
     def in_content_order(self) -> "LabelledTable":
-        table = self.on(self.content_order())
-        design, shared = table.design, table.design.shared_units
+        return self.on(self.content_order()).renumbered()
+
+    def renumbered(self) -> "LabelledTable":
+        """Number the subjects and units as they first appear."""
+        design, shared = self.design, self.design.shared_units
         shared = None if shared is None else numbered(shared)
         design = replace(design, subjects=numbered(design.subjects), shared_units=shared)
-        return replace(table, design=design)
+        return replace(self, design=design)
 
     def between_units(self) -> "LabelledTable | None":
         """Return the comparison that shuffling within units cannot make, if there is one."""

@@ -56,12 +56,13 @@ class Regression:
     """
 
     def __init__(self, table: LabelledTable) -> None:
-        by_content, table = table.content_order(), table.in_content_order()
+        self._by_content = table.content_order()
+        table = table.on(self._by_content).renumbered()
         self._design, levels = table.design, table.outcome.levels
-        self._row_of = combinations_of(table.design.counted_once(levels), levels)
+        once = table.design.counted_once(levels)
+        self._row_of = combinations_of(once, levels)
         first = np.unique(self._row_of, return_index=True)[1]
-        self._by_content = by_content
-        self.first_sample: Ints = by_content[first]
+        self.first_sample: Ints = self._by_content[first]
         """Of each row, in the table as it was given."""
         self.values = self._by_subject = means_by(table.values, self._row_of)
         self._subject_row_of = self._row_of
@@ -70,7 +71,7 @@ class Regression:
             self._by_subject = means_by(table.values, self._subject_row_of)
         self.outcome = table.outcome.on(first)
         subjects, units = table.design.subjects[first], table.design.units[first]
-        self.n_subjects = len(np.unique(table.design.counted_once(levels)))
+        self.n_subjects = len(np.unique(once))
         self.paired: Mask = spans(units, self.outcome.levels)
         """Rows that are compared within their own subject or unit."""
         own = np.where(spans(subjects, self.outcome.levels), subjects, units + len(levels))
