@@ -28,7 +28,9 @@ def listing(names: Sequence[str], most: int = 4) -> str:
 
 
 def percent(proportion: float) -> str:
-    """Write whole percents, but never round up to a perfect score."""
+    """Write whole percents, but never round up to a perfect score or down to none."""
+    if 0 < proportion < 0.01:
+        return "<1\u00a0%"
     if 0.995 <= proportion < 1:
         return f"{min(100 * proportion, 99.9):.1f}\u00a0%"
     return f"{100 * proportion:.0f}\u00a0%"

@@ -72,10 +72,7 @@ def mz(value: float) -> str:
     return f"{value:.{1 if value >= 1000 else 2}f}"
 
 
-@_format
-def percent(value: float) -> str:
-    """A proportion. Only all is 100 %, and only none is 0 %."""
-    return f"<1{NO_BREAK}%" if 0 < value < 0.01 else findings.percent(value)
+percent = _format(findings.percent)
 
 
 @_format

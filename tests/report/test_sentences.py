@@ -8,6 +8,7 @@ import pytest
 from scipy.special import expit
 
 from reportgen.findings import percent
+from reportgen.report import formats
 from reportgen.report.write import write_report
 from reportgen.runs.correction import Correction
 from reportgen.work import Work
@@ -206,3 +207,8 @@ def test_the_feature_table_holds_the_means_of_the_training_samples(analysed, wri
         means = values.groupby("group")[feature].mean()
         assert float(control.replace("−", "-")) == pytest.approx(means["control"], rel=0.006)
         assert float(disease.replace("−", "-")) == pytest.approx(means["disease"], rel=0.006)
+
+
+def test_sentences_and_tables_write_a_tiny_share_alike():
+    assert percent(0.001) == formats.percent(0.001) == "<1\u00a0%"
+    assert percent(0) == formats.percent(0) == "0\u00a0%"
